@@ -1,0 +1,59 @@
+"""The arguments that several commands share."""
+
+from enum import StrEnum
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from simulator.errors import InputError
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+GameName = Annotated[str, Argument(metavar="GAME", help="guandan or paoyao.")]
+DatasetFolder = Annotated[str, Argument(metavar="DIR", help="A dataset's folder or URL.")]
+OutFolder = Annotated[str, Option("--out", metavar="DIR", help="The folder or URL to write the dataset to.")]
+OutputFormat = Annotated[Format, Option("--format", case_sensitive=False, help="How to print the result.")]
+Seed = Annotated[int, Option("--seed", metavar="S", help="The same seed gives the same rows.")]
+Workers = Annotated[int | None, Option("--workers", metavar="K", help="Threads to use. Default: one a core.")]
+Scheduler = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+]
+RulesFile = Annotated[str | None, Option("--rules", metavar="FILE.toml", help="A file of rule options.")]
+RuleSettings = Annotated[
+    list[str] | None, Option("--set", metavar="OPTION=VALUE", help="Set a rule option. May be repeated.")
+]
+Holdings = Annotated[
+    list[str] | None,
+    Option("--hold", metavar="SEAT=CARDS", help="Fix all or part of a seat's hand. May be repeated."),
+]
+Listen = Annotated[str, Option("--listen", metavar="HOST:PORT", help="Where `remote` waits for its clients.")]
+TimeLimit = Annotated[
+    float, Option("--time-limit", metavar="SECONDS", help="How long a remote client may take over a move.")
+]
+
+
+def assignments(flag: str, form: str, typed: list[str] | None) -> dict[str, str]:
+    """The NAME=VALUE pairs of a repeated flag."""
+    pairs: dict[str, str] = {}
+    for text in typed or []:
+        name, equals, value = (part.strip() for part in text.replace("＝", "=").partition("="))
+        if not equals:
+            raise InputError(f"{flag} takes {form}, not {text!r}")
+        if name in pairs:
+            raise InputError(f"{flag} gives {name} twice")
+        pairs[name] = value
+    return pairs
+
+
+def rule_options(game: str, rules_file: str | None, settings: list[str] | None) -> dict[str, Any]:
+    """The options of `--rules`, with those of `--set` on top."""
+    from simulator.games import game_named
+    from simulator.settings import options_of
+
+    known = game_named(game)
+    return options_of(known, rules_file) | options_of(known, assignments("--set", "OPTION=VALUE", settings))

@@ -1,0 +1,114 @@
+"""Printing results to standard output, and notes to standard error."""
+
+import csv
+import json
+import math
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any, TextIO
+
+from analytics.cli.arguments import Format
+from simulator.safe_text import csv_cell, printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Rows = Iterable[Sequence[Any]]
+
+
+def note(text: str) -> None:
+    print(printable(" ".join(text.splitlines())), file=sys.stderr)
+
+
+def print_rows(columns: Sequence[str], rows: Rows, form: Format) -> None:
+    """One table. In JSON it is a list of row objects."""
+    if form is Format.json:
+        _write_json(columns, rows)
+        print()
+    elif form is Format.csv:
+        write_csv(sys.stdout, columns, rows)
+    else:
+        _print_aligned(columns, rows)
+
+
+def print_tables(tables: "Mapping[str, pd.DataFrame]", form: Format) -> None:
+    """Named tables. JSON gives an object of them; CSV gives one table, whose first column is the name."""
+    if form is Format.json:
+        print("{")
+        for index, (name, frame) in enumerate(tables.items()):
+            print(",\n" * bool(index) + json.dumps(name), end=": ")
+            _write_json(list(frame.columns), _frame_rows(frame))
+        print("\n}")
+    elif form is Format.csv:
+        columns = list(dict.fromkeys(column for frame in tables.values() for column in frame.columns))
+        rows = ((name, *row) for name, f in tables.items() for row in _frame_rows(f.reindex(columns=columns)))
+        write_csv(sys.stdout, ["table", *columns], rows)
+    else:
+        for index, (name, frame) in enumerate(tables.items()):
+            print("\n" * bool(index) + printable(name))
+            _print_aligned(list(frame.columns), _frame_rows(frame))
+
+
+def write_csv(file: TextIO, columns: Sequence[str], rows: Rows) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(map(csv_cell, columns))
+    writer.writerows([csv_cell(_plain(value)) for value in row] for row in rows)
+
+
+def _frame_rows(frame: "pd.DataFrame") -> Iterator[Sequence[Any]]:
+    return frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
+
+
+def _plain(value: Any) -> Any:
+    """A value of DuckDB or NumPy as one that JSON knows. What is undefined becomes None."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Decimal):
+        value = float(value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    return value if value is None or isinstance(value, int | str) else str(value)
+
+
+def _write_json(columns: Sequence[str], rows: Rows) -> None:
+    names: list[str] = []
+    for column in columns:
+        # A join can repeat a name, and an object would keep only the last of its values.
+        names.append(
+            next(n for k in range(len(columns) + 1) if (n := column + f"_{k}" * bool(k)) not in names)
+        )
+    print("[", end="")
+    for index, row in enumerate(rows):
+        entry = dict(zip(names, map(_plain, row), strict=True))
+        print("," * bool(index) + "\n " + json.dumps(entry, ensure_ascii=False), end="")
+    print("\n]", end="")
+
+
+def _print_aligned(columns: Sequence[str], rows: Rows) -> None:
+    """Columns as wide as their values: a number is never cut or folded to fit the terminal."""
+    from rich.cells import cell_len
+
+    values = [[_plain(value) for value in row] for row in rows]
+    cells = [[printable(column) for column in columns], *([_cell(value) for value in row] for row in values)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    numeric = [any(type(row[i]) in (int, float) for row in values) for i in range(len(columns))]
+    cells.insert(1, ["─" * width for width in widths])
+    for line in cells:
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
+        padded = (
+            gap + cell if right else cell + gap for cell, gap, right in zip(line, gaps, numeric, strict=True)
+        )
+        print("  ".join(padded).rstrip())
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return f"{value:.5g}" if abs(value) < 10_000 else f"{value:.0f}"
+    return "" if value is None else printable(str(value))

@@ -1,0 +1,142 @@
+"""Opening datasets as DuckDB views."""
+
+import glob
+import os
+import shutil
+import tempfile
+import warnings
+import weakref
+from collections.abc import Sequence
+from typing import Any
+
+import duckdb
+
+from simulator.dataset.folder import Folder, Location
+from simulator.dataset.health import find_damage
+from simulator.dataset.manifest import Manifest
+from simulator.dataset.schema import Table
+from simulator.errors import InputError
+from simulator.games import game_named
+
+
+class PartialDatasetWarning(UserWarning):
+    """The dataset's run has not finished."""
+
+
+class Dataset:
+    """One dataset, or several of one game, as the views of docs/data.md. Made by `analytics.open`."""
+
+    def __init__(self, locations: Sequence[Location]) -> None:
+        self._folders = [Folder(location) for location in locations]
+        self._manifests = [_checked_manifest(folder) for folder in self._folders]
+        games = sorted({manifest.recipe.game for manifest in self._manifests})
+        if len(games) != 1:
+            raise InputError(f"name one or more datasets of one game, not of {' and '.join(games) or 'none'}")
+        if len({folder.root for folder in self._folders}) < len(self._folders):
+            raise InputError("a dataset is named twice, so its deals would count twice")
+        self.game: str = games[0]
+        self._scratch = tempfile.mkdtemp(prefix="paipu-")
+        self._clean_up = weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
+        self._connection = self._connect()
+        self.tables: list[str] = []
+        for table in game_named(self.game).tables.values():
+            self._create_view(table)
+
+    @property
+    def partial(self) -> bool:
+        """Whether a run has still to finish. The views hold its complete shards."""
+        return not all(manifest.complete for manifest in self._manifests)
+
+    def sql(
+        self, query: str, params: Sequence[Any] | dict[str, Any] | None = None
+    ) -> duckdb.DuckDBPyRelation:
+        """Run a query. Take its rows with `.df()`, or save them with `.to_parquet(path)` or `.to_csv(path)`."""
+        try:
+            return self._connection.sql(query, params=params)
+        except duckdb.Error as error:
+            raise self._query_error(error) from None
+
+    def close(self) -> None:
+        self._connection.close()
+        self._clean_up()
+
+    def __enter__(self) -> "Dataset":
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        deals = sum(m.rows("deals") or m.rows("hands") // 4 for m in self._manifests)
+        names = ", ".join(map(str, self._folders))
+        return f"<{'partial ' * self.partial}{self.game} dataset of {deals:,} deals: {names}>"
+
+    def _query_error(self, error: duckdb.Error) -> InputError:
+        cause = " ".join(str(error).split("\n\nLINE")[0].split())
+        return InputError(f"{cause} (the views are {', '.join(self.tables)})")
+
+    def _connect(self) -> duckdb.DuckDBPyConnection:
+        connection = duckdb.connect(
+            config={
+                "temp_directory": self._scratch,
+                "autoinstall_known_extensions": False,
+                "python_enable_replacements": False,
+            }
+        )
+        connection.execute("set enable_progress_bar = false")
+        for fs in {type(f.fs): f.fs for f in self._folders if not f.is_local}.values():
+            connection.register_filesystem(fs)
+        return connection
+
+    def _create_view(self, table: Table) -> None:
+        parts = [
+            self._select(table, folder, manifest)
+            for folder, manifest in zip(self._folders, self._manifests, strict=True)
+            if table.name in manifest.recipe.tables
+        ]
+        if parts:
+            self._connection.execute(f"create view {table.name} as {' union all '.join(parts)}")
+            self.tables.append(table.name)
+
+    def _select(self, table: Table, folder: Folder, manifest: Manifest) -> str:
+        paths = [folder.path(s.file_name(table.name)) for s in manifest.shards if table.name in s.files]
+        if paths:
+            urls = paths if folder.is_local else map(folder.fs.unstrip_protocol, paths)
+            # DuckDB takes each path as a pattern, and `key=value` folders as columns.
+            files = ", ".join(quoted(glob.escape(url)) for url in urls)
+            source = f"read_parquet([{files}], hive_partitioning = false)"
+        else:
+            nulls = ", ".join(f"null::{column.type} as {column.name}" for column in table.stored)
+            source = f"(select {nulls} where false)"
+        label = f"{quoted(self._label(folder))} as dataset, " if len(self._folders) > 1 else ""
+        return f"select {label}{table.select_list()} from {source}"
+
+    def _label(self, folder: Folder) -> str:
+        """The folder's own name if that tells the datasets apart, else its path as given."""
+        names = {os.path.basename(other.root) for other in self._folders}
+        return os.path.basename(folder.root) if len(names) == len(self._folders) else folder.shown
+
+
+def open(*locations: Location | Sequence[Location]) -> Dataset:
+    """Open a dataset's folder or URL. Several, of one game, share the views, which gain a `dataset` column."""
+    return Dataset(
+        [one for given in locations for one in ([given] if isinstance(given, str | os.PathLike) else given)]
+    )
+
+
+def quoted(text: str) -> str:
+    """`text` as an SQL string literal."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _checked_manifest(folder: Folder) -> Manifest:
+    manifest = Manifest.load(folder)
+    if damaged := find_damage(folder, manifest, thorough=False):
+        more = f" (and {len(damaged) - 1} more files)" if len(damaged) > 1 else ""
+        raise InputError(f"in {folder}, {damaged[0]}{more}; to repair it, run the command that made it again")
+    if not manifest.complete:
+        unit = "matches" if manifest.recipe.kind == "matches" else "deals"
+        of = "" if manifest.count is None else f" of {manifest.count:,}"
+        message = f"{folder} is partial: it holds {manifest.done:,}{of} {unit}"
+        warnings.warn(message, PartialDatasetWarning, stacklevel=4)
+    return manifest

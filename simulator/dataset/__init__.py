@@ -1,0 +1,1 @@
+"""Datasets: folders of Parquet shards with a manifest."""

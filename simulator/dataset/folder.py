@@ -1,0 +1,93 @@
+"""A dataset's folder, on disk or at an fsspec URL."""
+
+import os
+import uuid
+from dataclasses import dataclass
+from typing import Any
+
+import fsspec
+from fsspec.implementations.local import LocalFileSystem
+
+from simulator.errors import InputError
+
+Location = str | os.PathLike[str]
+
+UNFINISHED = ".unfinished"
+"""The ending of a file that is still being written."""
+
+
+@dataclass(frozen=True)
+class FileInfo:
+    size: int
+    stamp: str
+    """Changes whenever the file is written: its time on a disk, its ETag in an object store."""
+
+
+class Folder:
+    """Paths are taken literally: no character in them is a pattern."""
+
+    def __init__(self, location: Location) -> None:
+        self.shown = os.fspath(location)
+        if not self.shown:
+            raise InputError("the folder's name is empty")
+        if "://" in self.shown:
+            try:
+                self.fs, root = fsspec.core.url_to_fs(self.shown, use_listings_cache=False)
+            except (ImportError, ValueError) as error:
+                raise InputError(f"cannot reach {self.shown}: {error}") from None
+        else:
+            self.fs, root = LocalFileSystem(), os.path.abspath(os.path.expanduser(self.shown))
+        self.root: str = root.rstrip("/")
+        self.is_local = isinstance(self.fs, LocalFileSystem)
+
+    def __str__(self) -> str:
+        return self.shown
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A worker has its own working directory and its own credentials.
+        return Folder, (self.root if self.is_local else self.shown,)
+
+    def path(self, name: str) -> str:
+        return f"{self.root}/{name}"
+
+    def read(self, name: str) -> bytes:
+        return self.fs.cat_file(self.path(name))
+
+    def write(self, name: str, content: bytes | memoryview) -> None:
+        """Readers see the whole of the file or none of it."""
+        path = self.path(name)
+        if not self.is_local:
+            self.fs.pipe_file(path, bytes(content))
+            return
+        parent, base = os.path.split(path)
+        os.makedirs(parent, exist_ok=True)
+        draft = os.path.join(parent, f".{base}.{uuid.uuid4().hex[:8]}{UNFINISHED}")
+        try:
+            with open(draft, "wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(draft, path)
+        finally:
+            if os.path.exists(draft):
+                os.remove(draft)
+
+    def remove(self, name: str) -> None:
+        self.fs.rm_file(self.path(name))
+
+    def info(self, name: str) -> FileInfo:
+        return _file_info(self.fs.info(self.path(name)))
+
+    def listing(self, subfolder: str = "") -> dict[str, FileInfo]:
+        """The entries of the folder, or of one inside it, by their names relative to the folder."""
+        try:
+            entries = self.fs.ls(self.path(subfolder).rstrip("/") or "/", detail=True)
+        except (FileNotFoundError, NotADirectoryError):
+            return {}
+        prefix = f"{subfolder}/" if subfolder else ""
+        return {prefix + entry["name"].rstrip("/").rsplit("/", 1)[-1]: _file_info(entry) for entry in entries}
+
+
+def _file_info(entry: dict[str, Any]) -> FileInfo:
+    stamp = next((entry[key] for key in ("ETag", "etag", "mtime", "created") if key in entry), "")
+    return FileInfo(entry.get("size") or 0, str(stamp).strip('"'))

@@ -1,0 +1,141 @@
+"""The manifest: how a dataset was made, and which of its shards are complete."""
+
+import json
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Literal
+
+from simulator.dataset.folder import Folder
+from simulator.errors import InputError
+from simulator.games import game_named
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+
+Kind = Literal["hands", "deals", "matches", "replayed", "imported"]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides a dataset's rows, but for their number."""
+
+    game: str
+    kind: Kind
+    rules: dict[str, Any]
+    engine_version: int | None = None
+    seed: int | None = None
+    level: str | None = None
+    """The level of every deal; None where it is drawn, follows from a match, or does not apply."""
+    bots: list[dict[str, Any]] = field(default_factory=list)
+    """For each seat its bot's `name` and `type`, and its `weights` or the `digest` of its source."""
+    hold: dict[str, str] = field(default_factory=dict)
+    plays: bool = True
+    duplicate: bool = False
+    """Units 2n and 2n + 1 are a pair: the same cards, with the teams' bots swapped in the second."""
+    drawn_tribute: bool = False
+    """Independent deals open with the tribute that follows from a drawn result."""
+
+    @property
+    def tables(self) -> list[str]:
+        if self.kind == "hands":
+            return ["hands"]
+        return [name for name in game_named(self.game).tables if self.plays or name != "plays"]
+
+    def differences(self, other: "Recipe") -> list[str]:
+        """Each setting in which `other` differs, in words."""
+        mine, theirs = _flattened(asdict(self)), _flattened(asdict(other))
+        names = [name for name in mine | theirs if mine.get(name) != theirs.get(name)]
+        return [
+            f"{name} is {json.dumps(mine.get(name))}, not {json.dumps(theirs.get(name))}" for name in names
+        ]
+
+
+@dataclass(frozen=True)
+class ShardFile:
+    rows: int
+    size: int
+    crc32: int
+    stamp: str
+
+
+@dataclass(frozen=True)
+class Shard:
+    """The units (deals or matches) from `start` up to `stop`: one file in each table that has rows."""
+
+    start: int
+    stop: int
+    files: dict[str, ShardFile]
+
+    def file_name(self, table: str) -> str:
+        return shard_file_name(table, self.start, self.stop)
+
+
+def shard_file_name(table: str, start: int, stop: int) -> str:
+    return f"{table}/{start:012d}-{stop:012d}.parquet"
+
+
+@dataclass
+class Manifest:
+    recipe: Recipe
+    count: int | None
+    """The units asked for; None while an import is still reading."""
+    shards: list[Shard] = field(default_factory=list)
+
+    @property
+    def done(self) -> int:
+        return sum(shard.stop - shard.start for shard in self.shards)
+
+    @property
+    def complete(self) -> bool:
+        return self.done == self.count
+
+    def rows(self, table: str) -> int:
+        return sum(shard.files[table].rows for shard in self.shards if table in shard.files)
+
+    def save(self, folder: Folder) -> None:
+        self.shards.sort(key=lambda shard: shard.start)
+        head = {"paipu_format": FORMAT_VERSION, **asdict(self.recipe), "count": self.count, "shards": []}
+        shards = ",\n  ".join(json.dumps(shard, default=vars) for shard in self.shards)
+        # One line a shard keeps the file readable when there are thousands.
+        text = (
+            json.dumps(head, indent=1, ensure_ascii=False).removesuffix("[]\n}") + f"[\n  {shards}\n ]\n}}\n"
+        )
+        folder.write(MANIFEST, text.encode())
+
+    @classmethod
+    def load(cls, folder: Folder) -> "Manifest":
+        try:
+            document = json.loads(folder.read(MANIFEST))
+            version = document["paipu_format"]
+            if version == FORMAT_VERSION:
+                return cls._parsed(document)
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            raise InputError(
+                f"{folder} is no dataset: it has no {MANIFEST}; make one with paipu deal, simulate or import"
+            ) from None
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            raise InputError(
+                f"{folder} is no dataset: its {MANIFEST} is damaged or foreign ({error!r})"
+            ) from None
+        raise InputError(
+            f"{folder} has format {version}, and this paipu reads format {FORMAT_VERSION}; upgrade it"
+        )
+
+    @classmethod
+    def _parsed(cls, document: dict[str, Any]) -> "Manifest":
+        recipe = Recipe(**{setting.name: document[setting.name] for setting in fields(Recipe)})
+        game_named(recipe.game).rules.of(recipe.rules)
+        shards = [
+            Shard(int(s["start"]), int(s["stop"]), {table: ShardFile(**f) for table, f in s["files"].items()})
+            for s in document["shards"]
+        ]
+        shards.sort(key=lambda shard: shard.start)
+        if any(before.stop > after.start for before, after in zip(shards, shards[1:], strict=False)):
+            raise ValueError("shards overlap")
+        return cls(recipe, None if document["count"] is None else int(document["count"]), shards)
+
+
+def _flattened(value: Any, name: str = "") -> dict[str, Any]:
+    if not isinstance(value, dict | list):
+        return {name: value}
+    entries = value.items() if isinstance(value, dict) else enumerate(value)
+    return {k: v for key, item in entries for k, v in _flattened(item, f"{name}.{key}".lstrip(".")).items()}

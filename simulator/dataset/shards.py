@@ -1,0 +1,76 @@
+"""Writing one shard: a Parquet file for each table."""
+
+import zlib
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from simulator.dataset.arrow import arrow_schema
+from simulator.dataset.folder import Folder
+from simulator.dataset.manifest import Recipe, Shard, ShardFile, shard_file_name
+from simulator.dataset.schema import Table
+from simulator.games import game_named
+
+ROW_GROUP_ROWS = 120_000
+
+
+class ShardWriter:
+    """Takes rows in batches and encodes them in memory. Nothing reaches the folder before `finish`."""
+
+    def __init__(self, folder: Folder, recipe: Recipe, start: int) -> None:
+        self._folder, self._start = folder, start
+        tables = game_named(recipe.game).tables
+        self._files = {name: _ParquetFile(tables[name]) for name in recipe.tables}
+
+    def add(self, batch: dict[str, pa.Table]) -> None:
+        for name, rows in batch.items():
+            if rows.num_rows:
+                self._files[name].add(rows)
+
+    def finish(self, stop: int) -> Shard:
+        """Write the files. The shard counts once the manifest records what this returns."""
+        written = {}
+        for table, file in self._files.items():
+            if file.rows:
+                name, content = shard_file_name(table, self._start, stop), file.close()
+                self._folder.write(name, content)
+                stamp = self._folder.info(name).stamp
+                written[table] = ShardFile(file.rows, len(content), zlib.crc32(content), stamp)
+        return Shard(self._start, stop, written)
+
+
+class _ParquetFile:
+    def __init__(self, table: Table) -> None:
+        self.rows = 0
+        self._waiting: list[pa.Table] = []
+        self._sink = pa.BufferOutputStream()
+        paths = {c.name + (".list.element" if c.type.endswith("[]") else ""): c for c in table.stored}
+        encodings = {path: "PLAIN" if c.type == "BOOLEAN" else c.encoding for path, c in paths.items()}
+        self._writer = pq.ParquetWriter(
+            self._sink,
+            arrow_schema(table),
+            use_dictionary=[path for path, e in encodings.items() if e == "RLE_DICTIONARY"],
+            column_encoding={path: e for path, e in encodings.items() if e != "RLE_DICTIONARY"},
+            # A hand's masks are noise to a compressor, and would take most of its time.
+            compression={path: "zstd" if c.in_view else "none" for path, c in paths.items()},
+            # Only the key is sorted, so only its statistics let a reader skip anything.
+            write_statistics=[table.columns[0].name],
+            write_batch_size=8192,
+            max_rows_per_page=1 << 17,
+        )
+
+    def add(self, rows: pa.Table) -> None:
+        self.rows += rows.num_rows
+        self._waiting.append(rows)
+        if sum(waiting.num_rows for waiting in self._waiting) >= ROW_GROUP_ROWS:
+            self._flush()
+
+    def close(self) -> memoryview:
+        self._flush()
+        self._writer.close()
+        return memoryview(self._sink.getvalue())
+
+    def _flush(self) -> None:
+        if self._waiting:
+            self._writer.write_table(pa.concat_tables(self._waiting))
+            self._waiting.clear()

@@ -1,0 +1,106 @@
+"""Opening a folder for writing: a new dataset, or one to resume, extend or repair."""
+
+import logging
+import os
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from simulator.dataset.folder import UNFINISHED, Folder
+from simulator.dataset.health import find_damage, present_files
+from simulator.dataset.lock import LOCK, locked
+from simulator.dataset.manifest import MANIFEST, Manifest, Recipe, Shard
+from simulator.errors import InputError
+
+log = logging.getLogger("paipu")
+
+_SHARD_FILE = re.compile(r"\w+/\d{12,}-\d{12,}\.parquet")
+_DESKTOP_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep"}
+_SAVING_SHARE = 0.02
+
+
+class DatasetWriter:
+    """Records shards in the manifest, which is what makes them count."""
+
+    def __init__(self, folder: Folder, manifest: Manifest) -> None:
+        self.folder, self.manifest = folder, manifest
+        self.unsaved = False
+        self._next_save = 0.0
+
+    def record(self, shard: Shard) -> None:
+        self.manifest.shards.append(shard)
+        self.unsaved = True
+        if time.monotonic() >= self._next_save:
+            self.save()
+
+    def save(self) -> None:
+        began = time.monotonic()
+        self.manifest.save(self.folder)
+        self.unsaved = False
+        # A manifest of many thousand shards is saved less often, so that time stays linear in size.
+        if len(self.manifest.shards) > 500:
+            self._next_save = began + (time.monotonic() - began) / _SAVING_SHARE
+
+
+def existing_manifest(folder: Folder, recipe: Recipe, count: int | None) -> Manifest | None:
+    """The manifest of the dataset to carry on with, or None for a new one. Anything else is refused."""
+    if folder.is_local and os.path.isfile(folder.root):
+        raise InputError(f"{folder} is a file; name a new or empty folder")
+    names = [n for n in folder.listing() if n not in {LOCK, *_DESKTOP_LITTER} and not n.endswith(UNFINISHED)]
+    if not names:
+        return None
+    if MANIFEST not in names:
+        raise InputError(f"{folder} holds something else ({min(names)}); name a new or empty folder")
+    manifest = Manifest.load(folder)
+    if recipe.kind in ("imported", "replayed"):
+        raise InputError(f"{folder} already holds a dataset; name a new or empty folder")
+    if differences := manifest.recipe.differences(recipe):
+        named = "; ".join(differences[:3]) + ("; and more" if len(differences) > 3 else "")
+        raise InputError(
+            f"{folder} holds another run, whose {named}; repeat its settings or name a new folder"
+        )
+    if count is not None and any(shard.stop > count for shard in manifest.shards):
+        raise InputError(
+            f"{folder} already holds more than was asked for, and nothing is ever deleted;"
+            f" its count is {manifest.count:,}"
+        )
+    return manifest
+
+
+@contextmanager
+def writing(folder: Folder, recipe: Recipe, count: int | None) -> Iterator[DatasetWriter]:
+    """Lock the folder and yield its writer. Whatever was recorded is saved, however the block ends."""
+    # Asked before the lock as well, so that a refused folder is not even given a lock file.
+    existing_manifest(folder, recipe, count)
+    with locked(folder):
+        found = existing_manifest(folder, recipe, count)
+        writer = DatasetWriter(folder, found or Manifest(recipe, count))
+        changed = found is None or _forget_damaged(folder, found) or found.count != count
+        writer.manifest.count = count
+        if changed:
+            writer.save()
+        _remove_leftovers(folder, writer.manifest)
+        try:
+            yield writer
+        finally:
+            if writer.unsaved or writer.manifest.count != count:
+                writer.save()
+
+
+def _forget_damaged(folder: Folder, manifest: Manifest) -> bool:
+    # Reading everything back is cheap on a disk, and an object store guards its own bytes.
+    damaged = find_damage(folder, manifest, thorough=folder.is_local)
+    for damage in damaged:
+        log.warning("%s; making that shard again", damage)
+    starts = {damage.shard.start for damage in damaged}
+    manifest.shards = [shard for shard in manifest.shards if shard.start not in starts]
+    return bool(damaged)
+
+
+def _remove_leftovers(folder: Folder, manifest: Manifest) -> None:
+    """Files of a run that was killed would show as extra rows to anyone who reads a table's folder."""
+    recorded = {shard.file_name(table) for shard in manifest.shards for table in shard.files}
+    for name in (folder.listing() | present_files(folder, manifest)).keys() - recorded:
+        if name.endswith(UNFINISHED) or _SHARD_FILE.fullmatch(name):
+            folder.remove(name)

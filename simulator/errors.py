@@ -1,0 +1,34 @@
+"""The errors that users are meant to see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message is one line that names the cause."""
+
+
+class BotError(InputError):
+    """A bot raised an exception, chose an illegal move or stopped answering."""
+
+
+def unknown(what: str, given: object, choices: Iterable[str]) -> InputError:
+    """The error for a name that is not among `choices`, with the likeliest one suggested."""
+    names = list(choices)
+    close = get_close_matches(str(given).lower(), names, n=1)
+    hint = f" (did you mean {close[0]}?)" if close else ""
+    return InputError(f"unknown {what} {given!r}{hint}; choose from {', '.join(names)}")
+
+
+def whole_number(what: str, value: object, least: int = 1, most: int = 10**14) -> int:
+    """`value` as an int within bounds. A float such as 1e6 is welcome if it is whole."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise InputError(f"{what} must be a whole number, not {value!r}")
+    number: int = value.__index__()
+    if number < least:
+        raise InputError(f"{what} must be {least:,} or more, not {number}")
+    if number > most:
+        raise InputError(f"{what} must be {most:,} or less, not {number}")
+    return number

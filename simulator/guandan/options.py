@@ -1,0 +1,24 @@
+"""Guandan's rule options. docs/guandan.md says what each one means."""
+
+from dataclasses import dataclass
+
+from simulator.options import Rules, choice, number
+
+
+@dataclass(frozen=True)
+class GuandanRules(Rules):
+    wilds: bool = True
+    tribute: bool = True
+    tribute_lead: str = choice("payer", "winner")
+    resist: str = choice("always", "double_only", "never")
+    return_limit: str = choice("ten", "partner_only", "none")
+    pass_a: str = choice("partner_not_last", "double_out")
+    a_failures: int = number(0, 0, 1000)
+    max_deals: int | None = number(None, 1, 5000)
+    max_minutes: float | None = number(None, 0.001, 1_000_000, whole=False)
+    tie_break: str = choice("draw", "extra_deal")
+    seconds_per_turn: float = number(4, 0, 3600, whole=False)
+    seconds_between_deals: float = number(60, 0, 86400, whole=False)
+
+
+RULES = GuandanRules

@@ -1,0 +1,85 @@
+"""Rule options: how a game declares them, and how they are read from users."""
+
+import math
+import os
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import Field, asdict, dataclass, field, fields
+from typing import Any, Self
+
+from simulator.errors import InputError, unknown
+
+RulesLike = Mapping[str, Any] | str | os.PathLike[str] | None
+"""Options by name, or the path of a rules file."""
+
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def choice(*values: str) -> Any:
+    """An option that takes one of `values`, the first by default."""
+    return field(default=values[0], metadata={"choices": values})
+
+
+def number(default: float | None, least: float, most: float, *, whole: bool = True) -> Any:
+    """A numeric option. With a default of None it may be left unset."""
+    return field(default=default, metadata={"range": (least, most), "whole": whole})
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The base of each game's options. Values are checked, and may be given as text."""
+
+    def __post_init__(self) -> None:
+        for option in fields(self):
+            object.__setattr__(self, option.name, _checked(option, getattr(self, option.name)))
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> Self:
+        names = [option.name for option in fields(cls)]
+        values = {}
+        for typed, value in options.items():
+            name = plain_name(typed)
+            if name not in names:
+                raise unknown("option", typed, names)
+            values[name] = value
+        return cls(**values)
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def changes(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        return {o.name: getattr(self, o.name) for o in fields(self) if getattr(self, o.name) != o.default}
+
+
+def plain_name(typed: object) -> str:
+    """A name without the differences that typing makes: case, width, spaces and hyphens."""
+    return unicodedata.normalize("NFKC", str(typed)).strip().lower().replace("-", "_")
+
+
+def _checked(option: Field[Any], value: object) -> object:
+    if "range" in option.metadata:
+        return _checked_number(option, value)
+    word = plain_name(value)
+    if "choices" in option.metadata:
+        if word not in option.metadata["choices"]:
+            raise unknown(f"value of {option.name}", value, option.metadata["choices"])
+        return word
+    if word not in _BOOLEANS:
+        raise unknown(f"value of {option.name}", value, ["true", "false"])
+    return _BOOLEANS[word]
+
+
+def _checked_number(option: Field[Any], value: object) -> float | None:
+    word = unicodedata.normalize("NFKC", str(value)).strip().lower()
+    if word == "none" and option.default is None:
+        return None
+    (least, most), whole = option.metadata["range"], option.metadata["whole"]
+    try:
+        amount = float(word)
+    except ValueError:
+        amount = math.nan
+    if not least <= amount <= most or (whole and not amount.is_integer()):
+        sort = "a whole number" if whole else "a number"
+        raise InputError(f"{option.name} must be {sort} from {least} to {most}, not {value!r}")
+    return int(amount) if amount.is_integer() else amount

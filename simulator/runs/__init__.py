@@ -1,0 +1,1 @@
+"""Cutting a run into shards, and getting them played."""
