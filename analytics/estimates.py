@@ -1,0 +1,110 @@
+"""95% intervals from sums over independent units. docs/studies.md explains the methods."""
+
+import math
+from typing import NamedTuple
+
+from scipy.special import betaincinv, stdtrit
+
+TAIL = 0.025
+
+FEWEST_UNITS_TO_TRUST_NO_SPREAD = 30
+"""A few values that happen to agree do not show that all values do."""
+
+
+class Interval(NamedTuple):
+    """What is undefined is NaN."""
+
+    estimate: float
+    low: float = math.nan
+    high: float = math.nan
+
+
+class Sums(NamedTuple):
+    """Sums over independent units, each of which has `n` observations that add up to `y`."""
+
+    units: float
+    y: float
+    n: float
+    yy: float
+    yn: float
+    nn: float
+
+    @property
+    def effective_units(self) -> float:
+        """How many units of equal size would weigh as evenly as these do (Kish)."""
+        return self.n**2 / self.nn
+
+    @property
+    def variance(self) -> float:
+        """The cluster-robust variance of `y / n`."""
+        ratio = self.y / self.n
+        squares = self.yy - 2 * ratio * self.yn + ratio**2 * self.nn
+        if squares <= 1e-13 * self.yy:
+            return 0.0  # All that is left is rounding.
+        return squares / self.n**2 * self.units / (self.units - 1)
+
+
+def t_quantile(units: float) -> float:
+    """How many standard errors a 95% interval reaches to each side."""
+    return float(stdtrit(max(units - 1, 1), 1 - TAIL))
+
+
+def mean_interval(n: float, total: float, total_of_squares: float) -> Interval:
+    """The t interval for the mean of `n` independent values."""
+    if n < 2:
+        return Interval(total / n if n else math.nan)
+    mean = total / n
+    reach = t_quantile(n) * math.sqrt(max(total_of_squares - total * mean, 0) / (n - 1) / n)
+    return Interval(mean, mean - reach, mean + reach)
+
+
+def t_interval(estimate: float, variance: float, units: float) -> Interval:
+    if variance == 0 and units < FEWEST_UNITS_TO_TRUST_NO_SPREAD:
+        return Interval(estimate)
+    reach = t_quantile(units) * math.sqrt(variance)
+    return Interval(estimate, estimate - reach, estimate + reach)
+
+
+def ratio_interval(sums: Sums) -> Interval:
+    """The mean of observations that may depend on each other within a unit."""
+    if sums.units < 2 or not sums.n:
+        return Interval(sums.y / sums.n if sums.n else math.nan)
+    return t_interval(sums.y / sums.n, sums.variance, sums.effective_units)
+
+
+def proportion_interval(sums: Sums) -> Interval:
+    """The same for a share: Clopper and Pearson's interval at the effective sample size (Korn and Graubard).
+
+    It stays within 0 and 1, and does not shrink to a point when an event is never seen.
+    """
+    if not sums.n:
+        return Interval(math.nan)
+    share = sums.y / sums.n
+    if sums.units < 2 or sums.variance == 0:
+        # Nothing shows how alike a unit's observations are, so take each unit as one observation.
+        size = sums.effective_units
+    else:
+        few_units = (t_quantile(sums.n) / t_quantile(sums.effective_units)) ** 2
+        size = min(share * (1 - share) / sums.variance * few_units, sums.n)
+        size = max(size, sums.effective_units)
+    hits, misses = share * size, (1 - share) * size
+    low = betaincinv(hits, misses + 1, TAIL) if hits else 0.0
+    high = betaincinv(hits + 1, misses, 1 - TAIL) if misses else 1.0
+    return Interval(share, float(low), float(high))
+
+
+def fieller_interval(sums: Sums) -> Interval:
+    """The ratio of two totals, where the one below is itself uncertain: the r for which y - r n may be 0.
+
+    The bounds are NaN where `n` is too near 0 for the ratio to be bounded.
+    """
+    if sums.units < 2 or not sums.n or not sums.y:
+        return Interval(sums.y / sums.n if sums.n else math.nan)
+    scale = t_quantile(sums.units) ** 2 * sums.units / (sums.units - 1)
+    a = sums.n**2 - scale * (sums.nn - sums.n**2 / sums.units)
+    b = sums.y * sums.n - scale * (sums.yn - sums.y * sums.n / sums.units)
+    c = sums.y**2 - scale * (sums.yy - sums.y**2 / sums.units)
+    if a <= 0:
+        return Interval(sums.y / sums.n)
+    reach = math.sqrt(max(b * b - a * c, 0))
+    return Interval(sums.y / sums.n, (b - reach) / a, (b + reach) / a)
