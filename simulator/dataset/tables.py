@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import permutations
 
-from simulator.cards import BIG_JOKER, CARD_BITS, SEATS, SMALL_JOKER
+from simulator.cards import BIG_JOKER, CARD_BITS, PLAIN_RANKS, SEATS, SMALL_JOKER
 from simulator.dataset.schema import Column, Table
 
 DELTA, BYTES = "DELTA_BINARY_PACKED", "BYTE_STREAM_SPLIT"
@@ -23,6 +23,10 @@ def copies_sql(bit: int | str) -> str:
 
 def hands(bomb_size: int, *own: Column) -> Table:
     spelt_out = ", ".join(f"repeat('{card} ', {copies_sql(bit)})" for card, bit in CARD_BITS.items())
+    counts = ", ".join(
+        f"bit_count(held_once & {mask}) + bit_count(held_twice & {mask})"
+        for mask in (15 << 4 * rank for rank in range(len(PLAIN_RANKS)))
+    )
     masks = "Bit `4 * rank + suit`, with ranks 2 to A, B, R and suits S, H, C, D counted from 0, is set"
     columns = (
         DEAL_ID,
@@ -31,6 +35,9 @@ def hands(bomb_size: int, *own: Column) -> Table:
         Column("held_twice", "BIGINT", "The same for each card held twice.", in_view=False, encoding="PLAIN"),
         Column(
             "cards", "VARCHAR", "The 27 cards, from 2 up to the jokers.", sql=f"rtrim(concat({spelt_out}))"
+        ),
+        Column(
+            "rank_counts", "INTEGER[]", "How many of each rank from 2 to A, at face value.", sql=f"[{counts}]"
         ),
         Column(
             "natural_bombs", "INTEGER", f"Ranks held {bomb_size} or more times, at face value, jokers aside."
