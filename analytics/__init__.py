@@ -6,12 +6,22 @@ from simulator.lazy import lazy_names
 _HOMES = {
     "Dataset": "dataset",
     "PartialDatasetWarning": "dataset",
+    "Study": "studies.result",
     "arena": "contests.arena",
     "bench": "benchmark",
+    "compare": "questions",
+    "copy_notebooks": "essays",
     "demo": "demonstration",
+    "estimate": "questions",
+    "odds": "exact.tables",
+    "export": "records.exporting",
     "open": "dataset",
     "replay": "replaying",
+    "report": "reporting",
+    "study": "studies.api",
+    "show": "viewer.showing",
     "tune": "contests.tuning",
+    "verify": "records.verifying",
 }
 
 __all__ = sorted(_HOMES)

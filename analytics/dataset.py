@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import warnings
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import duckdb
@@ -26,9 +26,10 @@ class PartialDatasetWarning(UserWarning):
 class Dataset:
     """One dataset, or several of one game, as the views of docs/data.md. Made by `analytics.open`."""
 
-    def __init__(self, locations: Sequence[Location]) -> None:
+    def __init__(self, locations: Sequence[Location], manifests: Sequence[Manifest] = ()) -> None:
+        """`manifests` are taken on trust, which lets `verify` look inside files that it knows are altered."""
         self._folders = [Folder(location) for location in locations]
-        self._manifests = [_checked_manifest(folder) for folder in self._folders]
+        self._manifests = list(manifests) or [_checked_manifest(folder) for folder in self._folders]
         games = sorted({manifest.recipe.game for manifest in self._manifests})
         if len(games) != 1:
             raise InputError(f"name one or more datasets of one game, not of {' and '.join(games) or 'none'}")
@@ -36,8 +37,9 @@ class Dataset:
             raise InputError("a dataset is named twice, so its deals would count twice")
         self.game: str = games[0]
         self._scratch = tempfile.mkdtemp(prefix="paipu-")
-        self._clean_up = weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
         self._connection = self._connect()
+        self._clean_ups: list[Callable[[], object]] = []
+        self._adopt(self._scratch)
         self.tables: list[str] = []
         for table in game_named(self.game).tables.values():
             self._create_view(table)
@@ -58,7 +60,8 @@ class Dataset:
 
     def close(self) -> None:
         self._connection.close()
-        self._clean_up()
+        for clean_up in self._clean_ups:
+            clean_up()
 
     def __enter__(self) -> "Dataset":
         return self
@@ -70,6 +73,11 @@ class Dataset:
         deals = sum(m.rows("deals") or m.rows("hands") // 4 for m in self._manifests)
         names = ", ".join(map(str, self._folders))
         return f"<{'partial ' * self.partial}{self.game} dataset of {deals:,} deals: {names}>"
+
+    def _adopt(self, temporary_folder: str) -> None:
+        """Remove the folder with the connection, which a query's result keeps alive."""
+        clean_up = weakref.finalize(self._connection, shutil.rmtree, temporary_folder, ignore_errors=True)
+        self._clean_ups.append(clean_up)
 
     def _query_error(self, error: duckdb.Error) -> InputError:
         cause = " ".join(str(error).split("\n\nLINE")[0].split())
@@ -99,17 +107,19 @@ class Dataset:
             self.tables.append(table.name)
 
     def _select(self, table: Table, folder: Folder, manifest: Manifest) -> str:
-        paths = [folder.path(s.file_name(table.name)) for s in manifest.shards if table.name in s.files]
-        if paths:
-            urls = paths if folder.is_local else map(folder.fs.unstrip_protocol, paths)
-            # DuckDB takes each path as a pattern, and `key=value` folders as columns.
-            files = ", ".join(quoted(glob.escape(url)) for url in urls)
-            source = f"read_parquet([{files}], hive_partitioning = false)"
-        else:
-            nulls = ", ".join(f"null::{column.type} as {column.name}" for column in table.stored)
-            source = f"(select {nulls} where false)"
         label = f"{quoted(self._label(folder))} as dataset, " if len(self._folders) > 1 else ""
-        return f"select {label}{table.select_list()} from {source}"
+        return f"select {label}{table.select_list()} from {self._source(table.name, folder, manifest)}"
+
+    def _source(self, table: str, folder: Folder, manifest: Manifest) -> str:
+        """The SQL for a table as it is stored."""
+        paths = [folder.path(shard.file_name(table)) for shard in manifest.shards if table in shard.files]
+        if not paths:
+            columns = game_named(self.game).tables[table].stored
+            return f"(select {', '.join(f'null::{c.type} as {c.name}' for c in columns)} where false)"
+        urls = paths if folder.is_local else map(folder.fs.unstrip_protocol, paths)
+        # DuckDB takes each path as a pattern, and `key=value` folders as columns.
+        files = ", ".join(quoted(glob.escape(url)) for url in urls)
+        return f"read_parquet([{files}], hive_partitioning = false)"
 
     def _label(self, folder: Folder) -> str:
         """The folder's own name if that tells the datasets apart, else its path as given."""
@@ -122,6 +132,10 @@ def open(*locations: Location | Sequence[Location]) -> Dataset:
     return Dataset(
         [one for given in locations for one in ([given] if isinstance(given, str | os.PathLike) else given)]
     )
+
+
+def opened(run: Dataset | Location) -> Dataset:
+    return run if isinstance(run, Dataset) else open(run)
 
 
 def quoted(text: str) -> str:

@@ -12,6 +12,7 @@ _HOMES = {
     "deal": "runs.api",
     "explain": "bots.explaining",
     "fewest_plays": "fewest",
+    "import_records": "records.importing",
     "judge": "judging",
     "readings": "judging",
     "simulate": "runs.api",

@@ -15,6 +15,7 @@ DECK = (*(suit + rank for rank in PLAIN_RANKS for suit in SUITS), SMALL_JOKER, B
 
 CARD_BITS = {card: 4 * RANKS.index(card[1]) + SUITS.index(card[0]) for card in DECK}
 """Each card's bit in a mask, in the engine and in stored hands alike."""
+CARD_AT_BIT = {bit: card for card, bit in CARD_BITS.items()}
 
 
 def in_order(cards: Iterable[str]) -> tuple[str, ...]:
@@ -33,8 +34,13 @@ def to_masks(cards: Iterable[str]) -> tuple[int, int]:
 
 
 def from_masks(once: int, twice: int) -> tuple[str, ...]:
+    cards: list[str] = []
     once, twice = int(once), int(twice)
-    return tuple(card for card, bit in CARD_BITS.items() for mask in (once, twice) if mask >> bit & 1)
+    while once:
+        bit = once & -once
+        cards += [CARD_AT_BIT[bit.bit_length() - 1]] * (2 if twice & bit else 1)
+        once ^= bit
+    return tuple(cards)
 
 
 @dataclass(frozen=True)

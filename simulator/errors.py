@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 
 class InputError(ValueError):
@@ -9,7 +10,15 @@ class InputError(ValueError):
 
 
 class BotError(InputError):
-    """A bot raised an exception, chose an illegal move or stopped answering."""
+    """A bot raised an exception, chose an illegal move or stopped answering.
+
+    The attributes say where, and `view` is what the bot saw.
+    """
+
+    seed: int | None = None
+    deal_id: int | None = None
+    seat: int | None = None
+    view: Any = None
 
 
 def unknown(what: str, given: object, choices: Iterable[str]) -> InputError:

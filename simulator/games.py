@@ -24,6 +24,10 @@ class Game:
     has_levels: bool
     score_column: str
     """The column of `deals` that holds what the winners get."""
+    engine_version: int
+    """Raised whenever the same seed would give other rows."""
+    protocol: str | None = None
+    """The module that speaks to remote clients."""
 
     def part(self, module: str) -> Any:
         return import_module(f"simulator.{self.name}.{module}")
@@ -40,8 +44,8 @@ class Game:
         return game_named, (self.name,)
 
 
-GUANDAN = Game("guandan", "掼蛋", has_levels=True, score_column="gain")
-PAOYAO = Game("paoyao", "刨幺", has_levels=False, score_column="score")
+GUANDAN = Game("guandan", "掼蛋", has_levels=True, score_column="gain", engine_version=1, protocol="njupt")
+PAOYAO = Game("paoyao", "刨幺", has_levels=False, score_column="score", engine_version=1)
 GAMES = (GUANDAN, PAOYAO)
 
 

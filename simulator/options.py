@@ -44,6 +44,16 @@ class Rules:
             values[name] = value
         return cls(**values)
 
+    @classmethod
+    def code(cls, name: str, value: Any) -> float:
+        """The number that stands for an option's value in a kernel. An unset option is 0."""
+        choices = cls.__dataclass_fields__[name].metadata.get("choices")
+        return choices.index(value) if choices else value or 0
+
+    def typical_match_length(self) -> int:
+        """Roughly how many deals a match takes."""
+        raise NotImplementedError
+
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
 

@@ -33,7 +33,16 @@ def run(arguments: list[str]) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *rest, **more: note(f"warning: {message}")
-            return app(arguments or ["--help"], prog_name="paipu", standalone_mode=False) or 0
+            command = typer.main.get_command(app)
+            # Not `app()`, which would swallow Ctrl-C and its advice on how to go on.
+            with command.make_context("paipu", arguments or ["--help"]) as context:
+                command.invoke(context)
+            return 0
+    except typer.Exit as leaving:
+        return leaving.exit_code
+    except KeyboardInterrupt as interruption:
+        note(" ".join(["Interrupted.", *getattr(interruption, "__notes__", [])]))
+        return INTERRUPTED
     except BrokenPipeError:
         # The reader has all it wants, as `head` does.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -41,11 +50,16 @@ def run(arguments: list[str]) -> int:
     except typer.TyperException as error:
         note(f"error: {error.format_message()}")
     except (InputError, OSError) as error:
-        note(f"error: {' '.join([str(error), *getattr(error, '__notes__', [])])}")
+        note(f"error: {'. '.join([str(error), *getattr(error, '__notes__', [])])}")
     finally:
         log.removeHandler(notes)
     return BAD_INPUT
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    if status == INTERRUPTED:
+        # All is saved, and a normal exit would wait for any bot that is still thinking.
+        sys.stdout.flush()
+        os._exit(status)
+    sys.exit(status)

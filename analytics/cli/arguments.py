@@ -14,10 +14,15 @@ class Format(StrEnum):
     json = "json"
 
 
+BOT_HELP = "A bot is random, greedy, heuristic, FILE.toml, FILE.py:name or remote."
+
 GameName = Annotated[str, Argument(metavar="GAME", help="guandan or paoyao.")]
 DatasetFolder = Annotated[str, Argument(metavar="DIR", help="A dataset's folder or URL.")]
 OutFolder = Annotated[str, Option("--out", metavar="DIR", help="The folder or URL to write the dataset to.")]
 OutputFormat = Annotated[Format, Option("--format", case_sensitive=False, help="How to print the result.")]
+DealLevel = Annotated[
+    str | None, Option("--level", metavar="R", help="The level of independent Guandan deals. Default: drawn.")
+]
 Seed = Annotated[int, Option("--seed", metavar="S", help="The same seed gives the same rows.")]
 Workers = Annotated[int | None, Option("--workers", metavar="K", help="Threads to use. Default: one a core.")]
 Scheduler = Annotated[
@@ -48,6 +53,10 @@ def assignments(flag: str, form: str, typed: list[str] | None) -> dict[str, str]
             raise InputError(f"{flag} gives {name} twice")
         pairs[name] = value
     return pairs
+
+
+def holdings(typed: list[str] | None) -> dict[str, str]:
+    return assignments("--hold", "SEAT=CARDS", typed)
 
 
 def rule_options(game: str, rules_file: str | None, settings: list[str] | None) -> dict[str, Any]:

@@ -1,3 +1,128 @@
+"""The commands that make datasets and query them."""
+
+from typing import Annotated
+
 import typer
+from typer import Argument, Option
+
+from analytics.cli import arguments as shared
+from analytics.cli.arguments import Format, holdings, rule_options
+from analytics.cli.output import note, print_rows, print_tables
+from simulator.runs.placement import DEFAULT_LISTEN, DEFAULT_TIME_LIMIT
 
 app = typer.Typer()
+
+
+@app.command()
+def deal(
+    game: shared.GameName,
+    deals: Annotated[int, Option("--deals", metavar="N", help="How many tables of four hands.")],
+    out: shared.OutFolder,
+    level: Annotated[
+        str | None, Option("--level", metavar="R", help="Guandan's level, or `any` to draw one. Default: 2.")
+    ] = None,
+    seed: shared.Seed = 0,
+    hold: shared.Holdings = None,
+    rules: shared.RulesFile = None,
+    settings: shared.RuleSettings = None,
+    workers: shared.Workers = None,
+    scheduler: shared.Scheduler = None,
+) -> None:
+    """Deal hands into a dataset, without play."""
+    import simulator
+
+    options = rule_options(game, rules, settings)
+    simulator.deal(
+        game,
+        deals,
+        out,
+        seed=seed,
+        level=level,
+        rules=options,
+        hold=holdings(hold),
+        workers=workers,
+        scheduler=scheduler,
+    )
+    note(f"{out} holds {deals:,} deals of four hands.")
+
+
+@app.command()
+def simulate(
+    game: shared.GameName,
+    out: shared.OutFolder,
+    deals: Annotated[int | None, Option("--deals", metavar="N", help="Play N independent deals.")] = None,
+    matches: Annotated[int | None, Option("--matches", metavar="N", help="Play N whole matches.")] = None,
+    bots: Annotated[
+        str,
+        Option(
+            "--bots", metavar="BOT,...", help=f"One for all, two for the teams or four. {shared.BOT_HELP}"
+        ),
+    ] = "heuristic",
+    level: shared.DealLevel = None,
+    no_plays: Annotated[bool, Option("--no-plays", help="Leave out the table of turns.")] = False,
+    seed: shared.Seed = 0,
+    hold: shared.Holdings = None,
+    rules: shared.RulesFile = None,
+    settings: shared.RuleSettings = None,
+    workers: shared.Workers = None,
+    scheduler: shared.Scheduler = None,
+    listen: shared.Listen = DEFAULT_LISTEN,
+    time_limit: shared.TimeLimit = DEFAULT_TIME_LIMIT,
+) -> None:
+    """Play deals or matches into a dataset.
+
+    The same command resumes an unfinished run and repairs a damaged one. A larger count extends it.
+    """
+    import simulator
+
+    simulator.simulate(
+        game,
+        out=out,
+        deals=deals,
+        matches=matches,
+        bots=bots,
+        seed=seed,
+        level=level,
+        rules=rule_options(game, rules, settings),
+        hold=holdings(hold),
+        plays=not no_plays,
+        workers=workers,
+        scheduler=scheduler,
+        listen=listen,
+        time_limit=time_limit,
+    )
+    note(f"{out} holds {deals:,} deals." if deals else f"{out} holds {matches:,} matches.")
+
+
+@app.command()
+def sql(
+    folders: Annotated[list[str], Argument(metavar="DIR...", help="One or more datasets of one game.")],
+    query: Annotated[str, Argument(metavar="QUERY", help="DuckDB SQL over the dataset's views.")],
+    out: Annotated[
+        str | None, Option("--out", metavar="FILE", help="Save to a .parquet or .csv file.")
+    ] = None,
+    form: shared.OutputFormat = Format.table,
+) -> None:
+    """Run a query on a dataset."""
+    import analytics
+    from analytics.cli.queries import query_errors, rows_of, save_result
+
+    with analytics.open(folders) as run, query_errors(run):
+        result = run.sql(query)
+        if out:
+            save_result(result, out)
+        else:
+            print_rows(result.columns, rows_of(result), form)
+
+
+@app.command()
+def bench(
+    seconds: Annotated[
+        float, Option("--seconds", metavar="S", help="Roughly how long to time each thing.")
+    ] = 6,
+    form: shared.OutputFormat = Format.table,
+) -> None:
+    """Measure speed against OpenSpiel and NumPy."""
+    import analytics
+
+    print_tables(analytics.bench(seconds=seconds), form)

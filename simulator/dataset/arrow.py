@@ -42,6 +42,12 @@ def from_buffers(table: Table, buffers: Any, players: Sequence[str]) -> pa.Table
     return pa.Table.from_arrays(arrays, schema=arrow_schema(table))
 
 
+def as_numpy(integers: pa.Array) -> np.ndarray:
+    """The values without a copy. What stands in the place of a null is undefined."""
+    values = np.frombuffer(integers.buffers()[1] or b"", f"i{integers.type.byte_width}")
+    return values[integers.offset : integers.offset + len(integers)]
+
+
 def _arrow_type(column: Column) -> pa.DataType:
     if column.type == "VARCHAR" and column.labels is not None:
         return _LABELLED_TEXT
@@ -51,7 +57,7 @@ def _arrow_type(column: Column) -> pa.DataType:
 def _array(column: Column, buffers: Any, players: Sequence[str]) -> pa.Array:
     # Array.from_buffers throughout: `pa.array` would import pandas, which takes longer than a small run.
     rows = int(buffers["rows"])
-    if column.type == "VARCHAR" and column.labels is None:
+    if column.is_free_text:
         offsets = buffers[f"{column.name}_offsets"][: rows + 1].copy()
         text = buffers[column.name][: offsets[-1]].copy()
         return _wrap(pa.string(), rows, _bitmap(offsets[1:] != offsets[:-1]), offsets, text)

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, field, fields
+from itertools import pairwise
 from typing import Any, Literal
 
 from simulator.dataset.folder import Folder
@@ -33,6 +34,8 @@ class Recipe:
     """Units 2n and 2n + 1 are a pair: the same cards, with the teams' bots swapped in the second."""
     drawn_tribute: bool = False
     """Independent deals open with the tribute that follows from a drawn result."""
+    forced_snow: str | None = None
+    """`always` or `never`, in a replay that overrides the bots' choice."""
 
     @property
     def tables(self) -> list[str]:
@@ -129,7 +132,7 @@ class Manifest:
             for s in document["shards"]
         ]
         shards.sort(key=lambda shard: shard.start)
-        if any(before.stop > after.start for before, after in zip(shards, shards[1:], strict=False)):
+        if any(before.stop > after.start for before, after in pairwise(shards)):
             raise ValueError("shards overlap")
         return cls(recipe, None if document["count"] is None else int(document["count"]), shards)
 

@@ -26,6 +26,10 @@ class Column:
     in_view: bool = True
     encoding: str = "RLE_DICTIONARY"
 
+    @property
+    def is_free_text(self) -> bool:
+        return self.type == "VARCHAR" and self.labels is None
+
 
 @dataclass(frozen=True)
 class Table:

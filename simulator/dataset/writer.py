@@ -1,16 +1,21 @@
 """Opening a folder for writing: a new dataset, or one to resume, extend or repair."""
 
+import itertools
 import logging
 import os
 import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+
+import pyarrow as pa
 
 from simulator.dataset.folder import UNFINISHED, Folder
 from simulator.dataset.health import find_damage, present_files
 from simulator.dataset.lock import LOCK, locked
 from simulator.dataset.manifest import MANIFEST, Manifest, Recipe, Shard
+from simulator.dataset.shards import ShardWriter
 from simulator.errors import InputError
 
 log = logging.getLogger("paipu")
@@ -26,6 +31,7 @@ class DatasetWriter:
     def __init__(self, folder: Folder, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest
         self.unsaved = False
+        self.saved = manifest.done
         self._next_save = 0.0
 
     def record(self, shard: Shard) -> None:
@@ -37,7 +43,7 @@ class DatasetWriter:
     def save(self) -> None:
         began = time.monotonic()
         self.manifest.save(self.folder)
-        self.unsaved = False
+        self.unsaved, self.saved = False, self.manifest.done
         # A manifest of many thousand shards is saved less often, so that time stays linear in size.
         if len(self.manifest.shards) > 500:
             self._next_save = began + (time.monotonic() - began) / _SAVING_SHARE
@@ -86,6 +92,19 @@ def writing(folder: Folder, recipe: Recipe, count: int | None) -> Iterator[Datas
         finally:
             if writer.unsaved or writer.manifest.count != count:
                 writer.save()
+        _remove_leftovers(folder, writer.manifest)
+
+
+def save_apart(folder: Folder, recipe: Recipe, deals: dict[str, pa.Table]) -> Folder:
+    """Write single deals as a new dataset in a subfolder, which the dataset around it ignores."""
+    taken = folder.listing()
+    name = next(name for number in itertools.count(1) if (name := f"broken-match-{number}") not in taken)
+    apart, count = Folder(f"{folder.shown.rstrip('/')}/{name}"), deals["deals"].num_rows
+    with writing(apart, replace(recipe, kind="replayed"), count) as writer:
+        shard = ShardWriter(apart, recipe, 0)
+        shard.add(deals)
+        writer.record(shard.finish(count))
+    return apart
 
 
 def _forget_damaged(folder: Folder, manifest: Manifest) -> bool:

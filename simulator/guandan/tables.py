@@ -1,6 +1,6 @@
 """Guandan's tables."""
 
-from simulator.cards import CARD_BITS, PLAIN_RANKS, RANKS
+from simulator.cards import CARD_AT_BIT, PLAIN_RANKS, RANKS
 from simulator.dataset import tables
 from simulator.dataset.schema import Column, Table
 
@@ -8,10 +8,11 @@ KINDS = (
     *("pass", "single", "pair", "triple", "full_house", "straight", "tube", "plate"),
     *("bomb", "straight_flush", "four_jokers"),
 )
+PLAY_RANKS = tuple(RANKS)
 TRIBUTES = ("none", "single", "double", "resisted")
 ENDINGS = ("passed_a", "deals", "time")
 
-_CARD_AT_BIT = [next((card for card, at in CARD_BITS.items() if at == bit), "") for bit in range(60)]
+_CARDS = [CARD_AT_BIT.get(bit, "") for bit in range(max(CARD_AT_BIT) + 1)]
 
 
 def _level(name: str, doc: str) -> Column:
@@ -62,7 +63,7 @@ TABLES = (
     ),
     tables.plays(
         KINDS,
-        tuple(RANKS),
+        PLAY_RANKS,
         Column("wilds", "INTEGER", "Wilds among the cards played."),
         Column(
             "reports",
@@ -78,8 +79,8 @@ TABLES = (
             tables.DEAL_ID,
             Column("payer", "INTEGER", "The seat that paid."),
             Column("receiver", "INTEGER", "The seat that was paid."),
-            Column("paid", "VARCHAR", "The card paid.", labels=_CARD_AT_BIT),
-            Column("returned", "VARCHAR", "The card returned.", labels=_CARD_AT_BIT),
+            Column("paid", "VARCHAR", "The card paid.", labels=_CARDS),
+            Column("returned", "VARCHAR", "The card returned.", labels=_CARDS),
         ),
     ),
     tables.matches(

@@ -20,5 +20,8 @@ class PaoyaoRules(Rules):
         if self.snow_offer_max not in (15, 20):
             raise unknown("value of snow_offer_max", self.snow_offer_max, ["15", "20"])
 
+    def typical_match_length(self) -> int:
+        return self.deals_per_match
+
 
 RULES = PaoyaoRules

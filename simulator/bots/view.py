@@ -1,0 +1,185 @@
+"""What a seat may know, as cards: the view that Python bots are given."""
+
+import random
+from collections import Counter
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simulator.cards import CARD_AT_BIT, DECK, PASS, RANKS, Play, from_masks, to_masks
+from simulator.errors import InputError
+from simulator.games import Game
+from simulator.kernels import moves as words
+from simulator.kernels.layouts import MIND, STAGES, new_record
+from simulator.notation import parse_cards, plain_text
+from simulator.options import Rules
+
+Choice = tuple[int, int, int]
+"""A move's word, and the masks of its cards."""
+
+_NO_TURNS = {words.TRIBUTE: "tribute", words.RETURN: "return", words.SNOW: "snow", words.DECLINE: "decline"}
+
+
+class Turn(NamedTuple):
+    seat: int
+    play: Play
+    trick: int
+
+
+class Tribute(NamedTuple):
+    """The cards are None until they are chosen."""
+
+    payer: int
+    receiver: int
+    paid: str | None
+    returned: str | None
+
+
+class View:
+    """One seat's hand and all that is public, at the moment of a choice. docs/bots.md lists the attributes."""
+
+    def __init__(self, game: Game, rules: Rules, record: Any) -> None:
+        self._game, self._rules, self._record = game, rules, record.copy()
+        self.game: str = game.name
+        self.seat = int(record["seat"])
+        self.stage: str = STAGES[record["stage"]]
+        self.turn = int(record["turn"])
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        return self._rules.as_dict()
+
+    @cached_property
+    def hand(self) -> tuple[str, ...]:
+        return from_masks(self._record["once"], self._record["twice"])
+
+    @cached_property
+    def moves(self) -> list[Play]:
+        """The legal moves, the pass first. Those that differ only in suits are listed once."""
+        return list(self._choices)
+
+    @cached_property
+    def to_beat(self) -> Play | None:
+        last = (turn.play for turn in reversed(self.history) if turn.play != PASS)
+        return None if self.holder is None else next(last)
+
+    @property
+    def holder(self) -> int | None:
+        """The seat that made the play to beat."""
+        return int(self._record["holder"]) if self._record["to_beat"] else None
+
+    @property
+    def partner(self) -> int:
+        return self.seat ^ 2
+
+    @property
+    def cards_left(self) -> tuple[int, ...]:
+        return tuple(self._record["left"].tolist())
+
+    @property
+    def finish_order(self) -> tuple[int, ...]:
+        return tuple(self._record["order"][: self._record["n_out"]].tolist())
+
+    @cached_property
+    def history(self) -> list[Turn]:
+        turns = self._record["history"][: self.turn].tolist()
+        return [Turn(seat, as_play(self._game, *choice), trick) for seat, trick, *choice, _ in turns]
+
+    @cached_property
+    def unseen(self) -> tuple[str, ...]:
+        """The cards that the other three hold between them."""
+        seen = Counter([*self.hand, *(card for turn in self.history for card in turn.play.cards)])
+        return tuple(card for card in DECK for _ in range(2 - seen[card]))
+
+    @cached_property
+    def rng(self) -> random.Random:
+        """Luck that is fixed by the seed, the deal and the turn."""
+        return random.Random(int(self._record["luck"]))
+
+    @property
+    def level(self) -> str | None:
+        return RANKS[self._record["level"]] if self._has("level") else None
+
+    @property
+    def team_levels(self) -> tuple[str, ...] | None:
+        return tuple(RANKS[level] for level in self._record["levels"]) if self._has("levels") else None
+
+    @property
+    def wild(self) -> str | None:
+        return next(iter(from_masks(self._record["wild"], 0)), None)
+
+    @property
+    def tributes(self) -> list[Tribute]:
+        if not self._has("payers") or not (self._record["n_exchanged"] or self.stage == "tribute"):
+            return []
+        parts = (self._record[part].tolist() for part in ("payers", "receivers", "paid", "returned"))
+        owed = list(zip(*parts, strict=True))[: self._record["n_payers"]]
+        return [Tribute(a, b, CARD_AT_BIT.get(paid), CARD_AT_BIT.get(back)) for a, b, paid, back in owed]
+
+    @property
+    def points(self) -> tuple[int, ...] | None:
+        """The points that each team has taken."""
+        return tuple(self._record["points"].tolist()) if self._has("points") else None
+
+    @property
+    def trick_points(self) -> int | None:
+        return int(self._record["pot"]) if self._has("pot") else None
+
+    def __repr__(self) -> str:
+        facts = [f"seat {self.seat}", f"stage {self.stage}", f"turn {self.turn}"]
+        facts += [f"level {self.level}"] * self._has("level") + [f"points {self.points}"] * self._has(
+            "points"
+        )
+        facts += [f"hand {' '.join(self.hand)}", f"cards left {self.cards_left}"]
+        facts += [f"to beat {self.to_beat} from seat {self.holder}"] * (self.holder is not None)
+        return f"<view of {'; '.join(facts)}>"
+
+    def _has(self, member: str) -> bool:
+        return member in self._record.dtype.names
+
+    @cached_property
+    def _choices(self) -> dict[Play, Choice]:
+        if self.stage == "over":
+            return {}
+        mind, cards = new_record(MIND), np.empty((words.MOST_MOVES, 2), np.int64)
+        count = self._game.part("engine").ENGINE.list_moves(self._record, mind, cards)
+        listed = zip(mind["moves"][:count].tolist(), cards[:count].tolist(), strict=True)
+        return {as_play(self._game, move, *masks): (move, masks[0], masks[1]) for move, masks in listed}
+
+    def _choice(self, given: object) -> Choice:
+        """The engine's form of a move: one of `moves`, the same in other suits, or cards as text."""
+        play = given if isinstance(given, Play) else self._read(given)
+        if play in self._choices:
+            return self._choices[play]
+        held = not Counter(play.cards) - Counter(self.hand)
+        if held and play in self._game.part("referee").readings(play.cards, self.level, self._rules):
+            for listed, (move, _, _) in self._choices.items():
+                if self._outline(listed) == self._outline(play):
+                    return (move, *to_masks(play.cards))
+        raise InputError(f"{play} is not a legal move" + ("" if held else ": the cards are not in the hand"))
+
+    def _outline(self, play: Play) -> tuple[Any, ...]:
+        return play.kind, play.rank, play.size, play.cards.count(self.wild)
+
+    def _read(self, given: object) -> Play:
+        if not isinstance(given, str):
+            raise InputError(f"{given!r} is no move: give one of the view's moves, or cards as text")
+        if (word := plain_text(given).strip().lower()) in ("pass", "过", "不要", "snow", "decline"):
+            return Play(word) if word.isascii() else PASS
+        cards = parse_cards(given)
+        if self.stage != "play":
+            return Play(self.stage, cards[0][1] if cards else None, cards)
+        readings = self._game.part("referee").readings(cards, self.level, self._rules)
+        legal = set(map(self._outline, self._choices))
+        fitting = [play for play in readings if self._outline(play) in legal] or readings[:1]
+        if len(fitting) != 1:
+            raise InputError(f"{given} has {len(fitting)} readings; a move needs one, so give a Play")
+        return fitting[0]
+
+
+@lru_cache(maxsize=1 << 16)
+def as_play(game: Game, move: int, once: int, twice: int) -> Play:
+    labels, kind = game.part("tables"), words.kind(move)
+    name = _NO_TURNS.get(kind) or labels.KINDS[kind]
+    return Play(name, labels.PLAY_RANKS[words.rank(move)] if once else None, from_masks(once, twice))

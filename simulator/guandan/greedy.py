@@ -1,0 +1,88 @@
+"""Guandan's `greedy` bot: it sheds low cards first, keeps its bombs whole, and lets its partner be."""
+
+from simulator.guandan import moves as g
+from simulator.guandan.moves import Hand
+from simulator.guandan.ranks import LEVEL_HEIGHT, by_height
+from simulator.guandan.state import VIEW
+from simulator.kernels import moves as m
+from simulator.kernels import words as w
+from simulator.kernels.compiler import Entry, Record, kernel
+from simulator.kernels.engine import bot_signature
+from simulator.kernels.layouts import PLAYING
+
+
+def choose(view: Record, mind: Record) -> int:
+    moves = mind.moves
+    if view.stage != PLAYING:
+        return _lowest_card(view, moves, g.exchange_moves(view, moves))
+    if view.holder == view.seat ^ 2:
+        return m.PASS
+    hand = g.hand_of(view)
+    loose = _outside_bombs(hand)
+    if view.to_beat == m.PASS:
+        if loose.counts or (loose.wilds and not hand.counts):
+            return _lowest_lead(loose, moves)
+    elif not m.is_bomb(view.to_beat):
+        n = g.add_kind(moves, 0, loose, m.kind(view.to_beat), m.height(view.to_beat))
+        if n:
+            return _with_fewest_wilds(moves, n)
+    return _weakest_whole_bomb(hand, loose, moves, view.to_beat)
+
+
+@kernel
+def _outside_bombs(hand: Hand) -> Hand:
+    bombs = 15 * w.at_least(hand.counts, 4) | (~w.PLAIN if hand.counts & ~w.PLAIN == w.FOUR_JOKERS else 0)
+    return Hand(hand.cards & ~bombs, hand.counts & ~bombs, hand.wilds, hand.level)
+
+
+@kernel
+def _lowest_card(view: Record, moves: Record, n: int) -> int:
+    """The lowest card to hand over that breaks no bomb and is no level card, if there is one."""
+    for index in range(n):
+        rank = m.rank(moves[index])
+        if rank != view.level and w.count(view.counts, rank) < 4:
+            return moves[index]
+    return moves[0]
+
+
+@kernel
+def _lowest_lead(loose: Hand, moves: Record) -> int:
+    """The largest play without wilds that takes all the cards of the lowest rank."""
+    counts = by_height(loose.counts, loose.level)
+    if not counts:
+        return g.set_move(loose, LEVEL_HEIGHT, loose.wilds)
+    height = w.lowest(counts)
+    size = w.count(counts, height)
+    natural = Hand(loose.cards, loose.counts, 0, loose.level)
+    group = g.set_move(natural, height, size)
+    for index in range(g.add_sequences(moves, 0, natural, g.STRAIGHT + size - 1, -1)):
+        if w.count(m.naturals(moves[index]), m.rank(group)):
+            return moves[index]
+    for index in range(g.add_full_houses(moves, 0, natural, -1) if size > 1 else 0):
+        house = moves[index]
+        if w.count(m.naturals(house), m.rank(group)) == size and w.count(loose.counts, m.side(house)) == 2:
+            return house
+    return group
+
+
+@kernel
+def _with_fewest_wilds(moves: Record, n: int) -> int:
+    best = moves[0]
+    for index in range(1, n if m.wilds(best) else 0):
+        if m.wilds(moves[index]) < m.wilds(best):
+            best = moves[index]
+    return best
+
+
+@kernel
+def _weakest_whole_bomb(hand: Hand, loose: Hand, moves: Record, to_beat: int) -> int:
+    # Straight flushes are made from loose cards alone, so that none breaks a bomb.
+    n = g.add_bombs(moves, 0, Hand(loose.cards, hand.counts, hand.wilds, hand.level), to_beat)
+    for index in range(n):
+        bomb = moves[index]
+        if m.kind(bomb) != g.BOMB or m.size(bomb) >= w.count(hand.counts, m.rank(bomb)):
+            return bomb
+    return m.PASS
+
+
+BOT = Entry(choose, bot_signature(VIEW), __name__, "Guandan's greedy bot")

@@ -1,0 +1,132 @@
+"""How kernels are compiled and cached."""
+
+import hashlib
+import logging
+import os
+import pickle
+import re
+import tempfile
+import threading
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core.caching import FunctionCache
+from numba.core.errors import NumbaExperimentalFeatureWarning
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+Record = Any
+"""A NumPy record. Kernels take one by reference, and reach its fields as attributes."""
+
+log = logging.getLogger("paipu")
+
+# Kernels allocate nothing, so they can do without numba's reference counting.
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_PACKAGE = Path(__file__).parents[1]
+_IMPORT = re.compile(r"^from simulator([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_compiling = threading.RLock()
+
+# Bots reach the engine as first-class functions, which numba would remark on at every call.
+warnings.filterwarnings("ignore", "First-class function type", NumbaExperimentalFeatureWarning)
+
+
+def kernel(function: Function) -> Function:
+    """Let compiled code call `function`."""
+    return register_jitable(**_OPTIONS)(function)
+
+
+class Entry:
+    """A kernel that Python calls. It is compiled on first use, and releases the GIL.
+
+    numba's own cache misses an edit to a callee in another file. So each entry is cached in a folder
+    that is named for the sources of `module` and of all that it imports.
+    """
+
+    def __init__(self, function: Callable[..., Any], signature: Any, module: str, what: str) -> None:
+        self._function, self._signature, self._what = function, signature, what
+        self._folder = f"{module}-{source_digest(module)}"
+        self._dispatcher: Any = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        return (self._dispatcher or self.compiled())(*arguments)
+
+    def compiled(self) -> Any:
+        with _compiling:
+            if self._dispatcher is None:
+                self._dispatcher = self._compile()
+        return self._dispatcher
+
+    def _compile(self) -> Any:
+        dispatcher = numba.njit(nogil=True, **_OPTIONS)(self._function)
+        if folder := _cache_folder(self._folder):
+            dispatcher._cache = _FolderCache(self._function, folder, self._what)
+        else:
+            log.warning("Compiling %s (no folder can be written to keep it)…", self._what)
+        dispatcher.compile(self._signature)
+        dispatcher.disable_compile()
+        return dispatcher
+
+
+class _FolderCache(FunctionCache):
+    def __init__(self, function: Callable[..., Any], folder: Path, what: str) -> None:
+        # The setting is process-wide, so it is lent only while the cache takes note of it.
+        users_own, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            super().__init__(function)
+        finally:
+            numba.config.CACHE_DIR = users_own
+        self._what = what
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        # numba would add a pickle of the closure, which differs from process to process.
+        return signature, codegen.magic_tuple()
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            found = super().load_overload(signature, context)
+        except (EOFError, pickle.UnpicklingError):
+            self.flush()
+            found = None
+        if found is None:
+            log.warning("Compiling %s (once only)…", self._what)
+        return found
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # A full disk costs only another compile.
+            super().save_overload(signature, compiled)
+
+
+@cache
+def source_digest(module: str) -> str:
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    for path in sorted(_sources(_PACKAGE.parent / module.replace(".", "/"), set())):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _sources(stem: Path, found: set[Path]) -> set[Path]:
+    path = stem.with_suffix(".py")
+    if path.is_file() and path not in found:
+        found.add(path)
+        for package, names in _IMPORT.findall(path.read_text(encoding="utf-8")):
+            home = _PACKAGE.joinpath(*package.split("."))
+            for candidate in (home, *(home / name for name in re.findall(r"\w+", names))):
+                _sources(candidate, found)
+    return found
+
+
+def _cache_folder(name: str) -> Path | None:
+    home = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
+    folder = Path(os.environ.get("PAIPU_CACHE_DIR") or home / "paipu") / name
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return None
+    return folder

@@ -1,0 +1,47 @@
+"""The machine instructions that numba has no name for."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+
+def _popcount(context: Any, word: Any) -> Any:
+    """The number of set bits."""
+    return types.int64(types.int64), lambda context, builder, signature, values: builder.ctpop(values[0])
+
+
+def _lowest_bit(context: Any, word: Any) -> Any:
+    """The position of the lowest set bit, or 64 if there is none."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], cgutils.false_bit)
+
+    return types.int64(types.int64), emit
+
+
+def _bit_length(context: Any, word: Any) -> Any:
+    """One more than the position of the highest set bit, or 0 if there is none."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.sub(values[0].type(64), builder.ctlz(values[0], cgutils.false_bit))
+
+    return types.int64(types.int64), emit
+
+
+def _copy_record(context: Any, target: Any, source: Any) -> Any:
+    """Overwrite one record with another of its type."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        cgutils.raw_memcpy(builder, values[0], values[1], cgutils.intp_t(target.size), 1)
+        return context.get_dummy_value()
+
+    return types.void(target, target), emit
+
+
+popcount: Callable[[int], int] = intrinsic(_popcount)
+lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
+bit_length: Callable[[int], int] = intrinsic(_bit_length)
+copy_record: Callable[[Any, Any], None] = intrinsic(_copy_record)

@@ -1,0 +1,148 @@
+"""The records that kernels work on. Records hold their arrays in place, so a kernel allocates nothing."""
+
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from simulator.cards import HAND_SIZE, SEATS
+from simulator.dataset.schema import Column, Table
+from simulator.kernels.moves import MOST_MOVES
+from simulator.options import Rules
+
+PLAYING, PAYING, RETURNING, SNOWING, OVER = range(5)
+STAGES = ("play", "tribute", "return", "snow", "over")
+
+NOBODY = -1
+PACK_SIZE = SEATS * HAND_SIZE
+MOST_TURNS = 4 * PACK_SIZE
+MOST_WEIGHTS = 128
+MOST_PARTS, MOST_PLANS = 64, 48
+
+BATCH_DEALS = 4096
+BATCH_TURNS = 120 * BATCH_DEALS
+_BATCH_ROWS = {"hands": 4, "seats": 4, "deals": 1, "tributes": 2, "matches": 1, "plays": 120}
+
+
+def layout(**members: Any) -> np.dtype[Any]:
+    """A record's type. A member is a type, or a (type, length) pair for an array."""
+    described = [
+        (name, *member) if isinstance(member, tuple) else (name, member) for name, member in members.items()
+    ]
+    return np.dtype(described, align=True)
+
+
+def new_record(dtype: np.dtype[Any]) -> Any:
+    return np.zeros(1, dtype)[0]
+
+
+TURN = layout(seat=int, trick=int, move=int, once=int, twice=int, left=int)
+
+SEQUENCES = layout(counts=int, wilds=int, flush=int, worth=int, tally=int, last_part=int)
+"""One sequence that a hand could set aside (a part), or what is left once several are (a plan)."""
+
+MIND = layout(
+    is_guest=bool,  # a user's bot, which is shown a copy of the view and whose moves are checked
+    keep=int,  # the mask of cards to spare when suits are picked for the bot's move
+    n_moves=int,
+    planned_for=(int, 3),
+    n_parts=int,
+    n_plans=int,
+    weights=(float, MOST_WEIGHTS),
+    parts=(SEQUENCES, MOST_PARTS),
+    plans=(SEQUENCES, MOST_PLANS),
+    moves=(int, MOST_MOVES),
+)
+"""What one bot keeps to itself."""
+
+
+def view_layout(rules: type[Rules], **own: Any) -> np.dtype[Any]:
+    """All that the seat to move may know."""
+    options = {o.name: int if o.metadata.get("whole", True) else float for o in fields(rules)}
+    return layout(
+        stage=int,
+        seat=int,
+        once=int,
+        twice=int,
+        counts=int,
+        wild=int,  # the mask of the wild card, or 0 where there is none
+        luck=int,  # a fresh random word for each choice
+        to_beat=int,  # the pass, when the seat leads
+        holder=int,  # who made the play to beat
+        waiting=int,  # a bit for each seat that may still answer it
+        holding=int,  # a bit for each seat that has cards
+        passed=int,  # a bit for each seat that has passed in this trick
+        played=int,  # the counts of all cards played
+        turn=int,
+        trick=int,
+        n_out=int,
+        left=(int, SEATS),
+        order=(int, SEATS),
+        **own,
+        rules=layout(**options),
+        history=(TURN, MOST_TURNS),
+    )
+
+
+def setup_layout(**own: Any) -> np.dtype[Any]:
+    """All that is fixed before a deal's first choice."""
+    hands = {"once": (int, SEATS), "twice": (int, SEATS)}
+    return layout(deal_id=int, match_id=int, deal_no=int, unit=int, leader=int, **hands, **own)
+
+
+RUN = layout(
+    seed=int,
+    unit=int,  # the deal or match under way
+    stop=int,
+    deal_no=int,
+    in_matches=bool,
+    duplicate=bool,
+    drawn_tribute=bool,
+    with_plays=bool,
+    level=int,  # -1 where it is drawn
+    forced_snow=int,  # the move that answers every offer of snow, or 0 to ask the bots
+    players=(int, SEATS),  # each bot's label in the `seats` table
+    held_once=(int, SEATS),
+    held_twice=(int, SEATS),
+    n_free=int,
+    free_cards=(np.uint8, PACK_SIZE),
+)
+
+
+def table_layout(
+    view: np.dtype[Any], setup: np.dtype[Any], match: np.dtype[Any], **own: Any
+) -> np.dtype[Any]:
+    """The whole state of play, the hidden hands included."""
+    return layout(
+        run=RUN,
+        setup=setup,
+        match=match,
+        bot_key=int,
+        winner=int,
+        once=(int, SEATS),
+        twice=(int, SEATS),
+        counts=(int, SEATS),
+        pack=(np.uint8, PACK_SIZE),
+        **own,
+        public=view,  # with the hand of the seat to move
+        guest_view=view,
+    )
+
+
+def output_layout(tables: tuple[Table, ...]) -> np.dtype[Any]:
+    """A buffer for each stored column, and the rows that each table has."""
+    buffers = {}
+    for table in tables:
+        rows = _BATCH_ROWS[table.name] * BATCH_DEALS
+        members = {name: member for column in table.stored for name, member in _buffers(column, rows).items()}
+        buffers[table.name] = layout(rows=int, **members)
+    return layout(**buffers)
+
+
+def _buffers(column: Column, rows: int) -> dict[str, tuple[type, int]]:
+    if column.is_free_text:
+        text = (np.uint8, 3 * PACK_SIZE * BATCH_DEALS + 1)
+        return {f"{column.name}_offsets": (np.int32, rows + 1), column.name: text}
+    return {
+        column.name: ({"BIGINT": int, "DOUBLE": float, "BOOLEAN": np.uint8}.get(column.type, np.int32), rows)
+    }

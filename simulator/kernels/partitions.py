@@ -1,0 +1,41 @@
+"""The exact fewest plays that empty a hand: a search over the sequences that it can set aside."""
+
+from collections.abc import Callable
+
+from simulator.kernels.compiler import Record, kernel
+from simulator.kernels.words import contains
+
+MOST_SEQUENCES, DEEPEST = 128, 16
+
+
+def fewest_search(fewest_without_sequences: Callable[[int, int], int]) -> Callable[..., int]:
+    """Make the search for a game. Its kernel counts the plays left, and may give up on reaching a bound."""
+
+    @kernel
+    def search(counts: int, sequences: Record, best: int, scratch: Record) -> int:
+        """The fewest plays for `counts`, or `best` if that is no more."""
+        possible, chosen = scratch[:MOST_SEQUENCES], scratch[MOST_SEQUENCES:]
+        n_possible = 0
+        for sequence in sequences:
+            possible[n_possible] = sequence
+            n_possible += contains(counts, sequence)
+        best = min(best, fewest_without_sequences(counts, best))
+        depth = index = 0
+        while index < n_possible or depth:
+            if index == n_possible or depth + 1 >= best:
+                if depth == 0:
+                    break
+                depth -= 1
+                index = chosen[depth] + 1
+                counts += possible[index - 1]
+            elif contains(counts, possible[index]):
+                # The index stays, since a hand may hold the same sequence twice.
+                counts -= possible[index]
+                chosen[depth] = index
+                depth += 1
+                best = min(best, depth + fewest_without_sequences(counts, best - depth))
+            else:
+                index += 1
+        return best
+
+    return search

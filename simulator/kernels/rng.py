@@ -1,0 +1,34 @@
+"""Keyed randomness: a number depends on what it is for, never on what was drawn before."""
+
+from typing import Any
+
+import numpy as np
+
+from simulator.kernels.compiler import kernel
+
+CARDS, SETUP, BOTS = range(3)
+
+# Unsigned throughout, since only unsigned overflow is defined in compiled code.
+_u64: Any = np.uint64
+_GOLDEN_STEP = _u64(0x9E3779B97F4A7C15)
+_FIRST_FACTOR, _SECOND_FACTOR = _u64(0xBF58476D1CE4E5B9), _u64(0x94D049BB133111EB)
+
+
+@kernel
+def draw(key: int, index: int) -> int:
+    """Number `index` of the SplitMix64 sequence that starts at `key`."""
+    word = _u64(key) + (_u64(index) + _u64(1)) * _GOLDEN_STEP
+    word = (word ^ word >> _u64(30)) * _FIRST_FACTOR
+    word = (word ^ word >> _u64(27)) * _SECOND_FACTOR
+    return np.int64(word ^ word >> _u64(31))  # type: ignore[return-value]
+
+
+@kernel
+def stream_key(seed: int, unit: int, deal_no: int, stream: int) -> int:
+    return draw(draw(draw(draw(seed, 0), unit), deal_no), stream)
+
+
+@kernel
+def below(luck: int, bound: int) -> int:
+    """A number from 0 up to `bound` (at most 4,096), uniform to within one part in 10^11."""
+    return (luck & (1 << 50) - 1) * bound >> 50

@@ -1,0 +1,120 @@
+"""Filling the columns that both games have. Each function returns the row that it added first."""
+
+import numpy as np
+
+from simulator import cards
+from simulator.dataset.schema import NULL
+from simulator.kernels import moves
+from simulator.kernels.compiler import Record, kernel
+from simulator.kernels.dealing import player_at
+from simulator.kernels.intrinsics import lowest_bit, popcount
+from simulator.kernels.layouts import BATCH_DEALS, BATCH_TURNS, MOST_TURNS, NOBODY
+from simulator.kernels.words import PLAIN, at_least, longest
+
+_SUIT_LETTERS = np.frombuffer(cards.SUITS.encode(), np.uint8).copy()
+_RANK_LETTERS = np.frombuffer(cards.RANKS.encode(), np.uint8).copy()
+_SPACE = ord(" ")
+
+
+@kernel
+def has_room(out: Record) -> bool:
+    return out.hands.rows < cards.SEATS * BATCH_DEALS and out.plays.rows + MOST_TURNS <= BATCH_TURNS
+
+
+@kernel
+def order_label(order: Record) -> int:
+    """The index in FINISH_ORDERS of up to three seats, followed by NOBODY."""
+    first, second, third = order[0], order[1], order[2]
+    if second == NOBODY:
+        return 1 + first
+    two = 3 * first + second - (second > first)
+    if third == NOBODY:
+        return 5 + two
+    return 17 + 2 * two + third - (third > first) - (third > second)
+
+
+@kernel
+def add_hand(hands: Record, setup: Record, seat: int, counts: int, bomb_size: int) -> int:
+    row = hands.rows
+    hands.rows += 1
+    hands.deal_id[row], hands.seat[row] = setup.deal_id, seat
+    hands.held_once[row], hands.held_twice[row] = setup.once[seat], setup.twice[seat]
+    hands.natural_bombs[row] = popcount(at_least(counts & PLAIN, bomb_size))
+    hands.longest[row] = longest(counts & PLAIN)
+    return row
+
+
+@kernel
+def add_deal(deals: Record, table: Record) -> int:
+    setup, view, row = table.setup, table.public, deals.rows
+    deals.rows += 1
+    deals.deal_id[row], deals.match_id[row], deals.deal_no[row] = setup.deal_id, setup.match_id, setup.deal_no
+    deals.leader[row], deals.winner[row], deals.turns[row] = view.history[0].seat, table.winner, view.turn
+    deals.finish_order[row] = order_label(view.order)
+    return row
+
+
+@kernel
+def add_seats(seats: Record, table: Record) -> int:
+    view, first = table.public, seats.rows
+    seats.rows += cards.SEATS
+    for seat in range(cards.SEATS):
+        row = first + seat
+        seats.deal_id[row], seats.seat[row] = table.setup.deal_id, seat
+        seats.player[row] = table.run.players[player_at(table, seat)]
+        seats.place[row], seats.won[row] = NULL, seat & 1 == table.winner
+    for place in range(view.n_out):
+        seats.place[first + view.order[place]] = place + 1
+    # Each seat is counted in its own 16 bits of these words.
+    turns = passes = bombs = 0
+    for index in range(view.turn):
+        turn = view.history[index]
+        unit = 1 << 16 * turn.seat
+        turns += unit
+        passes += unit * (turn.move == moves.PASS)
+        bombs += unit * moves.is_bomb(turn.move)
+    for seat in range(cards.SEATS):
+        seats.turns_taken[first + seat] = turns >> 16 * seat & 0xFFFF
+        seats.passes[first + seat] = passes >> 16 * seat & 0xFFFF
+        seats.bombs_played[first + seat] = bombs >> 16 * seat & 0xFFFF
+    return first
+
+
+@kernel
+def add_plays(plays: Record, table: Record) -> int:
+    view, first = table.public, plays.rows
+    plays.rows += view.turn
+    end = plays.cards_offsets[first]
+    for index in range(view.turn):
+        turn, row = view.history[index], first + index
+        plays.deal_id[row], plays.turn[row], plays.trick[row] = table.setup.deal_id, index, turn.trick
+        plays.seat[row], plays.cards_left[row], plays.kind[row] = turn.seat, turn.left, moves.kind(turn.move)
+        if turn.move == moves.PASS:
+            plays.play_rank[row] = NULL
+        else:
+            plays.play_rank[row] = moves.rank(turn.move)
+            end = _spell(plays.cards, end, turn.once, turn.twice)
+        plays.cards_offsets[row + 1] = end
+    return first
+
+
+@kernel
+def _spell(text: Record, end: int, once: int, twice: int) -> int:
+    while once:
+        bit = lowest_bit(once)
+        text[end], text[end + 1], text[end + 2] = _SUIT_LETTERS[bit & 3], _RANK_LETTERS[bit >> 2], _SPACE
+        end += 3
+        card = 1 << bit
+        once ^= card & ~twice
+        twice &= ~card
+    return end - 1
+
+
+@kernel
+def add_match(matches: Record, run: Record, lead: int) -> int:
+    """`lead` is by how much team 0 is ahead."""
+    row = matches.rows
+    matches.rows += 1
+    matches.match_id[row], matches.deals[row] = run.unit, run.deal_no + 1
+    matches.winner[row] = NULL if lead == 0 else 0 if lead > 0 else 1
+    return row

@@ -1,0 +1,93 @@
+"""Turns and tricks (C2, C3), which both games share."""
+
+from simulator.cards import HAND_SIZE, SEATS
+from simulator.kernels.compiler import Record, kernel
+from simulator.kernels.dealing import key_of
+from simulator.kernels.intrinsics import lowest_bit
+from simulator.kernels.layouts import NOBODY, PLAYING
+from simulator.kernels.moves import PASS, size
+from simulator.kernels.rng import BOTS, draw
+from simulator.kernels.words import counts_of, without
+
+TEAM_SEATS = 0b0101
+
+
+@kernel
+def sit_down(table: Record) -> None:
+    view, setup = table.public, table.setup
+    for seat in range(SEATS):
+        set_hand(table, seat, setup.once[seat], setup.twice[seat])
+        view.left[seat] = HAND_SIZE
+        view.order[seat] = NOBODY
+    view.stage, view.seat, view.holder = PLAYING, setup.leader, NOBODY
+    view.to_beat = view.waiting = view.passed = view.played = view.turn = view.trick = view.n_out = 0
+    view.holding = 0b1111
+    table.winner = NOBODY
+    table.bot_key = key_of(table, BOTS)
+
+
+@kernel
+def set_hand(table: Record, seat: int, once: int, twice: int) -> None:
+    table.once[seat], table.twice[seat], table.counts[seat] = once, twice, counts_of(once, twice)
+
+
+@kernel
+def show_hand(table: Record) -> None:
+    """Make the view that of the seat to move."""
+    view = table.public
+    seat = view.seat & 3
+    view.once, view.twice, view.counts = table.once[seat], table.twice[seat], table.counts[seat]
+    view.luck = draw(table.bot_key, 32 * view.turn + 4 * view.stage + seat)
+
+
+@kernel
+def take_turn(table: Record, move: int, once: int, twice: int, passers_may_play: bool) -> None:
+    view = table.public
+    seat = view.seat & 3
+    me = 1 << seat
+    if move == PASS:
+        view.waiting &= ~me
+        view.passed |= me
+    else:
+        spent = counts_of(once, twice)
+        table.once[seat], table.twice[seat] = without(view.once, view.twice, once, twice)
+        table.counts[seat] -= spent
+        view.played += spent
+        view.left[seat] -= size(move)
+        view.to_beat, view.holder = move, seat
+        view.waiting = view.holding & ~me & (-1 if passers_may_play else ~view.passed)
+        if view.left[seat] == 0:
+            view.holding &= ~me
+            view.order[view.n_out] = seat
+            view.n_out += 1
+    turn = view.history[view.turn]
+    turn.seat, turn.trick, turn.left = seat, view.trick, view.left[seat]
+    turn.move, turn.once, turn.twice = move, once, twice
+    view.turn += 1
+
+
+@kernel
+def team_is_out(view: Record, seat: int) -> bool:
+    return view.holding & TEAM_SEATS << (seat & 1) == 0
+
+
+@kernel
+def next_among(seats: int, seat: int) -> int:
+    """The first seat after `seat` that has its bit in `seats`."""
+    return (seat + 1 + lowest_bit((seats | seats << 4) >> seat + 1)) & 3
+
+
+@kernel
+def move_on(view: Record, partner_leads: bool) -> bool:
+    """Hand the turn to the next seat. True if that ended the trick."""
+    if view.waiting:
+        view.seat = next_among(view.waiting, view.seat)
+        return False
+    winner = view.holder
+    if view.holding >> winner & 1:
+        view.seat = winner
+    else:
+        view.seat = winner ^ 2 if partner_leads else next_among(view.holding, winner)
+    view.to_beat, view.holder, view.passed = PASS, NOBODY, 0
+    view.trick += 1
+    return True

@@ -1,0 +1,85 @@
+"""Dealing and playing in bulk."""
+
+import os
+from typing import Any
+
+from simulator.bots.naming import BotsLike, seated
+from simulator.dataset.folder import Folder, Location
+from simulator.dataset.manifest import Kind
+from simulator.errors import InputError, whole_number
+from simulator.games import game_named
+from simulator.options import RulesLike
+from simulator.runs.job import HoldLike, new_job
+from simulator.runs.placement import DEFAULT_LISTEN, DEFAULT_TIME_LIMIT, Placement
+from simulator.runs.runner import write_dataset
+
+
+def deal(
+    game: str,
+    deals: int,
+    out: Location,
+    *,
+    seed: int = 0,
+    level: object = None,
+    rules: RulesLike = None,
+    hold: HoldLike = None,
+    workers: int | None = None,
+    scheduler: Any = None,
+    progress: bool = True,
+) -> str:
+    """Deal four hands `deals` times into the dataset `out`, without play, and return its location.
+
+    Guandan's level is 2 unless given; "any" draws one for each deal. The rest is as in `simulate`.
+    """
+    known, count = game_named(game), whole_number("the number of deals", deals)
+    level = "2" if level is None and known.has_levels else level
+    job = new_job(known, "hands", (), seed=seed, level=level, rules=rules, hold=hold)
+    write_dataset(job, count, Folder(out), Placement(workers, scheduler), progress)
+    return os.fspath(out)
+
+
+def simulate(
+    game: str,
+    *,
+    out: Location,
+    deals: int | None = None,
+    matches: int | None = None,
+    bots: BotsLike = None,
+    seed: int = 0,
+    level: object = None,
+    rules: RulesLike = None,
+    hold: HoldLike = None,
+    plays: bool = True,
+    workers: int | None = None,
+    scheduler: Any = None,
+    listen: str = DEFAULT_LISTEN,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    progress: bool = True,
+) -> str:
+    """Play independent `deals` or whole `matches` into the dataset `out`, and return its location.
+
+    The same call resumes an unfinished run and repairs a damaged one; a larger count extends it.
+
+    bots: one for all, two for the teams or four for the seats. `heuristic` by default.
+    level: of every independent Guandan deal. By default one is drawn for each.
+    rules: options by name, or the path of a rules file.
+    hold: cards that seats are sure to be dealt, such as {0: "HR HR SA"}.
+    plays: whether to write every turn.
+    scheduler: the address of a Dask scheduler, or a client. Otherwise `workers` threads play.
+    listen, time_limit: where `remote` waits for its clients, and the seconds that they have for a move.
+    """
+    known = game_named(game)
+    kind, count = kind_and_count(deals, matches)
+    job = new_job(
+        known, kind, seated(known, bots), seed=seed, level=level, rules=rules, hold=hold, plays=plays
+    )
+    write_dataset(job, count, Folder(out), Placement(workers, scheduler, listen, time_limit), progress)
+    return os.fspath(out)
+
+
+def kind_and_count(deals: int | None, matches: int | None) -> tuple[Kind, int]:
+    if (deals is None) == (matches is None):
+        raise InputError("give either a number of deals or a number of matches")
+    if matches is None:
+        return "deals", whole_number("the number of deals", deals)
+    return "matches", whole_number("the number of matches", matches)

@@ -1,0 +1,79 @@
+"""Connecting to a Dask cluster."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from simulator.errors import InputError
+from simulator.runs.job import Job
+
+log = logging.getLogger("paipu")
+
+_CONNECT_SECONDS = 10
+_SECONDS_BETWEEN_COUNTS = 5
+
+
+@contextmanager
+def connected(scheduler: Any, jobs: Sequence[Job]) -> Iterator[tuple[Executor, Callable[[], int]]]:
+    """The cluster's executor, and a count of its threads, which change as workers come and go."""
+    try:
+        import distributed
+    except ImportError:
+        raise InputError(
+            "a cluster needs the package `distributed`, which paipu's extra `cluster` installs"
+        ) from None
+
+    with ExitStack() as exits:
+        client = scheduler
+        if isinstance(scheduler, str):
+            try:
+                client = exits.enter_context(
+                    distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+                )
+            except (OSError, ValueError) as error:
+                raise InputError(f"no Dask scheduler answers at {scheduler}: {error}") from None
+        elif not isinstance(scheduler, distributed.Client):
+            raise InputError(f"the scheduler must be an address or a Dask client, not {scheduler!r}")
+        _check_workers(client, jobs[0])
+        try:
+            yield client.get_executor(pure=False), _thread_counter(client)
+        except distributed.KilledWorker as error:
+            raise InputError(f"one shard keeps killing the workers that run it: {error}") from None
+
+
+def _check_workers(client: Any, job: Job) -> None:
+    name = job.game.name
+
+    def engine_version() -> int | None:
+        # Defined in here, it is sent whole, and so runs on a worker that lacks paipu too.
+        try:
+            from simulator.games import game_named
+        except ImportError:
+            return None
+        return game_named(name).engine_version
+
+    versions = client.run(engine_version, on_error="ignore")
+    if not versions:
+        log.warning("The cluster has no workers yet; waiting for some.")
+    for address, version in versions.items():
+        if version != job.recipe.engine_version:
+            has = "no paipu" if version is None else f"engine version {version}"
+            raise InputError(
+                f"the worker at {address} has {has}, and this run needs engine version"
+                f" {job.recipe.engine_version}; install the same paipu everywhere"
+            )
+
+
+def _thread_counter(client: Any) -> Callable[[], int]:
+    threads, counted = 1, -float("inf")
+
+    def count() -> int:
+        nonlocal threads, counted
+        if time.monotonic() - counted > _SECONDS_BETWEEN_COUNTS:
+            threads, counted = max(sum(client.nthreads().values()), 1), time.monotonic()
+        return threads
+
+    return count

@@ -1,0 +1,24 @@
+"""Where a run is played. None of this changes its rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from simulator.errors import InputError, whole_number
+
+DEFAULT_LISTEN = "127.0.0.1:23456"
+DEFAULT_TIME_LIMIT = 30.0
+
+
+@dataclass(frozen=True)
+class Placement:
+    workers: int | None = None
+    scheduler: Any = None
+    """The address of a Dask scheduler, or a client."""
+    listen: str = DEFAULT_LISTEN
+    time_limit: float = DEFAULT_TIME_LIMIT
+
+    def __post_init__(self) -> None:
+        if self.workers is not None:
+            whole_number("the number of workers", self.workers, 1, 4096)
+        if not self.time_limit > 0:
+            raise InputError(f"the time limit must be above 0 seconds, not {self.time_limit}")

@@ -1,0 +1,62 @@
+"""Showing progress, rate and time left on standard error."""
+
+import sys
+import threading
+import time
+from datetime import timedelta
+from typing import Any
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+class Progress:
+    """A bar on a terminal or in a notebook; a line now and then in a log. A short run shows nothing."""
+
+    def __init__(self, total: int, unit: str, *, done: int = 0, shown: bool = True) -> None:
+        self._total, self._unit, self._shown = total, unit, shown
+        self._done = self._done_before = done
+        self._began = self._last_line = time.monotonic()
+        self._lock = threading.Lock()
+        self._bar: Any = None
+        self.remark = ""
+
+    def advance(self, units: int) -> None:
+        with self._lock:
+            self._done += units
+
+    def refresh(self) -> None:
+        now = time.monotonic()
+        if not self._shown or now - self._began < 1:
+            return
+        if sys.stderr.isatty() or "ipykernel" in sys.modules:
+            self._bar = self._bar or _started_bar(self._total)
+            self._bar.update(
+                self._bar.task_ids[0], completed=self._done, description=self._text(), refresh=True
+            )
+        elif now - self._last_line >= _SECONDS_BETWEEN_LINES:
+            self._last_line = now
+            print(self._text(), file=sys.stderr, flush=True)
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+    def _text(self) -> str:
+        rate = (self._done - self._done_before) / (time.monotonic() - self._began)
+        left = f", {timedelta(seconds=round(max(self._total - self._done, 0) / rate))} left" if rate else ""
+        pace = f"{rate:,.0f}" if rate >= 10 else f"{rate:.2g}"
+        return f"{self._done:,} of {self._total:,} {self._unit}, {pace} a second{left}{self.remark}"
+
+
+def _started_bar(total: int) -> Any:
+    from rich import progress
+    from rich.console import Console
+
+    columns = (progress.BarColumn(bar_width=20), progress.TextColumn("{task.description}", markup=False))
+    bar = progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
+    )
+    bar.add_task("", total=total)
+    bar.start()
+    return bar

@@ -1,0 +1,77 @@
+"""Playing given deals again."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from simulator.bots.naming import BotsLike, rebuilt, seated
+from simulator.cards import PLAIN_RANKS, SEATS
+from simulator.dataset.folder import Folder
+from simulator.dataset.manifest import Recipe
+from simulator.dataset.writer import writing
+from simulator.errors import InputError, unknown
+from simulator.games import Game, game_named
+from simulator.options import RulesLike
+from simulator.runs.job import Job
+from simulator.runs.placement import Placement
+from simulator.runs.planning import ranges, shard_units
+from simulator.runs.progress import Progress
+from simulator.runs.tasks import Result, Task
+from simulator.runs.workers import Workers
+from simulator.settings import options_of
+
+
+def replay_job(source: Recipe, rules: RulesLike, bots: BotsLike, snow: str | None, plays: bool) -> Job:
+    game = game_named(source.game)
+    if snow not in (None, "always", "never"):
+        raise unknown("answer to snow", snow, ["always", "never"])
+    if bots is None and not source.bots:
+        raise InputError("no bots played these deals; name the bots to play them")
+    players = tuple(rebuilt(game, bot) for bot in source.bots) if bots is None else seated(game, bots)
+    recipe = replace(
+        source,
+        kind="replayed",
+        rules=game.rules.of(source.rules | options_of(game, rules)).as_dict(),
+        engine_version=game.engine_version,
+        bots=[bot.described() for bot in players],
+        plays=plays,
+        forced_snow=snow,
+    )
+    return Job(recipe, players)
+
+
+def as_script(game: Game, deals: Mapping[str, Any], masks: Mapping[str, Any]) -> np.ndarray:
+    """The kernels' setups, from columns of `deals` and the stored masks of those deals' hands, in order."""
+    script = np.zeros(len(deals["deal_id"]), game.part("state").SETUP)
+    for name in ("deal_id", "deal_no", "leader"):
+        script[name] = deals[name]
+    script["match_id"] = np.ma.filled(deals["match_id"], -1)
+    script["unit"] = np.where(script["match_id"] < 0, script["deal_id"], script["match_id"])
+    script["once"], script["twice"] = (masks[name].reshape(-1, SEATS) for name in ("held_once", "held_twice"))
+    if game.has_levels:
+        rank = np.vectorize(PLAIN_RANKS.index, otypes=[int])
+        script["level"] = rank(deals["level"])
+        for team in (0, 1):
+            before = deals[f"level_before_{team}"]
+            script["levels"][:, team] = rank(np.where(np.ma.getmaskarray(before), deals["level"], before))
+        script["previous_order"] = [[*order, -1, -1, -1][:3] for order in deals["previous_order"]]
+    return script
+
+
+def play_again(job: Job, script: np.ndarray, folder: Folder, placement: Placement, shown: bool) -> None:
+    count = len(script)
+    tasks = (
+        Task(job, start, stop, folder, script=script[start:stop])
+        for start, stop in ranges(0, count, shard_units(job, count))
+    )
+    with Workers(placement, [job]) as workers, writing(folder, job.recipe, count) as writer:
+
+        def receive(result: Result) -> None:
+            if result.shard:
+                writer.record(result.shard)
+
+        progress = Progress(count, "deals", shown=shown)
+        workers.run(tasks, receive, progress)
+        progress.close()

@@ -1,0 +1,69 @@
+"""Bringing a dataset up to its count, from whatever it already holds."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from simulator.dataset.folder import Folder
+from simulator.dataset.health import find_damage
+from simulator.dataset.writer import DatasetWriter, existing_manifest, writing
+from simulator.runs.job import Job
+from simulator.runs.placement import Placement
+from simulator.runs.planning import check_space, missing_ranges, shard_units
+from simulator.runs.progress import Progress
+from simulator.runs.tasks import Result, Task
+from simulator.runs.workers import Workers
+
+
+def write_dataset(job: Job, count: int, folder: Folder, placement: Placement, shown: bool) -> None:
+    if check_folder(job, count, folder):
+        return
+    with Workers(placement, [job]) as workers, resumable(folder, job, count) as writer:
+        unit = "matches" if job.recipe.kind == "matches" else "deals"
+        progress = Progress(count, unit, done=writer.manifest.done, shown=shown)
+        fill(writer, job, count, workers, progress)
+        progress.close()
+
+
+def check_folder(job: Job, count: int, folder: Folder) -> bool:
+    """Refuse a folder or a disk that will not do, before anything is compiled. True if the run is all there."""
+    found = existing_manifest(folder, job.recipe, count)
+    check_space(folder, job, count - (found.done if found else 0))
+    whole = found is not None and found.complete and found.count == count
+    return found is not None and whole and not find_damage(folder, found, thorough=folder.is_local)
+
+
+@contextmanager
+def resumable(folder: Folder, job: Job, count: int) -> Iterator[DatasetWriter]:
+    """The folder's writer. Whatever stops the run learns what is kept, and how to go on."""
+    writer = None
+    try:
+        with writing(folder, job.recipe, count) as writer:
+            yield writer
+    except BaseException as error:
+        if writer and job.recipe.kind != "replayed":
+            error.add_note(
+                f"{writer.saved:,} of {writer.manifest.count:,} are kept in {folder};"
+                " run the same command to go on."
+            )
+        raise
+
+
+def fill(
+    writer: DatasetWriter,
+    job: Job,
+    count: int,
+    workers: Workers,
+    progress: Progress,
+    receive_outcomes: Callable[[Result], None] | None = None,
+) -> None:
+    """Play and record the units below `count` that the dataset lacks."""
+
+    def receive(result: Result) -> None:
+        if result.shard:
+            writer.record(result.shard)
+        if receive_outcomes:
+            receive_outcomes(result)
+
+    gaps = missing_ranges(writer.manifest.shards, count, shard_units(job, count))
+    tasks = (Task(job, start, stop, writer.folder, receive_outcomes is not None) for start, stop in gaps)
+    workers.run(tasks, receive, progress)

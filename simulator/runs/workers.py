@@ -1,0 +1,101 @@
+"""Handing tasks to local threads or to a Dask cluster."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from simulator.errors import InputError
+from simulator.runs.cluster import connected
+from simulator.runs.job import Job
+from simulator.runs.placement import Placement
+from simulator.runs.progress import Progress
+from simulator.runs.sitting import Sitting
+from simulator.runs.tasks import Link, Result, Task, run_task
+
+if TYPE_CHECKING:
+    from simulator.bots.remote import Clients
+
+_POLL_SECONDS = 0.2
+_SECONDS_TO_WIND_DOWN = 1.2
+
+
+class Workers:
+    """Open for a whole run, however many rounds of tasks it has. `jobs` are those that it will play."""
+
+    def __init__(self, placement: Placement, jobs: Sequence[Job]) -> None:
+        self._placement, self._jobs = placement, jobs
+        self._exits = ExitStack()
+        self._clients: Clients | None = None
+        self._executor: Executor
+        self._slots: Callable[[], int]
+
+    def __enter__(self) -> "Workers":
+        with ExitStack() as exits:
+            remote = [job for job in self._jobs if any(bot.type == "remote" for bot in job.bots)]
+            if remote and (len(self._jobs) > 1 or self._placement.scheduler is not None):
+                raise InputError(
+                    "remote clients play one pairing on this machine: no cluster, pool or third bot"
+                )
+            if self._placement.scheduler is None:
+                self._start_threads(exits)
+            else:
+                self._executor, self._slots = exits.enter_context(
+                    connected(self._placement.scheduler, self._jobs)
+                )
+            if remote:
+                from simulator.bots.remote import Clients
+
+                self._clients = Clients(remote[0], self._placement.listen, self._placement.time_limit)
+                exits.enter_context(self._clients)
+            self._exits = exits.pop_all()
+        return self
+
+    def __exit__(self, *details: Any) -> None:
+        self._exits.__exit__(*details)
+
+    def run(self, tasks: Iterable[Task], receive: Callable[[Result], None], progress: Progress) -> None:
+        """Pass each result to `receive` as it comes. On an error or Ctrl-C, threads hand in what they have."""
+        local = self._placement.scheduler is None
+        link = Link(threading.Event(), progress.advance, self._clients) if local else None
+        waiting, running = iter(tasks), set[Future[Result]]()
+        try:
+            while True:
+                room = max(2 * self._slots() - len(running), 0)
+                running |= {self._executor.submit(run_task, task, link) for task in islice(waiting, room)}
+                if not running:
+                    return
+                for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
+                    running.remove(future)
+                    result = future.result()
+                    receive(result)
+                    if result.error:
+                        raise result.error
+                    progress.advance(0 if local else result.stop - result.start)
+                progress.refresh()
+        except BaseException:
+            progress.close()
+            _wind_down(running, link, receive)
+            raise
+
+    def _start_threads(self, exits: ExitStack) -> None:
+        for job in self._jobs:
+            Sitting(job, 0, 0).compile()
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        # Python bots take turns at the GIL anyway, and one thread spares their authors any locking.
+        threads = int(self._placement.workers or cores) if all(job.is_compiled for job in self._jobs) else 1
+        self._executor, self._slots = ThreadPoolExecutor(threads, "paipu"), lambda: threads
+        exits.callback(self._executor.shutdown, wait=False, cancel_futures=True)
+
+
+def _wind_down(running: set[Future[Result]], link: Link | None, receive: Callable[[Result], None]) -> None:
+    if link:
+        link.stopping.set()
+    deadline = time.monotonic() + _SECONDS_TO_WIND_DOWN
+    for future in [future for future in running if not future.cancel()]:
+        if wait([future], max(deadline - time.monotonic(), 0)).done and future.exception() is None:
+            receive(future.result())

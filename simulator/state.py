@@ -1,0 +1,117 @@
+"""A deal that Python steps through, for searches and for looking at positions."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from simulator.bots.view import View
+from simulator.cards import HAND_SIZE, SEATS, Play, from_masks
+from simulator.errors import InputError, whole_number
+from simulator.games import game_named
+from simulator.kernels.layouts import STAGES
+from simulator.notation import CardsLike
+from simulator.options import RulesLike
+from simulator.runs.job import new_job
+
+
+class State:
+    """One deal, hidden hands included.
+
+    By default it is deal `deal_id` of `simulate(game, deals=..., seed=seed)`. `hands` fixes all or part of
+    each seat's cards. `previous_order`, the finish order of the deal before, makes Guandan open with tribute.
+    """
+
+    def __init__(
+        self,
+        game: str,
+        *,
+        seed: int = 0,
+        deal_id: int = 0,
+        hands: Sequence[CardsLike] | None = None,
+        level: object = None,
+        rules: RulesLike = None,
+        leader: int | None = None,
+        previous_order: Sequence[int] | None = None,
+    ) -> None:
+        self._game = game_named(game)
+        if hands is not None and (isinstance(hands, str) or len(hands) != SEATS):
+            raise InputError(f"give four hands, each of up to {HAND_SIZE} cards")
+        hold = {seat: cards for seat, cards in enumerate(hands or ()) if cards}
+        job = new_job(self._game, "deals", (), seed=seed, level=level, rules=rules, hold=hold)
+        self._rules, self._engine = job.rules, self._game.part("engine").ENGINE
+        self._table = job.new_table(whole_number("deal_id", deal_id, 0), deal_id + 1)
+        self._engine.open_deal(self._table, np.empty(0, self._engine.state.SETUP))
+
+        script = np.array([self._table["setup"]])
+        if leader is not None:
+            script["leader"] = whole_number("the leader", leader, 0, SEATS - 1)
+        if previous_order is not None and len(previous_order):
+            script["previous_order"] = self._checked_order(list(previous_order))
+        self._engine.open_deal(self._table, script)
+        self._view: View | None = None
+
+    @property
+    def view(self) -> View:
+        """What the seat to move may know."""
+        if self._view is None:
+            self._view = View(self._game, self._rules, self._table["public"])
+        return self._view
+
+    @property
+    def seat(self) -> int:
+        return int(self._table["public"]["seat"])
+
+    @property
+    def stage(self) -> str:
+        """`tribute`, `return`, `play`, `snow` or `over`."""
+        return STAGES[self._table["public"]["stage"]]
+
+    @property
+    def over(self) -> bool:
+        return self.stage == "over"
+
+    @property
+    def hands(self) -> list[tuple[str, ...]]:
+        return [from_masks(*masks) for masks in zip(self._table["once"], self._table["twice"], strict=True)]
+
+    @property
+    def winner(self) -> int | None:
+        """The winning team, once the deal is over."""
+        return int(self._table["winner"]) if self.over else None
+
+    @property
+    def score(self) -> int | None:
+        """The winners' gain in Guandan and their score in Paoyao, once the deal is over."""
+        return int(self._engine.score(self._table)) if self.over else None
+
+    def legal_moves(self) -> list[Play]:
+        """As `view.moves`: moves that differ only in suits are listed once, and `step` takes any of them."""
+        return list(self.view.moves)
+
+    def step(self, move: Play | str) -> None:
+        if self.over:
+            raise InputError("the deal is over")
+        self._engine.step(self._table, *self.view._choice(move))
+        self._view = None
+
+    def copy(self) -> "State":
+        twin = copy.copy(self)
+        twin._table = self._table.copy()
+        return twin
+
+    def __deepcopy__(self, memo: Any) -> "State":
+        return self.copy()
+
+    def __repr__(self) -> str:
+        return f"<{self._game.name} state; {repr(self.view)[1:]}"
+
+    def _checked_order(self, order: list[int]) -> list[int]:
+        if "previous_order" not in self._engine.state.SETUP.names:
+            raise InputError(f"{self._game.name} has no tribute, so it takes no previous order")
+        seats = [whole_number("a seat", seat, 0, SEATS - 1) for seat in order]
+        double_out = len(seats) >= 2 and seats[0] ^ seats[1] == 2
+        if len(set(seats)) < len(seats) or len(seats) < 3 - double_out:
+            raise InputError(f"{order} is no finish order: it needs the seats out until both of a team are")
+        return [*seats[:2], -1 if double_out else seats[2]]
