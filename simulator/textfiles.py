@@ -41,6 +41,25 @@ def read_text(path: Path) -> str:
     return text
 
 
+def read_lines(path: Path, longest: int) -> Iterator[str]:
+    """The lines of a file of any size, without their endings. One that is too long is never read whole."""
+    count, unfinished = 0, ""
+    for piece in read_pieces(path):
+        *lines, unfinished = (unfinished + piece).split("\n")
+        for line in lines:
+            count += 1
+            yield within_limit(line, longest, path, count)
+        within_limit(unfinished, longest, path, count + 1)
+    if unfinished:
+        yield unfinished
+
+
+def within_limit(line: str, longest: int, path: Path, number: int) -> str:
+    if len(line) > longest:
+        raise InputError(f"{path}, line {number}: longer than the limit of {longest:,} characters")
+    return line
+
+
 def read_pieces(path: Path) -> Iterator[str]:
     """The text of a file of any size, a bounded piece at a time."""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)

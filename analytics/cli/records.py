@@ -1,12 +1,29 @@
 """The commands that judge cards, and show, check, export and import records."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from analytics.cli.arguments import Format, GameName, OutputFormat, RuleSettings, RulesFile, rule_options
-from analytics.cli.output import print_rows
+from analytics.cli.arguments import (
+    DatasetFolder,
+    Format,
+    GameName,
+    OutFolder,
+    OutputFormat,
+    RuleSettings,
+    RulesFile,
+    Seed,
+    assignments,
+    rule_options,
+)
+from analytics.cli.output import note, print_rows
+from simulator.safe_text import printable
+
+if TYPE_CHECKING:
+    from simulator.records.record import Fault
+
+FAULTS_FOUND = 1
 
 app = typer.Typer()
 
@@ -30,8 +47,115 @@ def judge(
     if over is not None:
         columns += ["over_kind", "over_rank", "over_cards", "beats", "reason"]
         for row, v in zip(rows, verdicts, strict=True):
+            assert v.over
             row += [v.over.kind, v.over.rank, " ".join(v.over.cards), v.beats, v.reason]
     if not verdicts and form is Format.table:
         print("These cards are no combination" + ("." if over is None else ", so they beat nothing."))
     else:
         print_rows(columns, rows, form)
+
+
+@app.command()
+def show(
+    folder: DatasetFolder,
+    deal: Annotated[int, Option("--deal", metavar="ID", help="The deal_id.")],
+    html: Annotated[
+        str | None, Option("--html", metavar="FILE", help="Write a replay for a browser.")
+    ] = None,
+    advice: Annotated[bool, Option("--advice", help="Add what heuristic would play, and why.")] = False,
+) -> None:
+    """Print a deal trick by trick, or write its replay."""
+    import analytics
+
+    shown = analytics.show(folder, deal, advice=advice)
+    if html is None:
+        print(shown)
+    else:
+        shown.save(html)
+        note(f"wrote the replay to {html}")
+
+
+@app.command()
+def verify(
+    folder: DatasetFolder,
+    sample: Annotated[
+        int | None, Option("--sample", metavar="N", help="Replay only N deals, with their matches.")
+    ] = None,
+    seed: Seed = 0,
+    form: OutputFormat = Format.table,
+) -> None:
+    """Check a dataset's files, and replay its deals through the referee."""
+    import analytics
+
+    found = analytics.verify(folder, sample=sample, seed=seed)
+    for text in found.notes:
+        note(f"note: {text}")
+    checked = (
+        f"{found.files:,} files, {found.deals:,} deals, {found.turns:,} turns and {found.matches:,} matches"
+    )
+    summary = (
+        f"checked {checked}: {_counted(found.fault_count, 'fault') if found.fault_count else 'no faults'}"
+    )
+    _conclude(summary, found.faults, found.fault_count, form)
+
+
+@app.command()
+def export(
+    folder: DatasetFolder,
+    out: Annotated[str, Option("--out", metavar="FILE", help="CSV if it ends in .csv, else a text record.")],
+    deal: Annotated[int | None, Option("--deal", metavar="ID", help="Only this deal.")] = None,
+) -> None:
+    """Write a dataset's deals as a text record or as CSV."""
+    import analytics
+
+    note(f"wrote {_counted(analytics.export(folder, out, deal=deal), 'deal')} to {out}")
+
+
+@app.command("import")
+def import_records(
+    files: Annotated[list[str], Argument(metavar="FILE...", help="Text records, CSV, Botzone or KSCB logs.")],
+    out: OutFolder,
+    game: Annotated[str | None, Option("--game", metavar="GAME", help="For files that do not say.")] = None,
+    rules: RulesFile = None,
+    settings: RuleSettings = None,
+    form: OutputFormat = Format.table,
+) -> None:
+    """Make a dataset from records of games. Deals that break a rule are set aside."""
+    import simulator
+    from simulator.records.reading import game_of_files
+
+    # A rules file is read for its game, which the records may be the ones to name.
+    named = game or (game_of_files(files) if rules else None)
+    options = (
+        rule_options(named, rules, settings) if named else assignments("--set", "OPTION=VALUE", settings)
+    )
+    report = simulator.import_records(files, out, game=game, rules=options)
+    remarks = {
+        "matches without a row in matches, as they lack a deal or have not ended": report.open_matches,
+        "deals and matches given a new number, as theirs was taken or out of order": report.renumbered,
+        "plays whose wilds were not declared, given the highest reading that fits": report.undeclared,
+    }
+    for remark, count in remarks.items():
+        if count:
+            note(f"note: {remark}: {count:,}")
+    imported = f"imported {_counted(report.deals, 'deal')} into {out}" if report.deals else "imported nothing"
+    summary = imported + f"; set aside {report.set_aside:,}" * bool(report.set_aside)
+    _conclude(summary, report.faults, report.set_aside, form)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _conclude(summary: str, faults: "list[Fault]", count: int, form: Format) -> None:
+    """The faults are the result. As a table they are one line each, since reasons are long."""
+    if form is Format.table:
+        print(*map(printable, [*map(str, faults), summary]), sep="\n")
+    else:
+        columns = ["file", "line", "deal", "turn", "rule", "reason"]
+        print_rows(columns, ([getattr(fault, name) for name in columns] for fault in faults), form)
+        note(summary)
+    if count > len(faults):
+        note(f"note: only the first {len(faults):,} faults are listed")
+    if count:
+        raise typer.Exit(FAULTS_FOUND)

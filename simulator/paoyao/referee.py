@@ -45,6 +45,10 @@ def _all_shapes() -> Iterator[tuple[str, tuple[str, str]]]:
 SHAPES = dict(_all_shapes())
 
 
+def rank_value(rank: str, level: None = None) -> int:
+    return RANK_ORDER.index(rank)
+
+
 def wild_card(level: None, rules: PaoyaoRules) -> None:
     """No card is wild."""
 
@@ -73,7 +77,7 @@ def objection(play: Play, other: Play, level: None = None) -> tuple[str, str] | 
         if play.kind not in BOMBS or _height(play) < _height(other):
             return "P4", "it takes a play higher on the ladder"
     elif (play.kind, other.kind) == ("double_run", "run"):
-        rides = play.size == 2 * other.size and _rank_value(play) > _rank_value(other)
+        rides = play.size == 2 * other.size and _place(play) > _place(other)
         return None if rides else ("P3", "to ride a run takes as many pairs, starting higher")
     elif (play.kind, play.size) != (other.kind, other.size):
         return "P3", "it is not of the same kind and length"
@@ -102,11 +106,11 @@ def _rung(play: Play) -> int:
     return LADDER.index(names[play.kind])
 
 
-def _rank_value(play: Play) -> int:
-    return 0 if play.kind == "jokers" else RANK_ORDER.index(str(play.rank))
+def _place(play: Play) -> int:
+    return 0 if play.kind == "jokers" else rank_value(str(play.rank))
 
 
 def _height(play: Play) -> tuple[int, int, int]:
     if play.kind in BOMBS:
-        return len(_KINDS), _rung(play), _rank_value(play)
-    return _KINDS.index(play.kind), play.size, _rank_value(play)
+        return len(_KINDS), _rung(play), _place(play)
+    return _KINDS.index(play.kind), play.size, _place(play)

@@ -1,0 +1,1 @@
+"""Reading a dataset back as records: to verify it, and to export it."""

@@ -1,0 +1,40 @@
+"""The part of `verify` that looks at files and not at rows."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from simulator.dataset.folder import Folder
+from simulator.dataset.health import Damage, find_damage, present_files
+from simulator.dataset.manifest import MANIFEST, Manifest
+from simulator.games import game_named
+from simulator.records.record import Fault
+
+
+def check_files(folder: Folder, manifest: Manifest) -> tuple[list[Fault], Manifest]:
+    """The faults, and a manifest of the shards that can still be read, altered or not."""
+    damaged = find_damage(folder, manifest, thorough=True)
+    faults = [Fault(f"the file {damage.problem}", file=damage.file) for damage in damaged]
+    if manifest.complete:
+        # While a run is under way, a file may well be there before the manifest lists it.
+        listed = {shard.file_name(table) for shard in manifest.shards for table in shard.files}
+        strays = sorted(name for name in present_files(folder, manifest).keys() - listed)
+        faults += [
+            Fault("the manifest does not list this file", file=n) for n in strays if n.endswith(".parquet")
+        ]
+        bounds = [0, *(bound for shard in manifest.shards for bound in (shard.start, shard.stop))]
+        if any(stop != start for stop, start in list(pairwise(bounds))[::2]):
+            faults.append(Fault("the shards do not follow on from one another", file=MANIFEST))
+    lost = {damage.shard.start for damage in damaged if not _is_readable(folder, manifest, damage)}
+    return faults, replace(manifest, shards=[shard for shard in manifest.shards if shard.start not in lost])
+
+
+def _is_readable(folder: Folder, manifest: Manifest, damage: Damage) -> bool:
+    table = game_named(manifest.recipe.game).tables[damage.file.partition("/")[0]]
+    try:
+        names = pq.read_table(pa.BufferReader(folder.read(damage.file))).column_names
+    except (OSError, ValueError, pa.ArrowException):
+        return False
+    return all(column.name in names for column in table.stored)

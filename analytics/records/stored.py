@@ -1,0 +1,148 @@
+"""A dataset's deals as rows from its views, and as records for the referee."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import pairwise
+
+from analytics.dataset import Dataset
+from simulator.cards import SEATS
+from simulator.dataset.folder import Location
+from simulator.dataset.manifest import Recipe
+from simulator.errors import InputError, whole_number
+from simulator.games import Game, game_named
+from simulator.notation import parse_seat, read_cards
+from simulator.options import Rules
+from simulator.records import facts
+from simulator.records.record import SEAT_COUNTS, TURN, Breach, Match, Move, Record, Row, Rows
+
+DatasetLike = Dataset | Location
+
+DEALS_PER_QUERY = 500
+
+
+@dataclass(frozen=True)
+class StoredDeal:
+    deal_id: int
+    rows: Rows
+
+    @property
+    def deal(self) -> Row:
+        """The row of `deals`; empty for a deal that was dealt and not played."""
+        return next(iter(self.rows["deals"]), {})
+
+    @property
+    def match_id(self) -> int | None:
+        return self.deal.get("match_id")
+
+
+class Stored:
+    """One dataset, read a batch of deals at a time."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        if len(dataset._manifests) != 1:
+            raise InputError("deal ids belong to one dataset; open that one alone")
+        self.dataset = dataset
+        self.name = str(dataset._folders[0])
+        self.recipe: Recipe = dataset._manifests[0].recipe
+        self.game: Game = game_named(dataset.game)
+        self.rules: Rules = self.game.rules.of(self.recipe.rules)
+        self._views = [view for view in dataset.tables if view != "matches"]
+        sources = [f"select deal_id from {view}" for view in ("hands", "deals") if view in self._views]
+        self.ids_sql = f"(select distinct deal_id from ({' union all '.join(sources)}))"
+
+    def select(self, query: str) -> list[Row]:
+        return self.dataset.sql(query).to_arrow_table().to_pylist()
+
+    def all_deals(self) -> Iterator[StoredDeal]:
+        """The batches' ranges leave no gap, so a row that belongs to no deal is read too."""
+        every = f"row_number() over (order by deal_id) % {DEALS_PER_QUERY} = 0"
+        cuts = self.dataset.sql(f"select deal_id from {self.ids_sql} qualify {every} order by 1").fetchall()
+        for low, high in pairwise([-(2**63) + 1, *(cut for (cut,) in cuts if cut is not None), 2**63 - 1]):
+            yield from self._deals(f"deal_id > {low} and deal_id <= {high}")
+
+    def some_deals(self, ids: Sequence[int]) -> Iterator[StoredDeal]:
+        for at in range(0, len(ids), DEALS_PER_QUERY):
+            yield from self._deals(f"deal_id in ({', '.join(map(str, ids[at : at + DEALS_PER_QUERY]))})")
+
+    def one_deal(self, deal_id: int) -> StoredDeal:
+        for found in self.some_deals([whole_number("the deal", deal_id, 0, 2**63 - 1)]):
+            return found
+        ((low, high),) = self.dataset.sql(f"select min(deal_id), max(deal_id) from {self.ids_sql}").fetchall()
+        held = "it is empty" if low is None else f"its ids run from {low} to {high}"
+        in_matches = ", as match_id * 10000 + deal_no" * (self.recipe.kind == "matches")
+        raise InputError(f"{self.name} has no deal {deal_id}; {held}{in_matches}")
+
+    def _deals(self, condition: str) -> Iterator[StoredDeal]:
+        found: dict[int, Rows] = defaultdict(lambda: defaultdict(list))
+        for view in self._views:
+            for row in self.select(f"from {view} where {condition} order by 1, 2"):
+                found[row["deal_id"]][view].append(row)
+        matches = {row["match_id"] for rows in found.values() for row in rows["deals"]} - {None}
+        by_match = defaultdict(list)
+        if matches and "matches" in self.dataset.tables:
+            for row in self.select(f"from matches where match_id in ({', '.join(map(str, matches))})"):
+                by_match[row["match_id"]].append(row)
+        for deal_id in sorted(found):
+            stored = StoredDeal(deal_id, found[deal_id])
+            stored.rows["matches"] = by_match[stored.match_id]
+            yield stored
+
+    def match_of(self, stored: StoredDeal) -> Match | None:
+        if stored.match_id is None:
+            return None
+        # Only people stop by a clock of their own. A simulated match must end by its rules.
+        endings = [row.get("ended_by") for row in stored.rows["matches"] if self.recipe.kind == "imported"]
+        return Match(str(stored.match_id), next((e for e in endings if e in ("deals", "time")), None))
+
+    def record(self, stored: StoredDeal, match: Match | None) -> Record:
+        """The record that the rows amount to. Values that no record could state are a `Breach`."""
+        record = Record(self.game, match=match, label=str(stored.deal_id))
+        try:
+            for row in stored.rows["seats"]:
+                record.players[parse_seat(row["seat"])] = row["player"]
+            record.hands = {parse_seat(row["seat"]): read_cards(row["cards"]) for row in stored.rows["hands"]}
+            record.moves = [*_transfers(stored.rows["tributes"]), *map(_turn, stored.rows["plays"])]
+            record.facts = self._facts(stored, match)
+        except InputError as error:
+            raise Breach("C1", str(error)) from None
+        return record
+
+    def _facts(self, stored: StoredDeal, match: Match | None) -> Row:
+        source = stored.deal or next(iter(stored.rows["hands"]), {})
+        values = {name: source.get(name) for name in facts.fact_columns(self.game)}
+        if not stored.rows["plays"] and len(stored.rows["seats"]) == SEATS:
+            counts = {name: [row[name] for row in stored.rows["seats"]] for name in SEAT_COUNTS}
+            values |= {name: each for name, each in counts.items() if None not in each}
+        if match is None:
+            values["deal_no"] = None
+        return {name: facts.read_fact(self.game, name, v) for name, v in values.items() if v is not None}
+
+
+@contextmanager
+def opened(dataset: DatasetLike) -> Iterator[Stored]:
+    if isinstance(dataset, Dataset):
+        yield Stored(dataset)
+    elif isinstance(dataset, str | os.PathLike):
+        with Dataset([dataset]) as own:
+            yield Stored(own)
+    else:
+        raise InputError(f"give a dataset's folder, or what analytics.open returns, not {dataset!r}")
+
+
+def _transfers(rows: list[Row]) -> list[Move]:
+    pairs = [(parse_seat(row["payer"]), parse_seat(row["receiver"]), row) for row in rows]
+    return [
+        *(Move("tribute", payer, read_cards(row["paid"]), to=receiver) for payer, receiver, row in pairs),
+        *(Move("return", receiver, read_cards(row["returned"]), to=payer) for payer, receiver, row in pairs),
+    ]
+
+
+def _turn(row: Row) -> Move:
+    try:
+        seat, cards = parse_seat(row["seat"]), read_cards(row["cards"] or "")
+    except InputError as error:
+        raise InputError(f"in turn {row['turn']}, {error}") from None
+    return Move(TURN, seat, cards, (str(row["kind"]),), row["play_rank"], turn=row["turn"])

@@ -1,0 +1,116 @@
+"""What there is to show of a deal, as plain data that the text and the page both draw."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from simulator.cards import BIG_JOKER, RANKS, SMALL_JOKER
+from simulator.notation import SEAT_NAMES
+from simulator.records.record import Fault, Step
+from simulator.records.text_format import written_rules
+from simulator.records.tricks import TrickReferee
+
+_SYMBOLS = {"S": "♠", "H": "♥", "C": "♣", "D": "♦"}
+_JOKERS = (SMALL_JOKER, BIG_JOKER)
+_DEEDS = {"pass": "pass", "snow": "chooses snow", "decline": "declines snow", "quit": "quits"}
+_JOINT_DEEDS = {"snow": "choose snow", "decline": "decline snow"}
+
+
+@dataclass
+class Option:
+    """A move that `heuristic` weighed."""
+
+    move: str
+    score: float
+    reasons: list[tuple[str, float]]
+    """The features that weigh most for or against it, with what each adds to the score."""
+    was_played: bool
+
+
+@dataclass
+class Moment:
+    seat: int | None
+    who: str
+    deed: str
+    cards: list[str]
+    stands_for: list[str]
+    """What each wild among `cards` stands for."""
+    to: int | None
+    turn: int | None
+    trick: int | None
+    points: tuple[int, ...] | None
+    notes: list[str]
+    advice: list[Option] = field(default_factory=list)
+    """Best first. The move that was made is always among them."""
+
+
+@dataclass
+class Scene:
+    title: str
+    setting: list[str]
+    players: list[str | None]
+    hands: list[list[str]] | None
+    card_order: str
+    """The ranks from low to high in this deal."""
+    wild: str | None
+    moments: list[Moment]
+    result: str
+    remarks: list[str]
+
+
+def face(card: str) -> str:
+    """A card, or a bare rank, with its suit as a symbol."""
+    return card if card in _JOKERS else _SYMBOLS.get(card[:-1], "") + card[-1].replace("T", "10")
+
+
+def faces(cards: Iterable[str]) -> str:
+    return " ".join(map(face, cards))
+
+
+def scene_of(referee: TrickReferee, fault: Fault | None) -> Scene:
+    record, combinations = referee.record, referee.combinations
+    order = "".join(sorted(RANKS, key=lambda rank: combinations.rank_value(rank, referee.level or "2")))
+    place = [f"match {record.match.label}, deal_no {referee.facts.get('deal_no')}"] if record.match else []
+    hands = [sorted(hand, key=lambda card: order.index(card[1])) for hand in referee.dealt or []]
+    return Scene(
+        title=f"{record.game.name.title()} deal {record.label}",
+        setting=[*place, *referee.setting(), *written_rules(referee.rules).split()],
+        players=list(record.players),
+        hands=hands or None,
+        card_order=order,
+        wild=combinations.wild_card(referee.level, referee.rules) if referee.level else None,
+        moments=[_moment(referee, step) for step in referee.steps],
+        result=_result(referee, fault),
+        remarks=["The dataset holds no turns of this deal."] * (not referee.has_turns and bool(referee.deal)),
+    )
+
+
+def _result(referee: TrickReferee, fault: Fault | None) -> str:
+    if fault:
+        return f"The deal breaks a rule: {fault}"
+    if referee.deal is None:
+        return "This deal was dealt and not played."
+    order = ", ".join(SEAT_NAMES[seat] for seat in referee.deal["finish_order"] or [])
+    return f"Out: {order}. " * bool(order) + referee.summary()
+
+
+def _moment(referee: TrickReferee, step: Step) -> Moment:
+    play, stands_for = step.play, []
+    if step.to is not None:
+        deed = f"{'pays' if play.kind == 'tribute' else 'returns to'} {SEAT_NAMES[step.to]}"
+    elif play.cards:
+        deed = f"{play.kind.replace('_', ' ')} {str(play.rank).replace('T', '10')}"
+        stands_for = referee.combinations.stand_ins(play, referee.level, referee.rules)
+    else:
+        deed = (_JOINT_DEEDS if step.seat is None else _DEEDS)[play.kind]
+    return Moment(
+        seat=step.seat,
+        who="The winners" if step.seat is None else SEAT_NAMES[step.seat],
+        deed=deed,
+        cards=list(play.cards),
+        stands_for=[card if card == "any" else face(card) for card in stands_for],
+        to=step.to,
+        turn=step.turn,
+        trick=step.trick,
+        points=step.points,
+        notes=step.notes,
+    )

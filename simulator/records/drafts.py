@@ -1,0 +1,196 @@
+"""Building records from the statements of a text record or a CSV file, which say the same things."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from simulator.cards import RANKS, SEATS
+from simulator.errors import InputError, unknown
+from simulator.games import Game, game_named
+from simulator.notation import PASSES, SEAT_NAMES, excerpt, plain_text, read_cards, seat_named
+from simulator.options import plain_name
+from simulator.records import facts
+from simulator.records.limits import MOST_MOVES
+from simulator.records.record import TURN, Fault, Match, Move, Record
+
+RECORD_FORMAT = 1
+
+REMARKS = ("date", "event", "site", "note")
+"""Tags and columns for the reader's sake, which no table keeps."""
+
+_WORDS = {
+    **dict.fromkeys(PASSES, TURN),
+    **dict.fromkeys(("snow", "snows", "雪"), "snow"),
+    **dict.fromkeys(("decline", "declines", "不雪"), "decline"),
+    **dict.fromkeys(("quit", "quits", "逃跑"), "quit"),
+}
+_RECENT_MATCHES = 1000
+
+
+class FileError(InputError):
+    """A fault in what a file says of all its deals, so that none can be read."""
+
+
+def move_of(seat: int | None, said: str, kind: str = "", rank: str = "", **place: Any) -> Move:
+    """A turn or a choice, from its cards or its word, and the reading declared for it."""
+    if action := _WORDS.get(plain_name(said)):
+        return Move(action, seat, **place)
+    cards = read_cards(said)
+    if not cards:
+        raise InputError("a turn needs its cards, or the word pass")
+    declared = plain_text(rank).upper().replace("10", "T")
+    if declared.strip(RANKS):
+        raise InputError(f"unknown rank {excerpt(rank)}; choose from 2 to 10 (or T), J, Q, K, A, B, R")
+    kinds = (plain_name(kind).replace(" ", "_")[:40],) if kind else ()
+    return Move(TURN, seat, cards, kinds, declared or None, **place)
+
+
+def is_cardless_move(word: str) -> bool:
+    return plain_name(word) in _WORDS
+
+
+class Drafts:
+    """Takes statements in order. The game, rules, match and players hold until they are changed."""
+
+    def __init__(self, game: Game | None) -> None:
+        self._given_game = game
+        self._done: list[Record | Fault] = []
+        self._deal: Record | None = None
+        self._line = self._deals = 0
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._game = self._given_game
+        self._match: Match | None = None
+        self._options: dict[str, str] = {}
+        self._players: list[str | None] = [None] * SEATS
+        self._recent: deque[str] = deque(maxlen=_RECENT_MATCHES)
+        self._resumed = False
+
+    @contextmanager
+    def at(self, line: int) -> Iterator[None]:
+        """What cannot be read inside this block spoils only the deal that it belongs to."""
+        self._line = line
+        try:
+            yield
+        except InputError as error:
+            if isinstance(error, FileError) or not self._deals:
+                raise FileError(f"line {line}: {error}") from None
+            fault = Fault(str(error), line=line)
+            if self._deal is None:
+                self._done.append(fault)
+            elif self._deal.unreadable is None:
+                self._deal.unreadable = fault
+
+    def finished(self) -> list[Record | Fault]:
+        done, self._done = self._done, []
+        return done
+
+    def close_deal(self) -> None:
+        if self._deal is not None:
+            self._deal.options, self._deal.players = dict(self._options), list(self._players)
+            self._done.append(self._deal)
+            self._deal = None
+
+    def open_deal(self, label: str = "") -> Record:
+        self.close_deal()
+        if self._game is None:
+            raise FileError("the game is not named before the first deal; state it, or give --game")
+        self._deals += 1
+        self._deal = Record(self._game, match=self._match, line=self._line)
+        self._deal.label = facts.read_name(label)
+        if self._resumed:
+            raise InputError("this match has come before; keep the deals of a match together")
+        return self._deal
+
+    def open_match(self, label: str) -> None:
+        self.close_deal()
+        self._match = None if plain_name(label) == "none" else Match(facts.read_name(label))
+        self._resumed = label in self._recent
+        if label and self._match:
+            self._recent.append(label)
+
+    @property
+    def deal(self) -> Record:
+        return self._deal or self.open_deal()
+
+    def tag(self, typed: str, value: str) -> None:
+        name = plain_name(typed)
+        if name in ("paipu", "game", "rules"):
+            self._file_tag(name, value)
+        elif name == "match":
+            self.open_match(value)
+        elif name == "deal":
+            self.open_deal(value)
+        elif name == "ended_by":
+            self._ended_by(plain_name(value))
+        elif (seat := seat_named(name)) is not None:
+            self.name_player(seat, value)
+        elif name not in REMARKS:
+            self._fact(name, value)
+
+    def name_player(self, seat: int, typed: str) -> None:
+        name = facts.read_name(typed)
+        if self._deal and self._deal.moves and self._players[seat] not in (None, name):
+            raise InputError(f"{SEAT_NAMES[seat]} is renamed within a deal; name players at a deal's start")
+        self._players[seat] = name
+
+    def hand(self, seat: int, typed: str) -> None:
+        if seat in self.deal.hands:
+            raise InputError(f"{SEAT_NAMES[seat]}'s hand is given twice; is the start of a deal missing?")
+        self.deal.hands[seat] = read_cards(typed)
+
+    def add(self, move: Move) -> None:
+        if len(self.deal.moves) >= MOST_MOVES:
+            raise InputError(f"the deal has more moves than the limit of {MOST_MOVES:,}")
+        self.deal.moves.append(move)
+
+    def _file_tag(self, name: str, value: str) -> None:
+        try:
+            if name == "paipu":
+                if facts.whole(value) != RECORD_FORMAT:
+                    raise InputError(
+                        f"the record has format {excerpt(value)}; this paipu reads {RECORD_FORMAT}"
+                    )
+                self.close_deal()
+                self._start_afresh()
+            elif name == "game":
+                self._set_game(game_named(plain_text(value)[:40]))
+            else:
+                self._set_rules(value)
+        except InputError as error:
+            raise FileError(str(error)) from None
+
+    def _set_game(self, game: Game) -> None:
+        if self._game not in (None, game):
+            raise InputError(f"this is {game.name}, where {self._game.name} was named; import them apart")
+        self._game = game
+
+    def _set_rules(self, typed: str) -> None:
+        if self._game is None:
+            raise InputError("name the game before its rules")
+        for setting in re.findall(
+            r"[^\s,;、]+", re.sub(r"\s*=\s*", "=", " ".join(plain_text(typed).split()))
+        ):
+            name, equals, value = setting.partition("=")
+            if not equals:
+                raise InputError(f"rules are written OPTION=VALUE, not {excerpt(setting)}")
+            self._options[plain_name(name)] = value.strip("\"'")
+        self._game.rules.of(self._options)
+
+    def _ended_by(self, word: str) -> None:
+        if self._match is None or word not in ("deals", "time"):
+            raise InputError("ended_by belongs to a match, and is deals or time")
+        self._match.ended_by = word
+
+    def _fact(self, name: str, typed: str) -> None:
+        names = facts.fact_names(self._game) if self._game else []
+        if name not in names:
+            seats = (seat.lower() for seat in SEAT_NAMES)
+            raise unknown("tag", name[:40], ["game", "rules", "match", "deal", *seats, *names, *REMARKS])
+        deal = self.deal
+        value = facts.read_fact(deal.game, name, typed)
+        if deal.facts.setdefault(name, value) != value:
+            raise InputError(f"{name} is given twice; is the start of a deal missing?")
