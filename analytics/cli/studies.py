@@ -1,3 +1,112 @@
+"""The commands that answer questions: demo, odds, study, report and notebooks."""
+
+import textwrap
+from typing import Annotated
+
 import typer
+from typer import Argument, Option
+
+from analytics.cli.arguments import DatasetFolder, Format, GameName, OutputFormat, Workers
+from analytics.cli.output import note, print_tables
 
 app = typer.Typer()
+
+Sample = Annotated[int, Option("--sample", metavar="N", help="Deals to play again for each what-if.")]
+SampleSeed = Annotated[int, Option("--seed", metavar="S", help="The same seed takes the same sample.")]
+ReplayBots = Annotated[
+    str | None,
+    Option("--bots", metavar="BOT,...", help="Who plays the replays. Default: the dataset's bots."),
+]
+
+
+@app.command()
+def demo(
+    out: Annotated[str, Option("--out", metavar="DIR", help="The folder to write to.")] = "data/demo",
+    deals: Annotated[
+        int, Option("--deals", metavar="N", help="The fewest deals to play of each game.")
+    ] = 100_000,
+    workers: Workers = None,
+    form: OutputFormat = Format.table,
+) -> None:
+    """Deal and play both games, then print and plot first answers."""
+    from analytics import demonstration
+
+    studies = demonstration.demo(out, deals=deals, workers=workers, progress=True)
+    headlines = demonstration.HEADLINES.items()
+    if form is Format.table:
+        print("Figures in brackets are 95% intervals.")
+        for name, tables in headlines:
+            basis = dict(studies[name]["basis"].to_numpy())
+            about = "; ".join(basis[item] for item in ("dataset", "players") if item in basis)
+            print(f"\n{studies[name].game.capitalize()}, {studies[name].name} ({about})")
+            for table in tables:
+                print(
+                    textwrap.fill(
+                        studies[name].findings[table], 100, initial_indent="- ", subsequent_indent="  "
+                    )
+                )
+    else:
+        print_tables({f"{name}-{t}": studies[name][t] for name, tables in headlines for t in tables}, form)
+    note(f"The datasets, the plots and a full report for each game (guandan.html, paoyao.html) are in {out}")
+
+
+@app.command()
+def odds(
+    game: GameName,
+    level: Annotated[str | None, Option("--level", metavar="R", help="Guandan's level. Default: 2.")] = None,
+    form: OutputFormat = Format.table,
+) -> None:
+    """Print the exact odds of a hand, by counting."""
+    from analytics.exact import tables
+
+    print_tables(tables.odds(game, level), form)
+
+
+@app.command()
+def study(
+    name: Annotated[str, Argument(metavar="NAME", help="bombs, tribute, snow or hands.")],
+    folder: DatasetFolder,
+    sample: Sample = 20_000,
+    bots: ReplayBots = None,
+    seed: SampleSeed = 0,
+    workers: Workers = None,
+    form: OutputFormat = Format.table,
+) -> None:
+    """Print a study's tables, each estimate with its 95% interval."""
+    from analytics.studies import api
+
+    found = api.study(name, folder, sample=sample, bots=bots, seed=seed, workers=workers)
+    print_tables(found, form)
+    for text in found.notes:
+        note(text)
+
+
+@app.command()
+def report(
+    folder: DatasetFolder,
+    out: Annotated[str, Option("--out", metavar="FILE.html", help="The page to write.")],
+    sample: Sample = 20_000,
+    bots: ReplayBots = None,
+    seed: SampleSeed = 0,
+    workers: Workers = None,
+) -> None:
+    """Write the studies that fit a dataset as one HTML page."""
+    from analytics import reporting
+
+    studies = reporting.report(folder, out, sample=sample, bots=bots, seed=seed, workers=workers)
+    for text in dict.fromkeys(text for found in studies.values() for text in found.notes):
+        note(text)
+    note(f"Wrote {out}: {', '.join(studies)}")
+
+
+@app.command()
+def notebooks(
+    out: Annotated[str, Option("--out", metavar="DIR", help="The folder to copy them to.")] = "notebooks",
+) -> None:
+    """Copy the notebooks into a folder, to read and run with Jupyter."""
+    from analytics.essays import copy_notebooks
+    from simulator.safe_text import printable
+
+    for path in copy_notebooks(out):
+        print(printable(str(path)))
+    note(f"Open them with: jupyter lab {out}")

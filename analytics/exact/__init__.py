@@ -1,0 +1,1 @@
+"""Odds by counting hands, with no simulation."""

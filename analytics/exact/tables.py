@@ -1,0 +1,63 @@
+"""The exact odds of a game, as tables."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from importlib import import_module
+from typing import Any
+
+import pandas as pd
+
+from analytics.exact import counting
+from simulator.games import Game, game_named
+from simulator.judging import level_of
+
+
+def odds(game: str, level: object = None) -> dict[str, pd.DataFrame]:
+    """The odds for a hand of 27 cards, by counting. Guandan's wilds are those of `level`, 2 unless given."""
+    known = game_named(game)
+    exact, rank = exact_odds_of(known), level_of(known, level)
+    smallest = exact.SMALLEST_BOMB
+    ladder = exact.ladder(rank)
+    tables = {
+        "ladder": [
+            {"rung": rung, "probability": ladder[rung], "commoner_than": rarer}
+            for rung, rarer in out_of_order(ladder).items()
+        ],
+        "bombs_by_size": [
+            {
+                "size": size,
+                "probability": counting.some_rank_held(size),
+                "mean_of_this_size": counting.mean_ranks_held(size, size),
+                "mean_of_this_size_or_more": counting.mean_ranks_held(size),
+            }
+            for size in range(smallest, counting.COPIES_OF_A_RANK + 1)
+        ],
+        "bombs_per_hand": [
+            {"bombs": bombs, "probability": chance}
+            for bombs, chance in counting.number_of_bombs(smallest).items()
+        ],
+        "jokers": [
+            {"event": "four jokers in one hand", "probability": counting.jokers_held(2, 2)},
+            {"event": "both big jokers in one hand", "probability": counting.both_big_jokers(1)},
+            {"event": "both big jokers in two hands", "probability": counting.both_big_jokers(2)},
+        ],
+        **exact.own_tables(),
+    }
+    return {name: pd.DataFrame(map(_with_floats, rows)) for name, rows in tables.items()}
+
+
+def exact_odds_of(game: Game) -> Any:
+    return import_module(f"analytics.exact.{game.name}")
+
+
+def out_of_order(ladder: Mapping[str, Any]) -> dict[str, str | None]:
+    """For each rung, the lowest of those below it that is rarer; None where rarity agrees with rank."""
+    rungs = list(ladder)
+    return {
+        rung: next((lower for lower in rungs[:place] if ladder[lower] < ladder[rung]), None)
+        for place, rung in enumerate(rungs)
+    }
+
+
+def _with_floats(row: dict[str, Any]) -> dict[str, Any]:
+    return {name: float(value) if isinstance(value, Fraction) else value for name, value in row.items()}

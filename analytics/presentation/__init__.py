@@ -1,0 +1,1 @@
+"""The words and the chart for each table of each study."""

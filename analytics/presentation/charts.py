@@ -1,0 +1,154 @@
+"""The one style of chart: estimates as marks, with their 95% intervals as bars."""
+
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Each has its own marker too.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00")
+MARKERS = "osD^v"
+INK, RULE = "#222222", "#E3E3E3"
+
+WIDTH = 5.2
+"""In inches. The text is still legible when this is the width of a phone."""
+
+STYLE: dict[str, Any] = {
+    "font.size": 11,
+    "text.parse_math": False,
+    "text.color": INK,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "figure.titlesize": 12,
+    "figure.titleweight": "bold",
+    "legend.frameon": False,
+    "legend.fontsize": 10,
+    "legend.handletextpad": 0.3,
+    "legend.columnspacing": 1.0,
+}
+
+
+class Picture(Figure):
+    """A figure that shows itself in a notebook without pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        image = io.BytesIO()
+        self.savefig(image, format="png", dpi=110)
+        return image.getvalue()
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    key: str
+    """The column whose values run down the side, or along the bottom of a `curve`."""
+    key_label: str
+    value_label: str
+    series: str | None = None
+    series_label: str = "{}"
+    only: Mapping[str, Any] = field(default_factory=dict)
+    """The rows to draw: for each column a value or a tuple of them."""
+    key_prefix: str | None = None
+    """A column that says what each key is a value of."""
+    percent: bool = True
+    points: bool = False
+    """The values are differences between chances, shown in percentage points."""
+    curve: bool = False
+    log: bool = False
+    log_keys: bool = False
+    reference: float | None = None
+    """Where to draw the line of no effect."""
+
+    def draw(self, table: pd.DataFrame) -> Figure:
+        rows = table
+        for column, wanted in self.only.items():
+            rows = rows[rows[column].isin(wanted if isinstance(wanted, tuple) else [wanted])]
+        if self.key_prefix:
+            prefix, key = rows[self.key_prefix], rows[self.key]
+            rows = rows.assign(**{self.key: key.where(key == prefix, prefix + ": " + key)})
+        keys = list(dict.fromkeys(rows[self.key]))
+        groups = list(rows.groupby(self.series, sort=False)) if self.series else [(None, rows)]
+        height = 3.7 if self.curve else 1.7 + len(keys) * (0.13 + 0.11 * max(len(groups), 1))
+        with matplotlib.style.context(["default", STYLE]):
+            figure = Picture((WIDTH, height), dpi=150, layout="constrained")
+            figure.suptitle(self.title, x=0.02, ha="left")
+            axes = figure.subplots()
+            places = self._lay_out(axes, keys)
+            for index, (label, group) in enumerate(groups):
+                shift = 0.0 if self.curve else (index - (len(groups) - 1) / 2) * 0.7 / len(groups)
+                self._marks(axes, group, group[self.key].map(places).to_numpy(float) + shift, index, label)
+            self._exact_marks(axes, rows, places)
+            if named := axes.get_legend_handles_labels()[1]:
+                across = min(len(named), 48 // (max(map(len, named)) + 4))
+                figure.legend(loc="outside lower center", ncols=max(across, 1))
+            if rows["estimate"].isna().all():
+                axes.text(0.5, 0.5, "too few deals to draw", ha="center", transform=axes.transAxes)
+        return figure
+
+    def _lay_out(self, axes: Axes, keys: list[Any]) -> dict[Any, float]:
+        """Label the axes, and return where each key stands."""
+        key_axis, value_axis = (axes.xaxis, axes.yaxis) if self.curve else (axes.yaxis, axes.xaxis)
+        key_axis.set_label_text(self.key_label)
+        value_axis.set_label_text(self.value_label)
+        self._scale_values(axes, value_axis)
+        axes.tick_params(labelsize=10)
+        if self.curve and not any(isinstance(key, str) for key in keys):
+            key_axis.set_major_locator(MaxNLocator(integer=True))
+            if self.log_keys:
+                axes.set_xscale("log")
+                key_axis.set_major_formatter("{x:,.0f}")
+            return {key: key for key in keys}
+        key_axis.set_ticks(range(len(keys)), [str(key).replace("_", " ") for key in keys])
+        if not self.curve:
+            axes.set_ylim(max(len(keys), 1) - 0.5, -0.5)
+        return {key: place for place, key in enumerate(keys)}
+
+    def _scale_values(self, axes: Axes, axis: Axis) -> None:
+        if self.log:
+            (axes.set_yscale if self.curve else axes.set_xscale)("log")
+            axis.set_minor_locator(NullLocator())
+        else:
+            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        factor, unit = (100, "" if self.points else "%") if self.percent else (1, "")
+        axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(value * factor) + unit))
+        axis.grid(color=RULE)
+        if self.reference is not None:
+            (axes.axhline if self.curve else axes.axvline)(self.reference, color=INK, linewidth=0.8)
+
+    def _marks(self, axes: Axes, rows: pd.DataFrame, at: np.ndarray, index: int, label: Any) -> None:
+        estimate, low, high = (rows[column].to_numpy(float) for column in ("estimate", "low", "high"))
+        if self.log:
+            # What was never seen has only its upper bound to show.
+            estimate = np.where(estimate > 0, estimate, np.nan)
+        colour, marker = COLOURS[index % len(COLOURS)], MARKERS[index % len(MARKERS)]
+        name = self.series_label.format(label).replace("_", " ") if self.series else None
+        look: dict[str, Any] = {"color": colour, "marker": marker, "markersize": 4.5, "label": name}
+        if self.curve:
+            order = np.argsort(at)
+            axes.vlines(at, low, high, color=colour, linewidth=1.4)
+            axes.plot(at[order], estimate[order], linewidth=1, **look)
+        else:
+            axes.hlines(at, low, high, color=colour, linewidth=1.6)
+            axes.plot(estimate, at, linestyle="none", **look)
+
+    def _exact_marks(self, axes: Axes, rows: pd.DataFrame, places: dict[Any, float]) -> None:
+        if "exact" in rows and rows["exact"].notna().any():
+            at, exact = rows[self.key].map(places), rows["exact"]
+            points = (at, exact) if self.curve else (exact, at)
+            axes.plot(
+                *points, "o", color=INK, fillstyle="none", markersize=10, markeredgewidth=0.7, label="exact"
+            )
+
+
+def _tick(value: float) -> str:
+    text = f"{value:.0e}".replace("e-0", "e-") if 0 < abs(value) < 1e-3 else f"{round(value, 9) + 0:g}"
+    return text.replace("-", "−")

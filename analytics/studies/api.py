@@ -1,0 +1,150 @@
+"""Running a study."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from typing import Any
+
+import pandas as pd
+
+from analytics.dataset import Dataset
+from analytics.studies.inquiry import Inquiry, Tables, Unanswerable
+from analytics.studies.result import Study
+from simulator.dataset.folder import Location
+from simulator.errors import InputError, unknown, whole_number
+from simulator.options import plain_name
+
+STUDIES = ("bombs", "tribute", "snow", "hands")
+DEFAULT_SAMPLE = 20_000
+MEMORY_LIMIT = "1100MB"
+"""Beyond this DuckDB works on disk. The process needs some hundreds more."""
+
+
+class NoAnswer(InputError):
+    """The dataset can answer no part of the study."""
+
+
+def study(
+    name: str,
+    run: Dataset | Location,
+    *,
+    sample: int = DEFAULT_SAMPLE,
+    bots: Any = None,
+    seed: int = 0,
+    workers: int | None = None,
+) -> Study:
+    """The tables of the study `bombs`, `tribute`, `snow` or `hands`. docs/studies.md describes them.
+
+    The parts that play deals again or search hands take `sample` deals, chosen by `seed`. They play with the
+    dataset's own bots unless `bots` names others. What the dataset cannot answer is in the result's `notes`.
+    """
+    if plain_name(name) not in STUDIES:
+        raise unknown("study", name, STUDIES)
+    name = plain_name(name)
+    sample, seed = whole_number("the sample", sample), whole_number("the seed", seed, 0, 2**63 - 1)
+    workers = None if workers is None else whole_number("the number of workers", workers, most=4096)
+    with one_dataset(run) as dataset, _bounded(dataset, workers):
+        inquiry = Inquiry(dataset, sample, seed, bots, workers)
+        tables = _answers(name, inquiry)
+        return Study(name, dataset.game, {"basis": _basis(inquiry), **tables}, inquiry.notes)
+
+
+def studies_of(game: str) -> list[str]:
+    return [name for name in STUDIES if game in _parts(name)]
+
+
+@contextmanager
+def one_dataset(run: Dataset | Location) -> Iterator[Dataset]:
+    with ExitStack() as stack:
+        if isinstance(run, str | os.PathLike):
+            run = stack.enter_context(Dataset([run]))
+        if not isinstance(run, Dataset):
+            raise InputError(f"name a dataset or its folder, not a {type(run).__name__}")
+        if len(run._folders) > 1:
+            raise InputError("a study rests on one set of bots and rules; open the datasets one at a time")
+        yield run
+
+
+def _parts(name: str) -> dict[str, dict[str, Any]]:
+    return import_module(f"analytics.studies.{name}").PARTS
+
+
+def _answers(name: str, inquiry: Inquiry) -> Tables:
+    parts = _parts(name)
+    if inquiry.game.name not in parts:
+        game = next(iter(parts))
+        raise NoAnswer(
+            f"{inquiry.game.name} has no {name}: choose from {', '.join(studies_of(inquiry.game.name))},"
+            f" or run paipu simulate {game} --matches 10000 --out DIR"
+        )
+    tables: Tables = {}
+    left_out: dict[str, list[str]] = {}
+    for subject, part in parts[inquiry.game.name].items():
+        try:
+            with inquiry.scratch:
+                found = {table: rows for table, rows in part(inquiry).items() if len(rows)}
+            if not found:
+                raise Unanswerable(
+                    f"the dataset has no deal that shows it; {inquiry.advice('--matches 10000')}"
+                )
+            tables |= found
+        except Unanswerable as reason:
+            left_out.setdefault(str(reason), []).append(subject)
+    if not tables:
+        raise NoAnswer(f"cannot study {name}: {next(iter(left_out))}")
+    for why, subjects in left_out.items():
+        inquiry.note(f"Left out ({', '.join(subjects)}): {why}")
+    return tables
+
+
+@contextmanager
+def _bounded(run: Dataset, workers: int | None) -> Iterator[None]:
+    limits = {"memory_limit": MEMORY_LIMIT, "preserve_insertion_order": False}
+    limits |= {"threads": workers} if workers else {}
+    before = {setting: _setting(run, setting) for setting in limits}
+    try:
+        for setting, value in limits.items():
+            run._connection.execute(f"set {setting} = ?", [value])
+        yield
+    finally:
+        for setting, value in before.items():
+            # A limit reads back rounded, so only a reset restores the default exactly.
+            run._connection.execute(f"reset {setting}")
+            if _setting(run, setting) != value:
+                run._connection.execute(f"set {setting} = ?", [value])
+
+
+def _setting(run: Dataset, name: str) -> Any:
+    return run.sql(f"select current_setting('{name}')").fetchall()[0][0]
+
+
+def _basis(inquiry: Inquiry) -> pd.DataFrame:
+    recipe, run = inquiry.recipe, inquiry.run
+    changes = inquiry.game.rules.of(recipe.rules).changes()
+    size = (
+        f"{inquiry.rows('deals'):,} played deals"
+        if inquiry.rows("deals")
+        else f"{inquiry.rows('hands'):,} hands"
+    )
+    size += f" in {inquiry.rows('matches'):,} matches" if inquiry.rows("matches") else ""
+    facts = {
+        "game": run.game,
+        "dataset": size + (" so far" if run.partial else ""),
+        "players": _players(inquiry),
+        "rules": ", ".join(f"{option}={str(value).lower()}" for option, value in changes.items())
+        or "default",
+        "level": recipe.level,
+        "held": "; ".join(f"seat {seat}: {cards}" for seat, cards in recipe.hold.items()),
+        "replays": inquiry.replay_basis,
+    }
+    return pd.DataFrame([(item, value) for item, value in facts.items() if value], columns=["item", "value"])
+
+
+def _players(inquiry: Inquiry, most: int = 4) -> str | None:
+    if not inquiry.rows("seats"):
+        return None
+    query = "select distinct player from seats where player is not null order by all"
+    names = [name for (name,) in inquiry.run.sql(query).fetchall()]
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more or "unnamed"

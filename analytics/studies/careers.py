@@ -1,0 +1,106 @@
+"""Careers in Paoyao: the chance of reaching each title, for a random walk with the dataset's scores."""
+
+import math
+from collections.abc import Iterator, Mapping
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from analytics.estimates import Interval, t_quantile
+from analytics.studies.inquiry import Inquiry, Tables, Unanswerable
+from simulator.paoyao.titles import TITLES
+
+DEALS = (100, 500, 2000)
+EDGES = (0.0, 0.02, 0.05, 0.1)
+"""The player's chance of winning a deal, less one half."""
+QUIT_RATES = (0.0, 0.01, 0.05)
+QUITTING_SCORE = -10
+
+FEWEST_DEALS = 200
+LARGEST_SCORE = 20
+"""The time to work out a career grows with the square of this."""
+LEAST_CHANCE_SHOWN = 1e-6
+
+_NEGLIGIBLE = 1e-18
+_NUDGE = 1e-4
+_THRESHOLDS = np.array([least for least, _ in TITLES[1:]], int)
+
+
+def careers(inquiry: Inquiry) -> Tables:
+    inquiry.need("deals")
+    if inquiry.count("winner is not null and score is not null") < FEWEST_DEALS:
+        raise Unanswerable(
+            f"it takes {FEWEST_DEALS} deals to tell how often each score comes; {inquiry.advice()}"
+        )
+    with inquiry.ask("endings") as seen:
+        patterns = seen.unit_counts("score")
+    if np.abs(patterns.columns.to_numpy()).max() > LARGEST_SCORE:
+        raise Unanswerable(f"careers are worked out for scores of up to {LARGEST_SCORE}; {inquiry.advice()}")
+    rows = [
+        row for edge, quit_rate in product(EDGES, QUIT_RATES) for row in _scenario(patterns, edge, quit_rate)
+    ]
+    columns = ["edge", "quit_rate", "deals", "title", "career_score", "estimate", "low", "high", "n"]
+    return {"careers": pd.DataFrame(rows, columns=columns)}
+
+
+def chances_of_reaching(
+    steps: Mapping[int, float], deals: tuple[int, ...], targets: np.ndarray
+) -> np.ndarray:
+    """For each number of deals and each target, the chance that a walk from 0 has by then been that high.
+
+    A walk's highest point has the distribution of the end of a walk that is never let below 0 (Lindley).
+    """
+    down = max(0, -min(steps))
+    kernel = np.bincount([step + down for step in steps], list(steps.values()), down + 1)
+    highest, found = np.ones(1), []
+    for deal in range(1, deals[-1] + 1):
+        moved = np.convolve(highest, kernel)
+        moved[down] += moved[:down].sum()
+        highest = moved[down:]
+        if deal % 20 == 0:
+            highest = highest[: np.flatnonzero(highest > _NEGLIGIBLE)[-1] + 1]
+        if deal in deals:
+            tails = np.append(np.cumsum(highest[::-1])[::-1], 0)
+            found.append(tails[np.minimum(targets, len(highest))] / tails[0])
+    return np.array(found)
+
+
+def _scenario(patterns: pd.DataFrame, edge: float, quit_rate: float) -> Iterator[tuple[object, ...]]:
+    """The intervals carry the doubt about each score's share through the walk, by the delta method."""
+    counts, units = patterns.to_numpy(float), patterns.index.to_numpy(float)
+    n = units @ counts.sum(axis=1)
+    shares = units @ counts / n
+
+    def log_odds(mix: np.ndarray) -> np.ndarray:
+        steps = _steps(dict(zip(map(int, patterns.columns), mix, strict=True)), edge, quit_rate)
+        return logit(np.clip(chances_of_reaching(steps, DEALS, _THRESHOLDS), 1e-15, 1 - 1e-12))
+
+    centre = log_odds(shares)
+    slopes = (
+        np.array([log_odds(shares + _NUDGE * (one - shares)) - centre for one in np.eye(len(shares))])
+        / _NUDGE
+    )
+    deviations = (counts - np.outer(counts.sum(axis=1), shares)) / n
+    covariance = deviations.T @ (deviations * units[:, None])
+    variances = np.einsum("idt,ij,jdt->dt", slopes, covariance, slopes)
+    for (row, deals), (column, (least, title)) in product(enumerate(DEALS), enumerate(TITLES[1:])):
+        chance = _interval(centre[row, column], variances[row, column], units.sum())
+        if chance.estimate >= LEAST_CHANCE_SHOWN:
+            yield edge, quit_rate, deals, title, int(least), *chance, int(n)
+
+
+def _steps(scores: Mapping[int, float], edge: float, quit_rate: float) -> dict[int, float]:
+    steps = {QUITTING_SCORE: quit_rate}
+    for score, share in scores.items():
+        for sign in (1, -1):
+            steps[sign * score] = steps.get(sign * score, 0) + (1 - quit_rate) * (0.5 + sign * edge) * share
+    return steps
+
+
+def _interval(log_odds: float, variance: float, units: float) -> Interval:
+    if units < 2:
+        return Interval(expit(log_odds))
+    reach = t_quantile(units) * math.sqrt(max(variance, 0) * units / (units - 1))
+    return Interval(expit(log_odds), expit(log_odds - reach), expit(log_odds + reach))

@@ -1,0 +1,64 @@
+"""Hands: how each seat fares, and how well the fewest plays that empty a hand predict it."""
+
+import pandas as pd
+
+import simulator
+from analytics.observations import observe
+from analytics.studies.inquiry import Inquiry, Tables, with_all
+from simulator.cards import SEATS
+
+LARGEST_LEAD = 6
+"""Greater leads are counted with this one."""
+
+
+def seats(inquiry: Inquiry) -> Tables:
+    """This is the answer to "I hold this hand", in a dataset made with `--hold`."""
+    inquiry.need("deals")
+    with inquiry.ask("seat_results") as seen:
+        return {"seats": seen.means(["won", "score", "first_out"], ["seat"])}
+
+
+def fewest_plays(inquiry: Inquiry) -> Tables:
+    inquiry.need("deals", "hands")
+    hands = _searched_hands(inquiry)
+    with observe(inquiry.run, hands.drop(columns="seat")) as seen:
+        by_hand = seen.means(["won", "first_out"], ["fewest_plays"])
+        lengths = seen.means(["fewest_plays"])
+    with observe(inquiry.run, _shorter_teams(hands)) as seen:
+        by_team = with_all("plays_fewer", lambda by: seen.means(["won", "score"], by))
+    by_team = by_team.replace({"plays_fewer": {str(LARGEST_LEAD): f"{LARGEST_LEAD}+"}})
+    return {"fewest_plays": lengths, "by_fewest_plays": by_hand, "by_team_lead": by_team}
+
+
+def _searched_hands(inquiry: Inquiry) -> pd.DataFrame:
+    """Each hand takes a search, so here the sample counts hands."""
+    level = "level" if inquiry.game.has_levels else "null as level"
+    hands = inquiry.run.sql(
+        f"""
+        with results as ({inquiry.sql("seat_results")}), chosen as (
+            select deal_id from deals semi join hands using (deal_id) where winner is not null
+            order by md5_number(concat($seed, ' ', deal_id)) limit $deals
+        )
+        select deal_id, seat, won, score, first_out, cards, {level}
+        from hands join chosen using (deal_id) join results using (deal_id, seat)
+        order by deal_id, seat""",
+        {"seed": inquiry.seed, "deals": max(inquiry.sample // SEATS, 1)},
+    ).df()
+    levels = hands["level"] if inquiry.game.has_levels else [None] * len(hands)
+    hands["fewest_plays"] = [
+        simulator.fewest_plays(inquiry.game.name, cards, level, inquiry.recipe.rules)
+        for cards, level in zip(hands["cards"], levels, strict=True)
+    ]
+    return hands.drop(columns=["cards", "level"])
+
+
+def _shorter_teams(hands: pd.DataFrame) -> pd.DataFrame:
+    """A row for the team whose two hands take fewer plays, in each deal where one does."""
+    teams = hands.groupby(["deal_id", hands["seat"] % 2]).agg(
+        plays=("fewest_plays", "sum"), won=("won", "first"), score=("score", "first")
+    )
+    lead = teams["plays"].groupby("deal_id").transform("sum") - 2 * teams["plays"]
+    return teams.assign(plays_fewer=lead.clip(upper=LARGEST_LEAD))[lead > 0].reset_index()
+
+
+PARTS = {game: {"seats": seats, "the fewest plays": fewest_plays} for game in ("guandan", "paoyao")}

@@ -1,0 +1,146 @@
+"""What the parts of a study work with: the dataset, its questions and its replays."""
+
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.resources import files
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+import analytics
+import simulator
+from analytics.dataset import Dataset
+from analytics.observations import Observations, observe, observe_arms
+from simulator.dataset.manifest import Recipe
+from simulator.errors import InputError
+from simulator.games import Game, game_named
+
+if TYPE_CHECKING:
+    from simulator.bots.naming import Bot
+
+ALL = "all"
+"""The key of the row that takes all groups together."""
+
+Tables = dict[str, pd.DataFrame]
+Part = Callable[["Inquiry"], Tables]
+
+
+class Unanswerable(Exception):
+    """The dataset cannot answer a part of a study. The message says what to run instead."""
+
+
+@dataclass
+class Inquiry:
+    run: Dataset
+    sample: int
+    seed: int
+    bots: Any
+    """The bots for replays; None for the dataset's own."""
+    workers: int | None
+    notes: list[str] = field(default_factory=list)
+    scratch: ExitStack = field(default_factory=ExitStack)
+    """Holds a part's replays, and deletes them when the part is done."""
+    replay_basis: str | None = None
+
+    @cached_property
+    def game(self) -> Game:
+        return game_named(self.run.game)
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.run._manifests[0].recipe
+
+    @cached_property
+    def rules(self) -> dict[str, Any]:
+        return self.game.rules.of(self.recipe.rules).as_dict()
+
+    def rows(self, table: str) -> int:
+        return self.run._manifests[0].rows(table)
+
+    def need(self, *tables: str) -> None:
+        for table in tables:
+            if not self.rows(table):
+                what = {"deals": "played deals", "plays": "record of the turns"}.get(table, table)
+                raise Unanswerable(f"the dataset has no {what}; {self.advice()}")
+
+    def advice(self, count: str = "--deals 100000") -> str:
+        return f"run paipu simulate {self.game.name} {count} --out DIR"
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def sql(self, question: str) -> str:
+        """The text of a question: the game's own version if it has one."""
+        folder = files("analytics") / "sql"
+        own = folder / self.game.name / f"{question}.sql"
+        return (own if own.is_file() else folder / f"{question}.sql").read_text(encoding="utf-8")
+
+    def ask(self, question: str, run: Dataset | None = None) -> AbstractContextManager[Observations]:
+        return observe(run or self.run, self.sql(question))
+
+    def ask_arms(self, question: str, arms: Mapping[str, Dataset]) -> AbstractContextManager[Observations]:
+        return observe_arms(arms, self.sql(question))
+
+    def count(self, where: str) -> int:
+        [(deals,)] = self.run.sql(f"select count(*) from deals where {where}").fetchall()
+        return deals
+
+    def replay(self, **changes: Any) -> Dataset:
+        """A sample of the deals played again. The same `where` gives the same sample."""
+        self.need("deals", "hands")
+        bots = self._seated()
+        again = analytics.replay(
+            self.run, bots=bots, sample=self.sample, seed=self.seed, workers=self.workers, **changes
+        )
+        return self.scratch.enter_context(again)
+
+    def new_matches(self, count: int, rules: Mapping[str, Any]) -> Dataset:
+        """Fresh matches under the dataset's rules, with `rules` laid over them."""
+        folder = self.scratch.enter_context(TemporaryDirectory(prefix="paipu-"))
+        simulator.simulate(
+            self.game.name,
+            matches=count,
+            out=folder,
+            bots=self._seated(),
+            seed=self.seed,
+            rules={**self.recipe.rules, **rules},
+            plays=False,
+            workers=self.workers,
+            progress=False,
+        )
+        return self.scratch.enter_context(Dataset([folder]))
+
+    def _seated(self) -> "tuple[Bot, ...]":
+        # Imported here so that a study without replays never loads the compiler.
+        from simulator.bots.naming import rebuilt, seated
+
+        if self.bots is not None:
+            bots = seated(self.game, self.bots)
+        else:
+            try:
+                own: Any = [rebuilt(self.game, bot) for bot in self.recipe.bots]
+                bots = seated(self.game, own)
+            except InputError:
+                advice = "name the bots to play its deals again, as in --bots heuristic"
+                raise Unanswerable(f"the dataset's players cannot be rebuilt; {advice}") from None
+        names = ", ".join(dict.fromkeys(bot.name for bot in bots))
+        self.replay_basis = f"samples of up to {self.sample:,} deals with seed {self.seed}, played by {names}"
+        return bots
+
+
+def stacked(key: str, frames: Mapping[Any, pd.DataFrame]) -> pd.DataFrame:
+    """The frames one above the other, with a first column that tells them apart."""
+    filled = {label: frame for label, frame in frames.items() if len(frame)}
+    if not filled:
+        return pd.DataFrame()
+    return pd.concat(filled, names=[key]).reset_index(key).reset_index(drop=True)
+
+
+def with_all(key: str, table: Callable[[list[str]], pd.DataFrame]) -> pd.DataFrame:
+    """What `table` gives for all rows together, and then for each value of `key`."""
+    together, apart = stacked(key, {ALL: table([])}), table([key])
+    return pd.concat([together, apart.astype({key: str})], ignore_index=True) if len(apart) else together

@@ -1,0 +1,89 @@
+"""Snow: how often it comes, when it succeeds, and whether it pays."""
+
+import pandas as pd
+
+from analytics.observations import ARM, Observations
+from analytics.studies.careers import careers
+from analytics.studies.inquiry import ALL, Inquiry, Tables, stacked, with_all
+
+READINGS = {
+    "cards_in_hand": ("unscored", "holder", "finishers"),
+    "snow_offer_max": (15, 20),
+    "pass_locks_out": (False, True),
+    "lead_after_out": ("partner", "next"),
+}
+"""The points that the rule text leaves open, and the ways to read each."""
+
+VISIBLE = ("loser_points", "unplayed_points", "chooser_bombs")
+"""What the chooser knows. Counting the points played gives those that are not."""
+
+_LIVE = "play = 'live'"
+
+
+def observed(inquiry: Inquiry) -> Tables:
+    inquiry.need("deals")
+    with inquiry.ask("endings") as seen:
+        return {
+            "wins": seen.shares("win_by"),
+            "offers": seen.means(["offered", "offered_live", "offered_over"]),
+            "outcomes": with_all("play", lambda by: seen.shares("outcome", by)),
+        }
+
+
+def forced(inquiry: Inquiry) -> Tables:
+    """Every offer is taken, so that what the bots would have chosen selects nothing."""
+    with inquiry.ask("snows", inquiry.replay(snow="always", plays=True)) as seen:
+        chances = {f: seen.means(["snowed", "big", "gain"], [f], _LIVE) for f in (*VISIBLE, "bomb_lead")}
+        penalties = {ALL: _break_even(seen, []).assign(**{ALL: ALL})} | {
+            f: _break_even(seen, [f]) for f in VISIBLE
+        }
+        return {
+            "gain": with_all("play", lambda by: seen.means(["big", "small", "escaped", "gain"], by)),
+            "chances": _by_factor(chances),
+            "break_even": _by_factor(penalties),
+            "break_even_by_position": _break_even(seen, list(VISIBLE)),
+        }
+
+
+def readings(inquiry: Inquiry) -> Tables:
+    as_made = "as the dataset"
+    arms = {as_made: inquiry.replay(snow="always")}
+    for option, values in READINGS.items():
+        for value in values:
+            if value != inquiry.rules[option]:
+                arms[f"{option}={str(value).lower()}"] = inquiry.replay(snow="always", rules={option: value})
+    measures = ["offered", "big", "small", "score"]
+    with inquiry.ask_arms("endings", arms) as seen:
+        changes = {arm: seen.contrast({arm: 1, as_made: -1}, measures) for arm in arms if arm != as_made}
+        return {
+            "readings": seen.means(measures, [ARM]).rename(columns={ARM: "reading"}),
+            "reading_changes": stacked("reading", changes),
+        }
+
+
+def _break_even(seen: Observations, by: list[str]) -> pd.DataFrame:
+    """The loss on an escape at which snowing is worth just the 1 that declining scores.
+
+    An escape that loses p is p + 1 worse than declining, so p + 1 is what snows gain over how many escape.
+    """
+    table = seen.ratio("gain_if_snowed", "escaped", by, _LIVE)
+    table[["estimate", "low", "high"]] -= 1
+    return table
+
+
+def _by_factor(tables: Tables) -> pd.DataFrame:
+    renamed = {
+        factor: rows.astype({factor: str}).rename(columns={factor: "value"})
+        for factor, rows in tables.items()
+    }
+    return stacked("factor", {f: rows[["value", *rows.columns.drop("value")]] for f, rows in renamed.items()})
+
+
+PARTS = {
+    "paoyao": {
+        "snow as played": observed,
+        "forced snow": forced,
+        "other readings": readings,
+        "careers": careers,
+    }
+}

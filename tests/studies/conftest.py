@@ -1,0 +1,53 @@
+"""Small datasets that the tests of the studies share, and a way to write one by hand."""
+
+import itertools
+
+import pytest
+
+import analytics
+import simulator
+from simulator.dataset.arrow import from_rows
+from simulator.dataset.folder import Folder
+from simulator.dataset.manifest import Recipe
+from simulator.dataset.shards import ShardWriter
+from simulator.dataset.writer import writing
+from simulator.games import game_named
+
+
+@pytest.fixture(scope="session")
+def matches(tmp_path_factory):
+    """For each game, the folder of some matches of greedy play."""
+    folders = {game: tmp_path_factory.mktemp("studies") / game for game in ("guandan", "paoyao")}
+    for game, folder in folders.items():
+        simulator.simulate(game, matches=200, bots="greedy", seed=5, out=folder)
+    return folders
+
+
+@pytest.fixture
+def written(tmp_path):
+    """Makes a dataset of the given rows, as an import would."""
+    numbers = itertools.count()
+
+    def write(game, *, duplicate=False, **rows):
+        known, folder = game_named(game), Folder(tmp_path / f"written-{next(numbers)}")
+        recipe = Recipe(game, "imported", known.rules().as_dict(), duplicate=duplicate)
+        with writing(folder, recipe, 1) as writer:
+            shard = ShardWriter(folder, recipe, 0)
+            shard.add({name: from_rows(known.tables[name], table) for name, table in rows.items()})
+            writer.record(shard.finish(1))
+        return analytics.open(folder.root)
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def pick():
+    """Finds the one row of a table that has the given keys."""
+
+    def only_row(table, **keys):
+        for column, value in keys.items():
+            table = table[table[column] == value]
+        assert len(table) == 1, keys
+        return table.iloc[0]
+
+    return only_row

@@ -1,0 +1,152 @@
+"""The bombs and hands studies, against the exact odds and against counting card by card."""
+
+from collections import Counter
+
+import pytest
+from scipy import stats
+
+import analytics
+import simulator
+
+SMALLEST = {"guandan": 4, "paoyao": 3}
+LADDER_KINDS = {"bomb", "straight_flush", "four_jokers", "yao", "jokers"}
+
+both_games = pytest.mark.parametrize("game", SMALLEST)
+
+
+@pytest.fixture(scope="module")
+def studied(matches):
+    return {game: analytics.study("bombs", folder) for game, folder in matches.items()}
+
+
+def rows(folder, query):
+    with analytics.open(folder) as run:
+        return run.sql(query).fetchall()
+
+
+def ranks(cards):
+    return Counter(card[1] for card in cards.split())
+
+
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [("guandan", {"level": "any"}), ("guandan", {"rules": {"wilds": False}}), ("paoyao", {})],
+)
+def test_dealt_frequencies_agree_with_the_exact_odds(tmp_path, game, options):
+    simulator.deal(game, deals=50_000, seed=3, out=tmp_path, **options)
+    found = analytics.study("bombs", tmp_path)
+    checked = 0
+    for name, table in found.items():
+        for row in table.dropna(subset="exact").itertuples() if "exact" in table else ():
+            if getattr(row, "measure", None) == "natural_bombs":
+                assert abs(row.estimate - row.exact) < row.high - row.low, (name, row)
+            else:
+                assert stats.binomtest(round(row.estimate * row.n), row.n, row.exact).pvalue > 1e-4, (
+                    name,
+                    row,
+                )
+            checked += 1
+    assert checked > 15
+
+
+@both_games
+def test_the_fates_of_bombs_are_those_found_by_following_each_hand(matches, studied, game):
+    folder, smallest = matches[game], SMALLEST[game]
+    dealt = {
+        (deal, seat): ranks(cards)
+        for deal, seat, cards in rows(folder, "select deal_id, seat, cards from hands")
+    }
+    left = {key: counts.copy() for key, counts in dealt.items()}
+    if game == "guandan":
+        for deal, payer, receiver, paid, returned in rows(folder, "from tributes"):
+            for card, giver, taker in ((paid, payer, receiver), (returned, receiver, payer)):
+                left[deal, giver][card[1]] -= 1
+                left[deal, taker][card[1]] += 1
+    bombed = set()
+    for deal, seat, kind, rank, cards in rows(
+        folder, "select deal_id, seat, kind, play_rank, cards from plays where n_cards > 0"
+    ):
+        left[deal, seat].subtract(ranks(cards))
+        bombed.add((deal, seat, {"bomb": rank, "yao": "4"}.get(kind)))
+    fates = Counter(
+        "played" if (*key, rank) in bombed else "died in hand" if left[key][rank] >= smallest else "broken up"
+        for key, counts in dealt.items()
+        for rank, held in counts.items()
+        if held >= smallest
+    )
+    table = studied[game]["fates"].query("size == 'all'")
+    assert {row.fate: round(row.estimate * row.n) for row in table.itertuples() if row.estimate} == fates
+
+
+@both_games
+def test_a_bomb_is_overbombed_if_anything_follows_it_in_its_trick(matches, studied, pick, game):
+    plays = rows(
+        matches[game], "select deal_id, trick, kind from plays where n_cards > 0 order by deal_id, turn"
+    )
+    beaten = [
+        play[:2] == following[:2]
+        for play, following in zip(plays, [*plays[1:], ()], strict=True)
+        if play[2] in LADDER_KINDS
+    ]
+    found = pick(studied[game]["overbombed"], rung="all")
+    assert (found["n"], found["estimate"]) == (len(beaten), pytest.approx(sum(beaten) / len(beaten)))
+
+
+@pytest.mark.parametrize(
+    ("cards", "wilds", "natural", "added"),
+    [
+        ("H2 S5 H5 C5", 1, 0, 1),
+        ("H2 H2 S5 H5 C5 S9 H9 C9", 2, 0, 2),
+        ("H2 H2 S5 H5", 2, 0, 1),
+        ("H2 S5 H5", 1, 0, 0),
+        ("H2 S2 C2 D2", 1, 1, 0),
+        ("H2 S2 C2 D2 S5 H5 C5", 1, 1, 0),
+    ],
+)
+def test_a_wild_is_spent_only_once(written, pick, cards, wilds, natural, added):
+    hand = {"deal_id": 0, "seat": 0, "cards": cards, "level": "2", "wilds": wilds, "natural_bombs": natural}
+    hand |= {"longest": 3, "max_bombs": 1, "straight_flush": False, "natural_straight_flush": False}
+    found = analytics.study("bombs", written("guandan", hands=[hand]))
+    assert pick(found["wilds"], wilds="all", measure="bombs_added")["estimate"] == added
+
+
+@pytest.mark.parametrize(
+    ("game", "bombs", "stake"), [("guandan", "max_bombs", "gain"), ("paoyao", "natural_bombs", "score")]
+)
+def test_the_advantage_is_that_of_whichever_team_has_it(matches, studied, pick, game, bombs, stake):
+    held = Counter()
+    for deal, seat, count in rows(matches[game], f"select deal_id, seat, {bombs} from hands"):
+        held[deal, seat % 2] += count
+    scores = [
+        score if held[deal, winner] > held[deal, 1 - winner] else -score
+        for deal, winner, score in rows(matches[game], f"select deal_id, winner, {stake} from deals")
+        if abs(held[deal, 0] - held[deal, 1]) == 2
+    ]
+    found = pick(studied[game]["advantage"], extra_bombs="2", measure="score")
+    assert found["estimate"] == pytest.approx(sum(scores) / len(scores))
+
+
+def test_held_cards_are_not_set_against_the_exact_odds(tmp_path, pick):
+    jokers_and_aces = "SB SB HR HR SA SA HA HA CA CA DA DA"
+    simulator.simulate("guandan", deals=500, bots="greedy", hold={0: jokers_and_aces}, out=tmp_path)
+    found = analytics.study("bombs", tmp_path)
+    assert not any("exact" in table for table in found.values())
+    assert "uniform deals" in found.notes[0]
+    [(won,)] = rows(tmp_path, "select avg((winner = 0)::int) from deals")
+    seats = analytics.study("hands", tmp_path, sample=4)["seats"]
+    assert pick(seats, seat=0, measure="won")["estimate"] == pytest.approx(won)
+
+
+@pytest.mark.parametrize(("game", "level"), [("guandan", "level"), ("paoyao", "null")])
+def test_the_lead_in_plays_is_that_of_whichever_team_has_it(tmp_path, pick, game, level):
+    simulator.simulate(game, deals=60, bots="greedy", out=tmp_path)
+    plays = Counter()
+    for deal, seat, cards, rank in rows(tmp_path, f"select deal_id, seat, cards, {level} from hands"):
+        plays[deal, seat % 2] += simulator.fewest_plays(game, cards, rank)
+    won = [
+        plays[deal, winner] < plays[deal, 1 - winner]
+        for deal, winner in rows(tmp_path, "select deal_id, winner from deals")
+        if plays[deal, 0] != plays[deal, 1]
+    ]
+    found = pick(analytics.study("hands", tmp_path)["by_team_lead"], plays_fewer="all", measure="won")
+    assert (found["n"], found["estimate"]) == (len(won), pytest.approx(sum(won) / len(won)))
