@@ -30,10 +30,10 @@ def _ladder(table: DataFrame) -> Sentences:
     if "exact" not in table:
         return
     misplaced = table.dropna(subset="commoner_than")
-    pairs = [f"{rung} than {rarer}" for rung, rarer in misplaced[["rung", "commoner_than"]].to_numpy()]
+    pairs = [f"{rung} (above {rarer})" for rung, rarer in misplaced[["rung", "commoner_than"]].to_numpy()]
     if pairs:
         yield "The ladder is not in order of rarity."
-        yield f"These rank higher and yet are commoner: {'; '.join(pairs)}."
+        yield f"These are commoner than a rung that they beat: {', '.join(pairs)}."
     else:
         yield "The ladder is in order of rarity."
 

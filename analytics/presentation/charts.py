@@ -11,12 +11,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Each has its own marker too.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00")
 MARKERS = "osD^v"
-INK, RULE = "#222222", "#E3E3E3"
+INK, RULE, BAND = "#222222", "#E3E3E3", "#F5F5F5"
 
 WIDTH = 5.2
 """In inches. The text is still legible when this is the width of a phone."""
@@ -64,6 +64,8 @@ class Chart:
     """The values are differences between chances, shown in percentage points."""
     curve: bool = False
     log: bool = False
+    long_tail: bool = False
+    """The scale is even near 0 and logarithmic further out."""
     log_keys: bool = False
     reference: float | None = None
     """Where to draw the line of no effect."""
@@ -76,6 +78,8 @@ class Chart:
             prefix, key = rows[self.key_prefix], rows[self.key]
             rows = rows.assign(**{self.key: key.where(key == prefix, prefix + ": " + key)})
         keys = list(dict.fromkeys(rows[self.key]))
+        if isinstance(order := self.only.get(self.key), tuple):
+            keys.sort(key=order.index)
         groups = list(rows.groupby(self.series, sort=False)) if self.series else [(None, rows)]
         height = 3.7 if self.curve else 1.7 + len(keys) * (0.13 + 0.11 * max(len(groups), 1))
         with matplotlib.style.context(["default", STYLE]):
@@ -86,7 +90,9 @@ class Chart:
             for index, (label, group) in enumerate(groups):
                 shift = 0.0 if self.curve else (index - (len(groups) - 1) / 2) * 0.7 / len(groups)
                 self._marks(axes, group, group[self.key].map(places).to_numpy(float) + shift, index, label)
-            self._exact_marks(axes, rows, places)
+            if len(groups) > 1 and not self.curve:
+                for place in range(0, len(keys), 2):
+                    axes.axhspan(place - 0.5, place + 0.5, color=BAND, zorder=0)
             if named := axes.get_legend_handles_labels()[1]:
                 across = min(len(named), 48 // (max(map(len, named)) + 4))
                 figure.legend(loc="outside lower center", ncols=max(across, 1))
@@ -105,9 +111,10 @@ class Chart:
             key_axis.set_major_locator(MaxNLocator(integer=True))
             if self.log_keys:
                 axes.set_xscale("log")
-                key_axis.set_major_formatter("{x:,.0f}")
+                key_axis.set_ticks(keys, [f"{key:,}" for key in keys], rotation=90)
+                key_axis.set_minor_locator(NullLocator())
             return {key: key for key in keys}
-        key_axis.set_ticks(range(len(keys)), [str(key).replace("_", " ") for key in keys])
+        key_axis.set_ticks(range(len(keys)), list(map(_label, keys)))
         if not self.curve:
             axes.set_ylim(max(len(keys), 1) - 0.5, -0.5)
         return {key: place for place, key in enumerate(keys)}
@@ -116,8 +123,12 @@ class Chart:
         if self.log:
             (axes.set_yscale if self.curve else axes.set_xscale)("log")
             axis.set_minor_locator(NullLocator())
+        elif self.long_tail:
+            axes.set_xscale("asinh")
+            axis.set_major_locator(FixedLocator([-1, 0, 1, 3, 10, 30, 100, 300, 1000]))
+            axis.set_minor_locator(NullLocator())
         else:
-            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+            axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         factor, unit = (100, "" if self.points else "%") if self.percent else (1, "")
         axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(value * factor) + unit))
         axis.grid(color=RULE)
@@ -130,7 +141,7 @@ class Chart:
             # What was never seen has only its upper bound to show.
             estimate = np.where(estimate > 0, estimate, np.nan)
         colour, marker = COLOURS[index % len(COLOURS)], MARKERS[index % len(MARKERS)]
-        name = self.series_label.format(label).replace("_", " ") if self.series else None
+        name = _label(self.series_label.format(label)) if self.series else None
         look: dict[str, Any] = {"color": colour, "marker": marker, "markersize": 4.5, "label": name}
         if self.curve:
             order = np.argsort(at)
@@ -139,16 +150,16 @@ class Chart:
         else:
             axes.hlines(at, low, high, color=colour, linewidth=1.6)
             axes.plot(estimate, at, linestyle="none", **look)
-
-    def _exact_marks(self, axes: Axes, rows: pd.DataFrame, places: dict[Any, float]) -> None:
         if "exact" in rows and rows["exact"].notna().any():
-            at, exact = rows[self.key].map(places), rows["exact"]
-            points = (at, exact) if self.curve else (exact, at)
-            axes.plot(
-                *points, "o", color=INK, fillstyle="none", markersize=10, markeredgewidth=0.7, label="exact"
-            )
+            points = (at, rows["exact"]) if self.curve else (rows["exact"], at)
+            axes.plot(*points, "o", color=INK, fillstyle="none", markersize=10, mew=0.7, label="exact")
+
+
+def _label(key: object) -> str:
+    """A rule option keeps the spelling that it is set by."""
+    return str(key) if "=" in str(key) else str(key).replace("_", " ")
 
 
 def _tick(value: float) -> str:
-    text = f"{value:.0e}".replace("e-0", "e-") if 0 < abs(value) < 1e-3 else f"{round(value, 9) + 0:g}"
+    text = f"{value:.0e}".replace("e-0", "e-") if 0 < abs(value) < 1e-4 else f"{round(value, 9) + 0:g}"
     return text.replace("-", "−")

@@ -3,7 +3,7 @@
 from pandas import DataFrame
 
 from analytics.presentation.charts import Chart
-from analytics.presentation.section import Section, Sentences, number, percent, signed
+from analytics.presentation.section import Section, Sentences, percent, signed
 
 
 def _seats(table: DataFrame) -> Sentences:
@@ -13,7 +13,9 @@ def _seats(table: DataFrame) -> Sentences:
 
 
 def _fewest_plays(table: DataFrame) -> Sentences:
-    yield f"With nobody in the way, a hand as dealt can be emptied in {number(table)} plays on average."
+    usual = table["fewest_plays"].iloc[table["estimate"].argmax()]
+    yield f"With nobody in the way, a hand as dealt most often takes {usual} plays to empty:"
+    yield f"{percent(table, fewest_plays=usual)} of hands do."
 
 
 def _by_fewest_plays(table: DataFrame) -> Sentences:
@@ -47,7 +49,7 @@ SECTIONS = {
     "fewest_plays": Section(
         "How many plays does a hand need?",
         _fewest_plays,
-        Chart("The fewest plays that empty a hand", "measure", "count", "mean for a hand", percent=False),
+        Chart("The fewest plays that empty a hand", "fewest_plays", "plays", "share of hands", curve=True),
     ),
     "by_fewest_plays": Section(
         "Does a shorter hand win?",

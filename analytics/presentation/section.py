@@ -61,7 +61,7 @@ def _written(found: pd.Series, factor: float, unit: str, sign: str = "") -> str:
     """With as many decimals as it takes to show the interval's width, and no more."""
     estimate, low, high = (found[column] * factor for column in ("estimate", "low", "high"))
     width = high - low
-    decimals = min(max(math.ceil(-math.log10(width / 3)), 0), 5) if width > 0 else 2
+    decimals = min(max(math.ceil(-math.log10(width / 10)), 0), 5) if width > 0 else 2
     estimate, low, high = (
         f"{value:{sign}z,.{decimals}f}".replace("-", "−") for value in (estimate, low, high)
     )

@@ -134,6 +134,7 @@ SECTIONS = {
             "loss on an escape that breaks even",
             key_prefix="factor",
             percent=False,
+            long_tail=True,
             reference=0,
         ),
     ),

@@ -4,6 +4,7 @@ from pandas import DataFrame
 
 from analytics.presentation.charts import Chart
 from analytics.presentation.section import Section, Sentences, number, percent, points, signed
+from simulator.cards import PLAIN_RANKS
 
 _WON = {"measure": "won"}
 _CHANGE = "change in win rate (points)"
@@ -140,7 +141,8 @@ SECTIONS = {
             "highest card paid",
             _CHANGE,
             "owed",
-            only=_WON | {"effect": "cards"},
+            only=_WON
+            | {"effect": "cards", "card": ("ace or lower", "level card", "small joker", "big joker")},
             points=True,
             reference=0,
         ),
@@ -214,7 +216,7 @@ SECTIONS = {
             "matches won",
             series="own_level",
             series_label="just won, at {}",
-            only={"tribute": "on", "own_level": ("5", "8", "J", "A")},
+            only={"tribute": "on", "own_level": ("5", "8", "J", "A"), "other_level": tuple(PLAIN_RANKS)},
             curve=True,
             reference=0.5,
         ),

@@ -23,7 +23,7 @@ def fewest_plays(inquiry: Inquiry) -> Tables:
     hands = _searched_hands(inquiry)
     with observe(inquiry.run, hands.drop(columns="seat")) as seen:
         by_hand = seen.means(["won", "first_out"], ["fewest_plays"])
-        lengths = seen.means(["fewest_plays"])
+        lengths = seen.shares("fewest_plays")
     with observe(inquiry.run, _shorter_teams(hands)) as seen:
         by_team = with_all("plays_fewer", lambda by: seen.means(["won", "score"], by))
     by_team = by_team.replace({"plays_fewer": {str(LARGEST_LEAD): f"{LARGEST_LEAD}+"}})

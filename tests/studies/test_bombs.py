@@ -50,8 +50,12 @@ def test_dealt_frequencies_agree_with_the_exact_odds(tmp_path, game, options):
 
 
 @both_games
-def test_the_fates_of_bombs_are_those_found_by_following_each_hand(matches, studied, game):
-    folder, smallest = matches[game], SMALLEST[game]
+def test_the_fates_of_bombs_are_those_found_by_following_each_hand(tmp_path, game):
+    # Greedy bots seldom break a bomb up, and random ones seldom keep one.
+    folder, smallest = (
+        simulator.simulate(game, matches=60, bots="greedy,random", out=tmp_path),
+        SMALLEST[game],
+    )
     dealt = {
         (deal, seat): ranks(cards)
         for deal, seat, cards in rows(folder, "select deal_id, seat, cards from hands")
@@ -74,8 +78,8 @@ def test_the_fates_of_bombs_are_those_found_by_following_each_hand(matches, stud
         for rank, held in counts.items()
         if held >= smallest
     )
-    table = studied[game]["fates"].query("size == 'all'")
-    assert {row.fate: round(row.estimate * row.n) for row in table.itertuples() if row.estimate} == fates
+    table = analytics.study("bombs", folder)["fates"].query("size == 'all'")
+    assert {row.fate: round(row.estimate * row.n) for row in table.itertuples()} == fates
 
 
 @both_games
