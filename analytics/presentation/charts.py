@@ -18,7 +18,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00")
 MARKERS = "osD^v"
 INK, RULE, BAND = "#222222", "#E3E3E3", "#F5F5F5"
 
-WIDTH = 5.2
+WIDTH = 4.8
 """In inches. The text is still legible when this is the width of a phone."""
 
 STYLE: dict[str, Any] = {
@@ -94,7 +94,7 @@ class Chart:
                 for place in range(0, len(keys), 2):
                     axes.axhspan(place - 0.5, place + 0.5, color=BAND, zorder=0)
             if named := axes.get_legend_handles_labels()[1]:
-                across = min(len(named), 48 // (max(map(len, named)) + 4))
+                across = min(len(named), 44 // (max(map(len, named)) + 4))
                 figure.legend(loc="outside lower center", ncols=max(across, 1))
             if rows["estimate"].isna().all():
                 axes.text(0.5, 0.5, "too few deals to draw", ha="center", transform=axes.transAxes)

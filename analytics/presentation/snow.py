@@ -15,16 +15,18 @@ def _wins(table: DataFrame) -> Sentences:
 
 
 def _offers(table: DataFrame) -> Sentences:
-    offered, over = (percent(table, measure=measure) for measure in ("offered", "offered_over"))
-    yield f"Snow is offered in {offered} of deals."
+    yield f"Snow is offered in {percent(table, measure='offered')} of deals."
+    over = percent(table, measure="offered_over")
     yield f"In {over} of deals the offer comes when a team is already out, so that nothing is left to play."
 
 
 def _outcomes(table: DataFrame) -> Sentences:
+    play = "live" if (table["play"] == "live").any() else "all"
     big, small, escaped, declined = (
-        percent(table, play="live", outcome=outcome) for outcome in ("big", "small", "escaped", "declined")
+        percent(table, play=play, outcome=outcome) for outcome in ("big", "small", "escaped", "declined")
     )
-    yield f"Of the offers with cards still to play, {big} end in big snow and {small} in small snow;"
+    offers = "offers with cards still to play" if play == "live" else "offers"
+    yield f"Of the {offers}, {big} end in big snow and {small} in small snow;"
     yield f"the losers escape in {escaped}, and {declined} are declined."
 
 
@@ -95,8 +97,7 @@ SECTIONS = {
             "outcome",
             "share of offers",
             "play",
-            "play is {}",
-            only={"play": ("live", "over")},
+            "{} offers",
         ),
     ),
     "gain": Section(

@@ -115,7 +115,7 @@ def _wild_levels(inquiry: Inquiry) -> dict[str | None, Fraction]:
 def _beside_exact(
     inquiry: Inquiry, table: pd.DataFrame, exact: Callable[[Any], Fraction | None]
 ) -> pd.DataFrame:
-    if inquiry.recipe.hold or inquiry.recipe.kind == "replayed":
+    if not inquiry.has_uniform_deals:
         cause = "hold fixed cards" if inquiry.recipe.hold else "may have been picked for a replay"
         inquiry.note(f"Exact odds are not shown: they are for uniform deals, and these {cause}")
         return table

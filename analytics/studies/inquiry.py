@@ -57,6 +57,11 @@ class Inquiry:
     def rules(self) -> dict[str, Any]:
         return self.game.rules.of(self.recipe.rules).as_dict()
 
+    @property
+    def has_uniform_deals(self) -> bool:
+        """Whether the exact odds apply. The deals of a replay may have been picked for their cards."""
+        return not self.recipe.hold and self.recipe.kind != "replayed"
+
     def rows(self, table: str) -> int:
         return self.run._manifests[0].rows(table)
 

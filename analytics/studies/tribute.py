@@ -22,6 +22,7 @@ DEALS_IN_A_MATCH = 10
 """Roughly; it turns the sample of deals into one of matches."""
 
 _RESULTS = ["won", "score"]
+_FOLLOWS = "len(previous_order) > 0"
 _PAID, _RESISTED = "tribute in ('single', 'double')", "tribute = 'resisted'"
 _COURSE = ["deals", "longest_streak", "comeback", "first_winners_win"]
 
@@ -34,7 +35,7 @@ def observed(inquiry: Inquiry) -> Tables:
         resisted = seen.means(["resisted"], ["owed"])
         results = with_all("owed", lambda by: seen.means(_RESULTS, [*by, "resisted"]))
         naive = with_all("owed", lambda by: seen.contrast({"false": 1, "true": -1}, _RESULTS, by, "resisted"))
-    if not inquiry.recipe.hold and inquiry.recipe.kind != "replayed":
+    if inquiry.has_uniform_deals:
         resisted["exact"] = resisted["owed"].map(_chances_to_resist(inquiry.rules["resist"]))
     if not inquiry.rules["tribute"]:
         inquiry.note(
@@ -103,8 +104,8 @@ def matches(inquiry: Inquiry) -> Tables:
     return tables
 
 
-def _need_tribute(inquiry: Inquiry, where: str = "tribute <> 'none'") -> None:
-    if not inquiry.rows("deals") or not inquiry.count("tribute <> 'none'"):
+def _need_tribute(inquiry: Inquiry, where: str = _FOLLOWS) -> None:
+    if not inquiry.rows("deals") or not inquiry.count(_FOLLOWS):
         raise Unanswerable(f"no deal in the dataset follows another; {inquiry.advice('--matches 10000')}")
     if not inquiry.count(where):
         raise Unanswerable(f"no deal in the dataset has {where}; {inquiry.advice('--matches 10000')}")

@@ -129,3 +129,10 @@ def test_a_careers_interval_covers_the_chance_at_the_true_scores(monkeypatch):
     truth = chance_of_25(shares * 1e6)[0]
     covered = [low < truth < high for _, low, high in map(chance_of_25, rng.multinomial(1000, shares, 400))]
     assert np.mean(covered) == pytest.approx(0.95, abs=0.03)
+
+
+def test_what_a_score_sheet_does_not_say_is_not_guessed(written):
+    deals = [{"deal_id": i, "winner": 0, "snow": snow} for i, snow in enumerate(["big", "none", None])]
+    found = analytics.study("snow", written("paoyao", deals=deals))
+    assert found["offers"][["measure", "estimate", "n"]].to_numpy().tolist() == [["offered", 0.5, 2]]
+    assert set(found["outcomes"]["play"]) == {"all"}

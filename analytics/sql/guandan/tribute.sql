@@ -9,7 +9,7 @@ with debts as (
             else 'partner'
         end as owed
     from deals
-    where tribute <> 'none' and len(previous_order) >= 2 and winner is not null
+    where len(previous_order) >= 2 and winner is not null
 ), top_cards as (
     -- From the hands rather than the payments, so that it is known where nothing is paid too.
     select
