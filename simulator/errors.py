@@ -21,6 +21,13 @@ class BotError(InputError):
     view: Any = None
 
 
+class ClientError(BotError):
+    """A remote client `disconnected`, ran into a `timeout` or sent `nonsense`."""
+
+    client: str = ""
+    fault: str = ""
+
+
 def unknown(what: str, given: object, choices: Iterable[str]) -> InputError:
     """The error for a name that is not among `choices`, with the likeliest one suggested."""
     names = list(choices)

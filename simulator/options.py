@@ -54,6 +54,10 @@ class Rules:
         """Roughly how many deals a match takes."""
         raise NotImplementedError
 
+    def largest_score(self) -> int:
+        """The most that a deal can win or lose."""
+        raise NotImplementedError
+
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
 

@@ -8,9 +8,8 @@ import warnings
 import typer
 
 from analytics.cli import bots, records, runs, studies
+from analytics.cli.arguments import BAD_INPUT, INTERRUPTED
 from simulator.errors import InputError
-
-BAD_INPUT, INTERRUPTED = 2, 130
 
 app = typer.Typer(
     name="paipu",

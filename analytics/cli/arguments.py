@@ -14,6 +14,8 @@ class Format(StrEnum):
     json = "json"
 
 
+BAD_INPUT, INTERRUPTED = 2, 130
+
 BOT_HELP = "A bot is random, greedy, heuristic, FILE.toml, FILE.py:name or remote."
 
 GameName = Annotated[str, Argument(metavar="GAME", help="guandan or paoyao.")]

@@ -1,3 +1,121 @@
+"""The commands that compare and tune bots."""
+
+from typing import Annotated, Any
+
 import typer
+from typer import Argument, Option
+
+from analytics.cli import arguments as shared
+from analytics.cli.arguments import BAD_INPUT, Format, holdings, rule_options
+from analytics.cli.output import note, print_tables
+from simulator.runs.placement import DEFAULT_LISTEN, DEFAULT_TIME_LIMIT
 
 app = typer.Typer()
+
+
+@app.command()
+def arena(
+    game: shared.GameName,
+    bots: Annotated[list[str], Argument(metavar="BOT BOT...", help=shared.BOT_HELP)],
+    pairs: Annotated[int, Option("--pairs", metavar="N", help="How many deals to play from both sides.")],
+    out: Annotated[str | None, Option("--out", metavar="DIR", help="Keep the games as a dataset.")] = None,
+    matches: Annotated[bool, Option("--matches", help="Play pairs of whole matches.")] = False,
+    no_tribute: Annotated[
+        bool, Option("--no-tribute", help="Draw no previous result, so no tribute.")
+    ] = False,
+    sequential: Annotated[bool, Option("--sequential", help="Stop as soon as the answer is clear.")] = False,
+    margin: Annotated[float, Option("--margin", metavar="X", help="Call a score within ±X equal.")] = 0,
+    level: shared.DealLevel = None,
+    seed: shared.Seed = 0,
+    hold: shared.Holdings = None,
+    rules: shared.RulesFile = None,
+    settings: shared.RuleSettings = None,
+    workers: shared.Workers = None,
+    scheduler: shared.Scheduler = None,
+    listen: shared.Listen = DEFAULT_LISTEN,
+    time_limit: shared.TimeLimit = DEFAULT_TIME_LIMIT,
+    form: shared.OutputFormat = Format.table,
+) -> None:
+    """Compare bots: each deal twice, with the teams swapped."""
+    import analytics
+
+    tables = analytics.arena(
+        game,
+        bots,
+        pairs=pairs,
+        matches=matches,
+        tribute=not no_tribute,
+        sequential=sequential,
+        margin=margin,
+        seed=seed,
+        level=level,
+        rules=rule_options(game, rules, settings),
+        hold=holdings(hold),
+        out=out,
+        workers=workers,
+        scheduler=scheduler,
+        listen=listen,
+        time_limit=time_limit,
+    )
+    print_tables(tables, form)
+    if len(tables.get("faults", ())):
+        raise typer.Exit(BAD_INPUT)
+
+
+@app.command()
+def tune(
+    game: shared.GameName,
+    out: Annotated[str, Option("--out", metavar="FILE.toml", help="Where to write the weights.")],
+    start: Annotated[
+        str, Option("--start", metavar="FILE.toml|zero", help="The weights to start from.")
+    ] = "heuristic",
+    against: Annotated[
+        list[str] | None,
+        Option(
+            "--against",
+            metavar="BOT,...",
+            help="A bot, a pool, or `self`. Default: the start; from zero, greedy.",
+        ),
+    ] = None,
+    budget: Annotated[
+        int | None, Option("--budget", metavar="DEALS", help="Deals to play. Default: 3000000.")
+    ] = None,
+    freeze: Annotated[
+        list[str] | None, Option("--freeze", metavar="NAME,...", help="Weights to leave alone.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, Option("--only", metavar="NAME,...", help="Freeze all but these.")
+    ] = None,
+    step: Annotated[
+        float | None, Option("--step", metavar="X", help="The first spread, as a share of a typical weight.")
+    ] = None,
+    seed: shared.Seed = 0,
+    rules: shared.RulesFile = None,
+    settings: shared.RuleSettings = None,
+    workers: shared.Workers = None,
+    scheduler: shared.Scheduler = None,
+    form: shared.OutputFormat = Format.table,
+) -> None:
+    """Tune the heuristic's weights with CMA-ES.
+
+    The same command resumes after an interruption.
+    """
+    import analytics
+
+    chosen: dict[str, Any] = {} if budget is None else {"budget": budget}
+    tables = analytics.tune(
+        game,
+        out=out,
+        start=start,
+        against=",".join(against) if against else None,
+        freeze=freeze or (),
+        only=only or (),
+        step=step,
+        seed=seed,
+        rules=rule_options(game, rules, settings),
+        workers=workers,
+        scheduler=scheduler,
+        **chosen,
+    )
+    print_tables({name: tables[name] for name in ("result", "verdict")}, form)
+    note(f"The weights are in {out}, and the log of {len(tables['generations'])} generations is beside them.")

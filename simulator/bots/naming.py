@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -75,23 +75,26 @@ def bot_named(game: Game, given: BotLike | Bot) -> Bot:
 
 def seated(game: Game, given: BotsLike) -> tuple[Bot, ...]:
     """A bot for each seat, from one for all, two for the teams or four."""
+    named = listed(DEFAULT_BOT if given is None else given)
+    if len(named) not in (1, 2, SEATS):
+        raise InputError(f"name one bot for all, two for the teams or four for the seats, not {len(named)}")
+    return told_apart([bot_named(game, one) for one in named]) * (SEATS // len(named))
+
+
+def listed(given: Any) -> list[Any]:
+    """One thing, a list of them, or text with commas between them."""
     if isinstance(given, str) and not os.path.isfile(given):
-        given = given.replace("，", ",").split(",")
-    listed = [DEFAULT_BOT] if given is None else list(given) if isinstance(given, list | tuple) else [given]
-    if len(listed) not in (1, 2, SEATS):
-        raise InputError(f"name one bot for all, two for the teams or four for the seats, not {len(listed)}")
-    return told_apart([bot_named(game, one) for one in listed]) * (SEATS // len(listed))
+        return list(given.replace("，", ",").split(","))
+    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def told_apart(bots: Sequence[Bot], *, even_twins: bool = False) -> tuple[Bot, ...]:
     """Different bots that share a name get a number, so that no query takes them for one."""
-    named: list[Bot] = []
+    named = []
     for index, bot in enumerate(bots):
-        namesakes = [other for other in bots[: index + 1] if other.name == bot.name]
-        number = (
-            len(namesakes) if even_twins else 1 + [o.described() for o in namesakes].index(bot.described())
-        )
-        named.append(bot if number == 1 else Bot(**{**vars(bot), "name": f"{bot.name} #{number}"}))
+        namesakes = [other.described() for other in bots[: index + 1] if other.name == bot.name]
+        number = len(namesakes) if even_twins else 1 + namesakes.index(bot.described())
+        named.append(bot if number == 1 else replace(bot, name=f"{bot.name} #{number}"))
     return tuple(named)
 
 

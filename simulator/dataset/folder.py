@@ -47,6 +47,9 @@ class Folder:
         # A worker has its own working directory and its own credentials.
         return Folder, (self.root if self.is_local else self.shown,)
 
+    def subfolder(self, name: str) -> "Folder":
+        return Folder(f"{self.shown.rstrip('/')}/{name}")
+
     def path(self, name: str) -> str:
         return f"{self.root}/{name}"
 

@@ -43,14 +43,6 @@ class Recipe:
             return ["hands"]
         return [name for name in game_named(self.game).tables if self.plays or name != "plays"]
 
-    def differences(self, other: "Recipe") -> list[str]:
-        """Each setting in which `other` differs, in words."""
-        mine, theirs = _flattened(asdict(self)), _flattened(asdict(other))
-        names = [name for name in mine | theirs if mine.get(name) != theirs.get(name)]
-        return [
-            f"{name} is {json.dumps(mine.get(name))}, not {json.dumps(theirs.get(name))}" for name in names
-        ]
-
 
 @dataclass(frozen=True)
 class ShardFile:
@@ -135,6 +127,14 @@ class Manifest:
         if any(before.stop > after.start for before, after in pairwise(shards)):
             raise ValueError("shards overlap")
         return cls(recipe, None if document["count"] is None else int(document["count"]), shards)
+
+
+def differences(stored: dict[str, Any], wanted: dict[str, Any]) -> str:
+    """The first few settings that differ, in words. Empty if there are none."""
+    old, new = _flattened(stored), _flattened(wanted)
+    names = [name for name in old | new if old.get(name) != new.get(name)]
+    said = [f"{name} is {json.dumps(old.get(name))}, not {json.dumps(new.get(name))}" for name in names[:3]]
+    return "; ".join(said + ["and more"] * (len(names) > 3))
 
 
 def _flattened(value: Any, name: str = "") -> dict[str, Any]:

@@ -7,14 +7,14 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import pyarrow as pa
 
 from simulator.dataset.folder import UNFINISHED, Folder
 from simulator.dataset.health import find_damage, present_files
 from simulator.dataset.lock import LOCK, locked
-from simulator.dataset.manifest import MANIFEST, Manifest, Recipe, Shard
+from simulator.dataset.manifest import MANIFEST, Manifest, Recipe, Shard, differences
 from simulator.dataset.shards import ShardWriter
 from simulator.errors import InputError
 
@@ -61,8 +61,7 @@ def existing_manifest(folder: Folder, recipe: Recipe, count: int | None) -> Mani
     manifest = Manifest.load(folder)
     if recipe.kind in ("imported", "replayed"):
         raise InputError(f"{folder} already holds a dataset; name a new or empty folder")
-    if differences := manifest.recipe.differences(recipe):
-        named = "; ".join(differences[:3]) + ("; and more" if len(differences) > 3 else "")
+    if named := differences(asdict(manifest.recipe), asdict(recipe)):
         raise InputError(
             f"{folder} holds another run, whose {named}; repeat its settings or name a new folder"
         )
@@ -99,7 +98,7 @@ def save_apart(folder: Folder, recipe: Recipe, deals: dict[str, pa.Table]) -> Fo
     """Write single deals as a new dataset in a subfolder, which the dataset around it ignores."""
     taken = folder.listing()
     name = next(name for number in itertools.count(1) if (name := f"broken-match-{number}") not in taken)
-    apart, count = Folder(f"{folder.shown.rstrip('/')}/{name}"), deals["deals"].num_rows
+    apart, count = folder.subfolder(name), deals["deals"].num_rows
     with writing(apart, replace(recipe, kind="replayed"), count) as writer:
         shard = ShardWriter(apart, recipe, 0)
         shard.add(deals)

@@ -20,6 +20,9 @@ class GuandanRules(Rules):
     seconds_per_turn: float = number(4, 0, 3600, whole=False)
     seconds_between_deals: float = number(60, 0, 86400, whole=False)
 
+    def largest_score(self) -> int:
+        return 3
+
     def typical_match_length(self) -> int:
         deal_minutes = (100 * self.seconds_per_turn + self.seconds_between_deals) / 60
         in_time = 1 + int(self.max_minutes / deal_minutes) if self.max_minutes and deal_minutes else None

@@ -38,7 +38,12 @@ warnings.filterwarnings("ignore", "First-class function type", NumbaExperimental
 
 def kernel(function: Function) -> Function:
     """Let compiled code call `function`."""
-    return register_jitable(**_OPTIONS)(function)
+    return register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function)
+
+
+def inlined(function: Function) -> Function:
+    """A kernel that is always inlined, since passing its large arguments would cost more than its work."""
+    return register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
 
 
 class Entry:

@@ -49,6 +49,7 @@ MIND = layout(
     n_parts=int,
     n_plans=int,
     weights=(float, MOST_WEIGHTS),
+    sequences=(int, 256),
     parts=(SEQUENCES, MOST_PARTS),
     plans=(SEQUENCES, MOST_PLANS),
     moves=(int, MOST_MOVES),
@@ -78,6 +79,10 @@ def view_layout(rules: type[Rules], **own: Any) -> np.dtype[Any]:
         n_out=int,
         left=(int, SEATS),
         order=(int, SEATS),
+        refused=(
+            int,
+            SEATS,
+        ),  # a nibble for each kind: 15 less the lowest opponent's height that the seat passed on
         **own,
         rules=layout(**options),
         history=(TURN, MOST_TURNS),

@@ -106,9 +106,14 @@ def strength(move: int) -> int:
 
 
 @kernel
+def is_suited(move: int) -> bool:
+    return move >> 62 == 1
+
+
+@kernel
 def allowed_cards(move: int) -> int:
     """The mask of the cards whose suit the move can use."""
-    return ALL_RANKS << (move >> 60 & 3) if move >> 62 else 15 * ALL_RANKS
+    return ALL_RANKS << (move >> 60 & 3) if is_suited(move) else 15 * ALL_RANKS
 
 
 @kernel

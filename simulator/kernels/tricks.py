@@ -5,9 +5,9 @@ from simulator.kernels.compiler import Record, kernel
 from simulator.kernels.dealing import key_of
 from simulator.kernels.intrinsics import lowest_bit
 from simulator.kernels.layouts import NOBODY, PLAYING
-from simulator.kernels.moves import PASS, size
+from simulator.kernels.moves import PASS, height, kind, size
 from simulator.kernels.rng import BOTS, draw
-from simulator.kernels.words import counts_of, without
+from simulator.kernels.words import count, counts_of, one, without
 
 TEAM_SEATS = 0b0101
 
@@ -18,7 +18,7 @@ def sit_down(table: Record) -> None:
     for seat in range(SEATS):
         set_hand(table, seat, setup.once[seat], setup.twice[seat])
         view.left[seat] = HAND_SIZE
-        view.order[seat] = NOBODY
+        view.order[seat], view.refused[seat] = NOBODY, 0
     view.stage, view.seat, view.holder = PLAYING, setup.leader, NOBODY
     view.to_beat = view.waiting = view.passed = view.played = view.turn = view.trick = view.n_out = 0
     view.holding = 0b1111
@@ -48,6 +48,7 @@ def take_turn(table: Record, move: int, once: int, twice: int, passers_may_play:
     if move == PASS:
         view.waiting &= ~me
         view.passed |= me
+        _note_refusal(view, seat)
     else:
         spent = counts_of(once, twice)
         table.once[seat], table.twice[seat] = without(view.once, view.twice, once, twice)
@@ -64,6 +65,13 @@ def take_turn(table: Record, move: int, once: int, twice: int, passers_may_play:
     turn.seat, turn.trick, turn.left = seat, view.trick, view.left[seat]
     turn.move, turn.once, turn.twice = move, once, twice
     view.turn += 1
+
+
+@kernel
+def _note_refusal(view: Record, seat: int) -> None:
+    lowness = (15 - height(view.to_beat)) * ((view.holder ^ seat) & 1)
+    known = count(view.refused[seat], kind(view.to_beat))
+    view.refused[seat] += max(lowness - known, 0) * one(kind(view.to_beat))
 
 
 @kernel

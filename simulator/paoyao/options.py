@@ -20,6 +20,9 @@ class PaoyaoRules(Rules):
         if self.snow_offer_max not in (15, 20):
             raise unknown("value of snow_offer_max", self.snow_offer_max, ["15", "20"])
 
+    def largest_score(self) -> int:
+        return max(4, abs(self.failed_snow_score))
+
     def typical_match_length(self) -> int:
         return self.deals_per_match
 

@@ -24,10 +24,11 @@ def write_dataset(job: Job, count: int, folder: Folder, placement: Placement, sh
         progress.close()
 
 
-def check_folder(job: Job, count: int, folder: Folder) -> bool:
+def check_folder(job: Job, count: int, folder: Folder, *, may_stop_early: bool = False) -> bool:
     """Refuse a folder or a disk that will not do, before anything is compiled. True if the run is all there."""
     found = existing_manifest(folder, job.recipe, count)
-    check_space(folder, job, count - (found.done if found else 0))
+    if not may_stop_early:
+        check_space(folder, job, count - (found.done if found else 0))
     whole = found is not None and found.complete and found.count == count
     return found is not None and whole and not find_damage(folder, found, thorough=folder.is_local)
 

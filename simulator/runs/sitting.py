@@ -12,7 +12,7 @@ from simulator.bots.naming import Bot
 from simulator.bots.view import Choice, View
 from simulator.dataset.arrow import from_buffers
 from simulator.dataset.schema import DEAL_IDS_PER_MATCH
-from simulator.errors import BotError, InputError
+from simulator.errors import BotError, ClientError, InputError
 from simulator.kernels.engine import ILLEGAL_MOVE
 from simulator.kernels.layouts import BATCH_DEALS, BATCH_TURNS, MIND, MOST_TURNS, OVER, SNOWING, new_record
 from simulator.runs.job import Job
@@ -115,7 +115,7 @@ class Sitting:
         engine.open_deal(table, self._script)
         try:
             if clients:
-                clients.deal_begins(table)
+                clients.deal_begins(table, self._turned_by(), stopped)
             while table["public"]["stage"] != OVER:
                 if stopped():
                     return
@@ -125,8 +125,8 @@ class Sitting:
                     clients.stepped(table, stage)
         except InterruptedError:
             return
-        except ConnectionAbortedError as fault:
-            raise self._stop_with(str(fault)) from fault
+        except ClientError as error:
+            raise self._placed(error) from None
         self._check(engine.close_deal(table, self._out))
         if clients:
             clients.deal_ends(table)
@@ -164,9 +164,11 @@ class Sitting:
         once, twice = cards[legal.index(move)].tolist()
         return move, once, twice
 
+    def _turned_by(self) -> int:
+        return int(self._table["setup"]["unit"]) % 2 if self._job.recipe.duplicate else 0
+
     def _player(self) -> int:
-        swapped = self._job.recipe.duplicate and self._table["setup"]["unit"] % 2
-        return int(self._table["public"]["seat"] - swapped) % 4
+        return int(self._table["public"]["seat"] - self._turned_by()) % 4
 
     def _check(self, status: int) -> None:
         if status == ILLEGAL_MOVE:
@@ -177,13 +179,12 @@ class Sitting:
             )
 
     def _blame(self, what: str) -> BotError:
-        return self._stop_with(f"the bot {self._job.bots[self._player()].name} {what}")
+        return self._placed(BotError(f"the bot {self._job.bots[self._player()].name} {what}"))
 
-    def _stop_with(self, cause: str) -> BotError:
-        view, deal_id = (
-            View(self._game, self._rules, self._table["public"]),
-            int(self._table["setup"]["deal_id"]),
-        )
-        error = BotError(f"{cause}; seed {self._job.recipe.seed}, deal {deal_id}, {view!r}")
-        error.seed, error.deal_id, error.seat, error.view = self._job.recipe.seed, deal_id, view.seat, view
+    def _placed(self, error: BotError) -> BotError:
+        """Add what reproduces the error."""
+        error.view = View(self._game, self._rules, self._table["public"])
+        error.seed, error.seat = self._job.recipe.seed, error.view.seat
+        error.deal_id = int(self._table["setup"]["deal_id"])
+        error.args = (f"{error}; seed {error.seed}, deal {error.deal_id}, {error.view!r}",)
         return error

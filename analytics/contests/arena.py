@@ -1,0 +1,122 @@
+"""Which bot is better, and by how much?"""
+
+import logging
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+import pandas as pd
+
+from analytics.contests.duel import Duel
+from simulator.bots.naming import BotLike, bot_named, told_apart
+from simulator.dataset.folder import Folder, Location
+from simulator.errors import ClientError, InputError, whole_number
+from simulator.games import game_named
+from simulator.options import RulesLike
+from simulator.runs.job import HoldLike, new_job
+from simulator.runs.placement import DEFAULT_LISTEN, DEFAULT_TIME_LIMIT, Placement
+from simulator.runs.runner import check_folder
+from simulator.runs.workers import Workers
+
+log = logging.getLogger("paipu")
+
+
+def arena(
+    game: str,
+    bots: Sequence[BotLike],
+    *,
+    pairs: int,
+    matches: bool = False,
+    tribute: bool = True,
+    sequential: bool = False,
+    margin: float = 0,
+    seed: int = 0,
+    level: object = None,
+    rules: RulesLike = None,
+    hold: HoldLike = None,
+    out: Location | None = None,
+    workers: int | None = None,
+    scheduler: Any = None,
+    listen: str = DEFAULT_LISTEN,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    progress: bool = True,
+) -> dict[str, pd.DataFrame]:
+    """Play every two of the bots against each other: each deal twice, with the teams swapped.
+
+    Returns the tables `result`, `behaviour` and `verdict`; `cross_table` with three or more bots; and
+    `faults` with remote clients, one of which cuts the run short. `n` counts pairs.
+
+    matches: play pairs of whole matches.
+    tribute: open each independent Guandan deal with the tribute of a drawn previous result.
+    sequential: stop as soon as one bot is better, or the score is known to be within `margin` of 0.
+    out: keep the games as a dataset, or with three or more bots as one in a subfolder for each pairing.
+    The rest is as in `simulator.simulate`.
+    """
+    known, pairs = game_named(game), whole_number("the number of pairs", pairs)
+    if isinstance(bots, str) or len(bots) < 2:
+        raise InputError("the arena needs a list of two or more bots")
+    if not margin >= 0:
+        raise InputError(f"the margin must be 0 or more, not {margin}")
+    players = told_apart([bot_named(known, bot) for bot in bots], even_twins=True)
+    pairings = list(combinations(range(len(players)), 2))
+    settings: dict[str, Any] = {
+        "seed": seed,
+        "level": level,
+        "rules": rules,
+        "hold": hold,
+        "plays": out is not None,
+    }
+    settings |= {"duplicate": True, "drawn_tribute": bool(tribute) and known.has_levels and not matches}
+    duels = [
+        Duel(
+            new_job(known, "matches" if matches else "deals", (players[a], players[b]) * 2, **settings),
+            sequential,
+            margin,
+        )
+        for a, b in pairings
+    ]
+    folders = _folders(out, pairings)
+    for duel, folder in zip(duels, folders, strict=True):
+        if folder:
+            check_folder(duel.job, 2 * pairs, folder, may_stop_early=sequential)
+
+    faults = []
+    with Workers(Placement(workers, scheduler, listen, time_limit), [duel.job for duel in duels]) as crew:
+        try:
+            for duel, folder in zip(duels, folders, strict=True):
+                duel.play(pairs, crew, folder, progress)
+        except ClientError as error:
+            log.warning("%s", ". ".join([str(error), *getattr(error, "__notes__", [])]))
+            faults.append((error.client, error.fault, error.deal_id, error.seat))
+
+    tables = {
+        "result": pd.DataFrame(row for duel in duels for row in duel.results()),
+        "behaviour": pd.DataFrame(row for duel in duels for row in duel.behaviour()),
+        "verdict": pd.DataFrame(duel.verdict() for duel in duels),
+    }
+    if len(players) > 2:
+        tables["cross_table"] = _cross_table([bot.name for bot in players], duels)
+    if any(bot.type == "remote" for bot in players):
+        tables["faults"] = pd.DataFrame(faults, columns=["client", "fault", "deal_id", "seat"])
+    return tables
+
+
+def _folders(out: Location | None, pairings: list[tuple[int, int]]) -> list[Folder | None]:
+    if out is None or len(pairings) == 1:
+        return [None if out is None else Folder(out)] * len(pairings)
+    parent, names = Folder(out), [f"{a + 1}-against-{b + 1}" for a, b in pairings]
+    if strangers := [name for name in parent.listing() if name not in names and not name.startswith(".")]:
+        raise InputError(f"{parent} holds something else ({min(strangers)}); name a new or empty folder")
+    return [parent.subfolder(name) for name in names]
+
+
+def _cross_table(names: list[str], duels: list[Duel]) -> pd.DataFrame:
+    """Each row's mean score against each column. The intervals are in `result`."""
+    scores = pd.DataFrame(float("nan"), index=pd.Index(names, name="score of"), columns=names)
+    for duel in duels:
+        first, second = (bot.name for bot in duel.job.bots[:2])
+        scores.loc[first, second], scores.loc[second, first] = (
+            duel.score().estimate,
+            0 - duel.score().estimate,
+        )
+    return scores.reset_index()

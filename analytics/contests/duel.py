@@ -1,0 +1,109 @@
+"""Two bots at duplicate: playing the pairs, and the rows that report on them."""
+
+import io
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow.parquet as pq
+
+from analytics.contests.tally import DEALS, FIRST, PAIR, SECOND, Tally, count_of, decision, looks
+from analytics.estimates import Interval
+from simulator.dataset.folder import Folder
+from simulator.dataset.writer import DatasetWriter
+from simulator.runs.job import Job
+from simulator.runs.outcomes import TABLES_READ, unit_outcomes
+from simulator.runs.planning import ranges, shard_units
+from simulator.runs.progress import Progress
+from simulator.runs.runner import fill, resumable
+from simulator.runs.tasks import Result, Task
+from simulator.runs.workers import Workers
+
+Row = dict[str, Any]
+
+_MOST_BOMBS = 18
+
+
+@dataclass
+class Duel:
+    job: Job
+    sequential: bool = False
+    margin: float = 0
+    tally: Tally = field(default_factory=Tally)
+
+    def play(self, pairs: int, workers: Workers, folder: Folder | None, shown: bool) -> None:
+        """A dataset in `folder` is carried on with, and its pairs count."""
+        with resumable(folder, self.job, 2 * pairs) if folder else nullcontext() as writer:
+            done = self._count_stored(writer) if writer else 0
+            unit = "matches" if self.job.recipe.kind == "matches" else "deals"
+            progress = Progress(2 * pairs, unit, done=writer.manifest.done if writer else 0, shown=shown)
+            for look in looks(pairs) if self.sequential else [pairs]:
+                if 2 * look < done:
+                    continue
+                if writer:
+                    fill(writer, self.job, 2 * look, workers, progress, self._receive)
+                else:
+                    size = min(shard_units(self.job, 2 * look), max((2 * look - done) // 4, 50))
+                    tasks = (
+                        Task(self.job, *part, wants_outcomes=True) for part in ranges(done, 2 * look, size)
+                    )
+                    workers.run(tasks, self._receive, progress)
+                done = 2 * look
+                if self.sequential and decision(self.score(), self.margin) != "undecided":
+                    break
+            progress.close()
+            if writer:
+                writer.manifest.count = done
+
+    def score(self) -> Interval:
+        most = self.job.rules.largest_score()
+        return self._ratio(count_of(FIRST, "score"), DEALS, (-most, most))
+
+    def results(self) -> Iterator[Row]:
+        """From the first bot's side."""
+        measures = {"win_rate": self._ratio(count_of(FIRST, "deals_won"), DEALS), "score": self.score()}
+        if self.job.recipe.kind == "matches":
+            lead = count_of(FIRST, "matches_won") - count_of(SECOND, "matches_won")
+            measures["match_win_rate"] = self._ratio(PAIR + lead / 2, 2 * PAIR)
+        for measure, interval in measures.items():
+            yield self._row(FIRST, measure, interval)
+
+    def behaviour(self) -> Iterator[Row]:
+        for bot in (FIRST, SECOND):
+            yield self._row(
+                bot, "bombs_per_deal", self._ratio(count_of(bot, "bombs"), DEALS, (0, _MOST_BOMBS))
+            )
+            yield self._row(bot, "double_out_rate", self._ratio(count_of(bot, "double_outs"), DEALS))
+            yield self._row(bot, "pass_rate", self._ratio(count_of(bot, "passes"), count_of(bot, "turns")))
+
+    def verdict(self) -> Row:
+        names = {"bot": self.job.bots[FIRST].name, "opponent": self.job.bots[SECOND].name}
+        intervals = "sequential" if self.sequential else "fixed size"
+        return {
+            **names,
+            "decision": decision(self.score(), self.margin),
+            "pairs": self.tally.pairs,
+            "test": intervals,
+        }
+
+    def _ratio(self, above: Any, below: Any, bounds: tuple[float, float] = (0, 1)) -> Interval:
+        return self.tally.ratio(above, below, bounds, sequential=self.sequential)
+
+    def _row(self, bot: int, measure: str, interval: Interval) -> Row:
+        names = {"bot": self.job.bots[bot].name, "opponent": self.job.bots[1 - bot].name}
+        return {**names, "measure": measure, **interval._asdict(), "n": self.tally.pairs}
+
+    def _receive(self, result: Result) -> None:
+        if result.outcomes is not None:
+            self.tally.add(result.start, result.outcomes)
+
+    def _count_stored(self, writer: DatasetWriter) -> int:
+        """Tally the shards that are there, and return the unit at which the last one ends."""
+        for shard in writer.manifest.shards:
+            names = [name for name in TABLES_READ if name in shard.files]
+            rows = {
+                n: pq.ParquetFile(io.BytesIO(writer.folder.read(shard.file_name(n)))).read() for n in names
+            }
+            self.tally.add(shard.start, unit_outcomes(self.job.recipe, rows))
+        return max((shard.stop for shard in writer.manifest.shards), default=0)

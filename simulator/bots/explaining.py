@@ -1,0 +1,48 @@
+"""Why the heuristic plays what it plays."""
+
+import numpy as np
+import pandas as pd
+
+from simulator.bots.view import View, as_play
+from simulator.bots.weights import WeightsLike, weights_of
+from simulator.errors import InputError
+from simulator.kernels.layouts import MIND, new_record
+from simulator.kernels.moves import MOST_MOVES
+
+
+def explain(view: View, weights: WeightsLike = "heuristic") -> pd.DataFrame:
+    """A row for each legal move, the chosen one first, with what each feature adds to its `score`.
+
+    A move that spends a wild in the place of a card in the hand is scored, but not `considered`.
+    """
+    if not isinstance(view, View) or view.stage == "over":
+        raise InputError("explain takes the view of a seat that has a move to make, such as state.view")
+    game, record = view._game, view._record
+    named, engine, bot = weights_of(game, weights), game.part("engine").ENGINE, game.part("heuristic")
+    mind, cards = new_record(MIND), np.empty((MOST_MOVES, 2), np.int64)
+    mind["weights"][: len(named)] = list(named.values())
+    chosen = bot.BOT(record, mind)
+    moves = mind["moves"][: engine.list_moves(record, mind, cards)].tolist()
+    values, keeps = np.zeros((len(moves), len(named))), np.zeros(len(moves), np.int64)
+    considered = bot.MEASURE(record, mind, values, keeps)
+
+    plays = {}
+    for keep in set(keeps.tolist()):
+        mind["keep"] = keep
+        engine.list_moves(record, mind, cards)
+        plays |= {i: as_play(game, moves[i], *cards[i].tolist()) for i in np.flatnonzero(keeps == keep)}
+    parts = pd.DataFrame(values * list(named.values()) + 0.0, columns=list(named))
+    head = pd.DataFrame(
+        {
+            "kind": [plays[i].kind for i in range(len(moves))],
+            "rank": [plays[i].rank for i in range(len(moves))],
+            "cards": [" ".join(plays[i].cards) or None for i in range(len(moves))],
+            "chosen": [move == chosen for move in moves],
+            "considered": np.arange(len(moves)) < considered,
+            "score": parts.sum(axis=1),
+        }
+    )
+    table = pd.concat([head, parts], axis=1)
+    return table.sort_values(
+        ["chosen", "considered", "score"], ascending=False, kind="stable", ignore_index=True
+    )

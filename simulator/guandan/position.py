@@ -1,0 +1,144 @@
+"""What Guandan's features are told: the situation at the table, and what each move would leave."""
+
+from typing import NamedTuple
+
+from simulator.guandan import moves as g
+from simulator.guandan import worth
+from simulator.guandan.ranks import by_height
+from simulator.kernels import moves as m
+from simulator.kernels import words as w
+from simulator.kernels.compiler import Record, inlined, kernel
+from simulator.kernels.intrinsics import popcount
+from simulator.kernels.layouts import PLAYING, RETURNING
+from simulator.kernels.threats import chance_at, holding_chances, nearness, sum_of_chances
+
+candidates = g.frugal_moves
+
+
+class Situation(NamedTuple):
+    """Chances have a nibble for each height, as from `holding_chances`."""
+
+    single_chances: int
+    pair_chances: int
+    triple_chances: int
+    partner_left: int
+    next_left: int
+    """The cards of the opponent who moves next."""
+    previous_left: int
+    danger: float
+    """How near the nearer opponent is to going out."""
+
+
+class Outlook(NamedTuple):
+    """The hand that a move leaves, as its best plan splits it. Sets of ranks are by height."""
+
+    worth: float
+    singles: int
+    pairs: int
+    triples: int
+    sequences: int
+    bombs: int
+    plays: int
+    """The plays that are no bombs."""
+    losers: float
+    """Those of them that can be expected to lose the lead."""
+
+
+class Choice(NamedTuple):
+    at: Situation
+    move: int
+    after: Outlook
+    keep: int
+    holds: float
+    """The chance that no opponent can beat the move without a bomb."""
+    always: bool
+    plays: bool
+    leads: bool
+    passes_opponent: bool
+    answers_opponent: bool
+    bombs_opponent: bool
+    overtakes_partner: bool
+    returns: bool
+
+
+@kernel
+def suits_matter(view: Record, move: int) -> bool:
+    return move != m.PASS
+
+
+@kernel
+def situation(view: Record, mind: Record) -> Situation:
+    worth.make_plans(view, mind, g.hand_of(view))
+    unseen = by_height(w.WHOLE_PACK - view.played - view.counts, view.level)
+    following, previous = view.left[(view.seat + 1) & 3], view.left[(view.seat + 3) & 3]
+    return Situation(
+        holding_chances(view, unseen, 1),
+        holding_chances(view, unseen, 2),
+        holding_chances(view, unseen, 3),
+        view.left[view.seat ^ 2],
+        following,
+        previous,
+        max(nearness(following), nearness(previous)),
+    )
+
+
+@inlined
+def chances_of(at: Situation, kind: int) -> int:
+    return at.single_chances if kind == m.SINGLE else at.pair_chances if kind == m.PAIR else at.triple_chances
+
+
+@inlined
+def chance_to_hold(at: Situation, move: int) -> float:
+    if m.is_bomb(move) or m.size(move) > max(at.next_left, at.previous_left):
+        return 1.0
+    if m.kind(move) <= g.FULL_HOUSE:
+        return chance_at(chances_of(at, m.kind(move)), m.height(move))
+    if m.kind(move) == g.STRAIGHT:
+        return 1.0 if m.height(move) == 9 else 0.2 + 0.06 * m.height(move)
+    return 0.6 + 0.035 * m.height(move)
+
+
+@inlined
+def _outlook(at: Situation, plan: Record, total_worth: int, spent: int, wilds_spent: int) -> Outlook:
+    counts, wilds = worth.place_wilds(plan.counts - spent, plan.wilds - wilds_spent)
+    singles, pairs, triples = w.exactly(counts, 1), w.exactly(counts, 2), w.exactly(counts, 3)
+    sequences, bombs = plan.tally & 255, (plan.tally >> 8) + popcount(w.at_least(counts, 4))
+    plays = sequences + popcount(singles | pairs | triples) - worth.full_houses(counts)
+    # A wild that is left over goes along with some other card, if there is one.
+    plays += (wilds > 0) & (counts & w.PLAIN == 0)
+    winners = (
+        sum_of_chances(at.single_chances, singles)
+        + sum_of_chances(at.pair_chances, pairs)
+        + sum_of_chances(at.triple_chances, triples)
+    )
+    losers = max(plays - winners - 0.35 * sequences, 0.0)
+    return Outlook(total_worth / 100, singles, pairs, triples, sequences, bombs, plays, losers)
+
+
+@inlined
+def choice(view: Record, mind: Record, at: Situation, move: int) -> Choice:
+    naturals, wilds = m.naturals(move), m.wilds(move)
+    if m.kind(move) == m.RETURN and m.allowed_cards(move) & 15 * naturals == view.wild:
+        naturals, wilds = 0, 1
+    spent = by_height(naturals, view.level)
+    last_copies = m.allowed_cards(move) & 15 * naturals & ~view.twice if m.is_suited(move) else 0
+    index, total_worth = worth.best_plan(mind, spent, wilds, last_copies)
+    plan = mind.plans[index]
+    plays = (view.stage == PLAYING) & (move != m.PASS)
+    leads, on_partner = view.to_beat == m.PASS, view.holder == view.seat ^ 2
+    on_opponent = not (leads | on_partner)
+    return Choice(
+        at,
+        move,
+        _outlook(at, plan, total_worth, spent, wilds),
+        plan.flush,
+        chance_to_hold(at, move) if plays else 0.0,
+        True,
+        plays,
+        plays & leads,
+        on_opponent & (not plays),
+        on_opponent & plays & (not m.is_bomb(move)),
+        on_opponent & m.is_bomb(move),
+        on_partner & plays,
+        view.stage == RETURNING,
+    )
