@@ -102,7 +102,7 @@ def _encoding(path: Path, sample: bytes) -> str:
     for mark, encoding in _BYTE_ORDER_MARKS.items():
         if sample.startswith(mark):
             return encoding
-    if b"\0" in sample:
+    if sample.count(0) > len(sample) / 50:
         return "utf-16-be" if sample[::2].count(0) > sample[1::2].count(0) else "utf-16-le"
     as_utf8 = codecs.getincrementaldecoder("utf-8")("replace").decode(sample)
     errors = as_utf8.count("\ufffd") - sample.count("\ufffd".encode())

@@ -2,8 +2,8 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -17,6 +17,7 @@ from simulator.notation import parse_seat, read_cards
 from simulator.options import Rules
 from simulator.records import facts
 from simulator.records.record import SEAT_COUNTS, TURN, Breach, Match, Move, Record, Row, Rows
+from simulator.runs.progress import Progress
 
 DatasetLike = Dataset | Location
 
@@ -60,12 +61,20 @@ class Stored:
         """The batches' ranges leave no gap, so a row that belongs to no deal is read too."""
         every = f"row_number() over (order by deal_id) % {DEALS_PER_QUERY} = 0"
         cuts = self.dataset.sql(f"select deal_id from {self.ids_sql} qualify {every} order by 1").fetchall()
-        for low, high in pairwise([-(2**63) + 1, *(cut for (cut,) in cuts if cut is not None), 2**63 - 1]):
-            yield from self._deals(f"deal_id > {low} and deal_id <= {high}")
+        bounds = pairwise([-(2**63) + 1, *(cut for (cut,) in cuts if cut is not None), 2**63 - 1])
+        total = self.select(f"select count(*) as n from {self.ids_sql}")[0]["n"]
+        return self._batches((f"deal_id > {low} and deal_id <= {high}" for low, high in bounds), total)
 
     def some_deals(self, ids: Sequence[int]) -> Iterator[StoredDeal]:
-        for at in range(0, len(ids), DEALS_PER_QUERY):
-            yield from self._deals(f"deal_id in ({', '.join(map(str, ids[at : at + DEALS_PER_QUERY]))})")
+        lists = (ids[at : at + DEALS_PER_QUERY] for at in range(0, len(ids), DEALS_PER_QUERY))
+        return self._batches((f"deal_id in ({', '.join(map(str, some))})" for some in lists), len(ids))
+
+    def _batches(self, conditions: Iterable[str], total: int) -> Iterator[StoredDeal]:
+        with closing(Progress(total, "deals")) as progress:
+            for condition in conditions:
+                progress.refresh()
+                yield from self._deals(condition)
+                progress.advance(DEALS_PER_QUERY)
 
     def one_deal(self, deal_id: int) -> StoredDeal:
         for found in self.some_deals([whole_number("the deal", deal_id, 0, 2**63 - 1)]):
@@ -106,6 +115,8 @@ class Stored:
             record.hands = {parse_seat(row["seat"]): read_cards(row["cards"]) for row in stored.rows["hands"]}
             record.moves = [*_transfers(stored.rows["tributes"]), *map(_turn, stored.rows["plays"])]
             record.facts = self._facts(stored, match)
+        except Breach:
+            raise
         except InputError as error:
             raise Breach("C1", str(error)) from None
         return record
@@ -144,5 +155,5 @@ def _turn(row: Row) -> Move:
     try:
         seat, cards = parse_seat(row["seat"]), read_cards(row["cards"] or "")
     except InputError as error:
-        raise InputError(f"in turn {row['turn']}, {error}") from None
+        raise Breach("C1", str(error), turn=row["turn"]) from None
     return Move(TURN, seat, cards, (str(row["kind"]),), row["play_rank"], turn=row["turn"])

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -62,11 +63,16 @@ def verify(dataset: DatasetLike, *, sample: int | None = None, seed: int = 0) ->
         try:
             found.add(_counts(stored, readable))
             deals = stored.all_deals() if sample is None else stored.some_deals(_draw(stored, sample, seed))
-            for _, group in groupby(deals, lambda deal: deal.match_id):
+            for _, group in groupby(deals, partial(_match_id, stored)):
                 found.add(_Replayer(stored, found).faults(group))
         except (duckdb.Error, InputError) as error:
             found.add([Fault(f"the rows cannot be read: {str(error).splitlines()[0]}")])
     return found
+
+
+def _match_id(stored: Stored, deal: StoredDeal) -> int | None:
+    """In a run of matches the id settles it, so that one missing row does not cut a match in two."""
+    return deal.deal_id // DEAL_IDS_PER_MATCH if stored.recipe.kind == "matches" else deal.match_id
 
 
 def _limits(manifest: Manifest) -> list[str]:
@@ -163,6 +169,10 @@ class _Replayer:
             raise Breach(self._clauses["matches"], f"match_id is {deal.match_id} in a run of {recipe.kind}")
         if recipe.level not in (None, deal.rows["hands"][0].get("level")) and recipe.kind != "matches":
             raise Breach(self._clauses["level"], f"the deal is not at level {recipe.level}, as the run was")
+        names = [bot["name"] for bot in recipe.bots]
+        for row, name in zip(deal.rows["seats"], names, strict=False):
+            if row["player"] not in (names if recipe.duplicate else [name]):
+                raise Breach("C1", f"the manifest does not seat {row['player']} at seat {row['seat']}")
         for seat, cards in recipe.hold.items():
             hands = [row["cards"].split() for row in deal.rows["hands"] if str(row["seat"]) == seat]
             if not hands or Counter(cards.split()) - Counter(hands[0]):

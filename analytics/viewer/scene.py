@@ -71,13 +71,19 @@ def scene_of(referee: TrickReferee, fault: Fault | None) -> Scene:
     order = "".join(sorted(RANKS, key=lambda rank: combinations.rank_value(rank, referee.level or "2")))
     place = [f"match {record.match.label}, deal_no {referee.facts.get('deal_no')}"] if record.match else []
     hands = [sorted(hand, key=lambda card: order.index(card[1])) for hand in referee.dealt or []]
+    wild = combinations.wild_card(referee.level, referee.rules) if referee.level else None
     return Scene(
         title=f"{record.game.name.title()} deal {record.label}",
-        setting=[*place, *referee.setting(), *written_rules(referee.rules).split()],
+        setting=[
+            *place,
+            *referee.setting(),
+            *([f"{face(wild)} is wild"] if wild else []),
+            *written_rules(referee.rules).split(),
+        ],
         players=list(record.players),
         hands=hands or None,
         card_order=order,
-        wild=combinations.wild_card(referee.level, referee.rules) if referee.level else None,
+        wild=wild,
         moments=[_moment(referee, step) for step in referee.steps],
         result=_result(referee, fault),
         remarks=["The dataset holds no turns of this deal."] * (not referee.has_turns and bool(referee.deal)),

@@ -27,7 +27,7 @@ def _moment_lines(moment: Moment, wild: str | None) -> list[str]:
         face(c) + (f"(={next(stand_ins)})" if c == wild and is_marked else "") for c in moment.cards
     )
     notes = list(moment.notes)
-    if notes and moment.points:
+    if moment.points and any("points" in note for note in notes):
         notes.append(f"points {moment.points[0]}:{moment.points[1]}")
     turn = "" if moment.turn is None else moment.turn
     said = f"{turn:>5}  {moment.who:5}  {moment.deed:17} {cards}"

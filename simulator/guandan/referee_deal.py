@@ -43,8 +43,6 @@ class DealReferee(TrickReferee):
     def __init__(self, record: Record, rules: Any, facts: Row) -> None:
         super().__init__(record, rules, facts)
         self._has_cards = bool(record.hands or record.moves)
-        if self._has_cards and facts.get("deal_no") and "level" not in facts:
-            raise Breach("G7", "the deal before is missing or set aside, so this deal must give its level")
         self.level = facts.get("level", "2" if self._has_cards else None)
         self.tribute = Tribute(None, None, None)
         self._previous: list[int] | None = None
@@ -56,6 +54,8 @@ class DealReferee(TrickReferee):
             if self.facts.get(name):
                 self.facts[name] = finish_order(name, self.facts[name])
         if self._follows_a_deal(transfers):
+            if self._has_cards and "level" not in self.facts:
+                raise Breach("G7", "the deal before is missing or set aside, so this one must give its level")
             self._settle_tribute(transfers)
         elif transfers or self.facts.get("deal_no") or self._level_team is not None:
             raise Breach("G9", "a first deal has no tribute, and is at nobody's level")
@@ -104,9 +104,8 @@ class DealReferee(TrickReferee):
         for leader in (self.leader, lead.seat if lead else None):
             if leader is not None and tribute.leader is not None and leader != tribute.leader:
                 clause = "G13" if tribute.kind == "resisted" else "G12"
-                raise Breach(
-                    clause, f"{SEAT_NAMES[tribute.leader]} is to lead, not {SEAT_NAMES[leader]}", lead
-                )
+                reason = f"{SEAT_NAMES[tribute.leader]} is to lead, not {SEAT_NAMES[leader]}"
+                raise Breach(clause, reason, lead, 0 if lead else None)
         return tribute
 
     def after_turn(self) -> None:

@@ -6,7 +6,7 @@ from simulator.cards import BIG_JOKER, SMALL_JOKER
 from simulator.errors import InputError
 from simulator.games import GUANDAN
 from simulator.notation import excerpt, parse_level, parse_seat
-from simulator.records.facts import whole
+from simulator.records.facts import plain_number, whole
 from simulator.records.record import TRANSFERS, TURN, Move, Record
 from simulator.records.tricks import partner
 
@@ -25,7 +25,8 @@ def deals(document: list[Any]) -> list[tuple[Record, Any]]:
 def fill(record: Record, log: list[Any]) -> None:
     opening = next(entry for entry in log if "output" in entry)["output"]["display"]
     record.hands = {seat: _cards(ids) for seat, ids in enumerate(opening["allocation"])}
-    level = record.facts["level"] = parse_level("T" if opening["level"] == "0" else opening["level"])
+    rank = plain_number(opening["level"])
+    level = record.facts["level"] = parse_level("T" if rank == "0" else rank)
     record.facts |= _deal_before(opening)
     requests: dict[str, Any] = {}
     for entry in log:
@@ -45,10 +46,10 @@ def _deal_before(opening: dict[str, Any]) -> dict[str, Any]:
     payers = whole(opening.get("tribute") or 0)
     if payers == 0:
         return {"tribute": "none"}
-    first = parse_seat(opening["first"])
+    first = parse_seat(plain_number(opening["first"]))
     if payers == 2:
         return {"previous_order": [first, partner(first)]}
-    last = parse_seat(opening["last"])
+    last = parse_seat(plain_number(opening["last"]))
     if last % 2 != first % 2:
         return {"previous_order": [first, partner(last), partner(first)]}
     return {"level_team": first % 2}

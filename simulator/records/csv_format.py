@@ -9,7 +9,7 @@ from simulator.games import GAMES, Game
 from simulator.notation import SEAT_NAMES, excerpt, parse_seat, plain_text, read_cards, seat_named
 from simulator.options import plain_name
 from simulator.records.drafts import RECORD_FORMAT, REMARKS, Drafts, FileError, is_cardless_move, move_of
-from simulator.records.facts import fact_names, whole, written_facts
+from simulator.records.facts import fact_names, plain_number, whole, written_facts
 from simulator.records.record import TRANSFERS, Fault, Move, Record, Row
 from simulator.records.text_format import written_rules
 from simulator.records.tricks import TrickReferee
@@ -21,6 +21,7 @@ _TURN_COLUMNS = ("turn", "trick", "seat", "player", "kind", "play_rank", "cards"
 _PLAYER_COLUMNS = tuple(name.lower() for name in SEAT_NAMES)
 _FACT_COLUMNS = tuple(dict.fromkeys(name for game in GAMES for name in fact_names(game)))
 _WORKED_OUT = ("n_cards", "cards_left", "wilds", "reports", "points", "team", "dataset")
+_TOTALS = ("total", "totals", "合计", "总计")
 _ALIASES = {"deal": "deal_id", "match": "match_id", "rank": "play_rank"}
 _KNOWN = (
     *("deal_id", "match_id", "ended_by", *_FILE_COLUMNS, *_TURN_COLUMNS, *_PLAYER_COLUMNS),
@@ -62,13 +63,19 @@ def _rows(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, dict[str, str
     try:
         for cells in rows:
             cells = [from_csv_cell(cell.strip()) for cell in cells]
-            is_remark = bool(cells) and cells[0].startswith("#") and not any(cells[1:])
-            if any(cells) and not is_remark and list(map(_column, cells[:3])) != names[:3]:
+            if _says_something(cells) and list(map(_column, cells[:3])) != names[:3]:
                 row = dict(zip(names, cells + [""] * len(names), strict=False))
                 yield start, row | {"surplus": " ".join(cells[len(names) :]).strip()}
             start = first + rows.line_num + 1
     except csv.Error as error:
         raise FileError(f"line {start}: {error}; is a quotation mark left open?") from None
+
+
+def _says_something(cells: list[str]) -> bool:
+    """Empty rows, comments and a spreadsheet's row of totals do not."""
+    if not any(cells[1:]):
+        return any(cells) and not cells[0].startswith("#")
+    return plain_name(cells[0]).rstrip(":") not in _TOTALS
 
 
 def _check_header(names: list[str], line: int) -> None:
@@ -108,7 +115,7 @@ class _Sheet:
                 self._take_move(line, row)
 
     def _find_deal(self, row: dict[str, str]) -> None:
-        match, deal = (_label(row.get(name, "")) for name in ("match_id", "deal_id"))
+        match, deal = (plain_number(row.get(name, "")) for name in ("match_id", "deal_id"))
         if match not in ("", self._match):
             self._match, self._deal = match, None
             self.drafts.open_match(match)
@@ -119,7 +126,7 @@ class _Sheet:
 
     def _take_move(self, line: int, row: dict[str, str]) -> None:
         kind, cards = plain_name(row.get("kind", "")), row["cards"]
-        seat = parse_seat(_label(row["seat"])) if row.get("seat") else None
+        seat = parse_seat(plain_number(row["seat"])) if row.get("seat") else None
         if seat is not None and (row.get("player") or (kind == "hand" and "player" in row)):
             self.drafts.name_player(seat, row["player"])
         if kind == "deal" or not (kind or cards or row.get("seat") or row.get("turn")):
@@ -136,12 +143,9 @@ class _Sheet:
         said = kind if is_cardless_move(kind) and not cards else cards
         if is_cardless_move(said) and kind and not is_cardless_move(kind):
             raise InputError(f"the kind is {excerpt(kind)}, but the cards say {excerpt(cards)}")
-        self.drafts.add(move_of(seat, said, kind, _label(row.get("play_rank", "")), turn=turn, line=line))
-
-
-def _label(cell: str) -> str:
-    number = whole(cell)
-    return cell if number is None else str(number)
+        self.drafts.add(
+            move_of(seat, said, kind, plain_number(row.get("play_rank", "")), turn=turn, line=line)
+        )
 
 
 def columns(game: Game) -> list[str]:

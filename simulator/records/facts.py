@@ -1,6 +1,7 @@
 """What a record may state about a deal, from and to the words that people write."""
 
 import re
+from decimal import Decimal
 from typing import Any
 
 from simulator.cards import PLAIN_RANKS, SEATS
@@ -29,7 +30,7 @@ _CHINESE = {
     "免雪": "escaped",
 }
 _ITEM = re.compile(r"[a-z]{4,}|[^\s,、;/>&\[\]()家_-]")
-_WHOLE = re.compile(r"[+-]?[0-9]{1,18}(?=([.,]0{1,2})?$)")
+_NUMBER = re.compile(r"[+-]?[0-9]{1,19}(,00?|(\.[0-9]{1,20})?([eE]\+?[0-9]{1,2})?)")
 
 
 def fact_columns(game: Game) -> dict[str, Column]:
@@ -51,11 +52,11 @@ def read_fact(game: Game, name: str, typed: object) -> Any:
     if column.type == "INTEGER[]":
         return [] if word == "none" else _seats(name, word)
     if name in _SEAT_COLUMNS:
-        return parse_seat(_without_decimals(typed))
+        return parse_seat(plain_number(typed))
     if name in _TEAM_COLUMNS:
-        return _team(name, _without_decimals(word))
+        return _team(name, plain_number(word))
     if column.labels == tuple(PLAIN_RANKS):
-        return parse_level(_without_decimals(typed))
+        return parse_level(plain_number(typed))
     if column.labels:
         word = _CHINESE.get(word, word.replace(" ", "_"))
         if word not in column.labels:
@@ -90,11 +91,16 @@ def read_name(typed: object) -> str | None:
 
 def whole(typed: object) -> int | None:
     """The whole number in a cell, which a spreadsheet may have given decimals; None if there is none."""
-    found = _WHOLE.match(plain_text(typed))
-    return int(found.group()) if found else None
+    if type(typed) is int:
+        return typed
+    if not _NUMBER.fullmatch(word := plain_text(typed)):
+        return None
+    number = Decimal(word.replace(",", "."))
+    return int(number) if number == int(number) else None
 
 
-def _without_decimals(typed: object) -> str:
+def plain_number(typed: object) -> str:
+    """A whole number in its plainest form, and anything else as it is."""
     number = whole(typed)
     return str(typed if number is None else number)
 

@@ -23,7 +23,7 @@ def starts_json(line: str) -> bool:
 def read(lines: Iterable[tuple[int, str]]) -> Iterator[Record | Fault]:
     for index, (line, text) in enumerate(_documents(lines)):
         try:
-            document = json.loads(text)
+            document = json.loads(text.rstrip())
         except ValueError as error:
             at = line + getattr(error, "lineno", 1) - 1
             yield Fault(f"this is not valid JSON: {getattr(error, 'msg', 'a number is too long')}", line=at)

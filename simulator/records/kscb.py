@@ -7,6 +7,7 @@ from simulator.cards import BIG_JOKER, SEATS, SMALL_JOKER
 from simulator.errors import InputError
 from simulator.games import GUANDAN
 from simulator.notation import excerpt
+from simulator.options import plain_name
 from simulator.records.facts import read_name, whole
 from simulator.records.record import TURN, Match, Move, Record
 
@@ -30,12 +31,16 @@ _TRANSFER_TYPES = {1: "return", 2: "tribute"}
 
 
 def recognises(document: Any) -> bool:
-    if not isinstance(document, dict) or str(document.get("game", "guandan")).lower() != "guandan":
+    if isinstance(document, list):
+        return bool(document) and all(map(recognises, document))
+    if not isinstance(document, dict) or plain_name(document.get("game") or "guandan") != "guandan":
         return False
     return "events" in document or (isinstance(document.get("rounds"), list) and bool(document["rounds"]))
 
 
-def deals(document: dict[str, Any]) -> list[tuple[Record, Any]]:
+def deals(document: Any) -> list[tuple[Record, Any]]:
+    if isinstance(document, list):
+        return [deal for item in document for deal in deals(item)]
     if "events" in document:
         return [(Record(GUANDAN, label=_number(document)), document)]
     match = Match(_number(document))

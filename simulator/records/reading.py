@@ -26,7 +26,8 @@ def read_records(path: Path, game: Game | None = None) -> Iterator[Record | Faul
         reason = f"{path}, {error}" if isinstance(error, FileError) else str(error)
         if not has_begun:
             raise InputError(reason) from None
-        yield Fault(f"{reason}; the rest of the file is not read", file=str(path))
+        reason = reason.removeprefix(str(path)).lstrip(", ")
+        yield Fault(f"{reason}; the deal under way and the rest of the file are not read", file=str(path))
     if not has_begun:
         raise InputError(f"{path} holds no deals")
 

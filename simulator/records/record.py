@@ -20,10 +20,9 @@ SEAT_COUNTS = ("turns_taken", "passes", "bombs_played")
 class Breach(InputError):
     """A deal breaks a clause of the rules."""
 
-    def __init__(self, clause: str, reason: str, move: "Move | None" = None) -> None:
+    def __init__(self, clause: str, reason: str, move: "Move | None" = None, turn: int | None = None) -> None:
         super().__init__(reason)
-        self.clause, self.reason, self.move = clause, reason, move
-        self.turn: int | None = None
+        self.clause, self.reason, self.move, self.turn = clause, reason, move, turn
 
     @property
     def line(self) -> int | None:

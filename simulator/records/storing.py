@@ -1,5 +1,6 @@
 """Writing refereed deals to a new dataset, a bounded batch at a time."""
 
+import logging
 import os
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,6 +12,8 @@ from simulator.dataset.shards import ShardWriter
 from simulator.dataset.writer import DatasetWriter, writing
 from simulator.games import game_named
 from simulator.records.record import Rows
+
+log = logging.getLogger("paipu")
 
 DEALS_PER_BATCH = 100
 DEALS_PER_SHARD = 10_000
@@ -46,6 +49,7 @@ def _write_shards(writer: DatasetWriter, deals: Iterable[Rows]) -> int:
         if is_deal and count - start == DEALS_PER_SHARD:
             flush()
             writer.record(shard.finish(count))
+            log.warning("%s deals so far", f"{count:,}")
             shard, start = ShardWriter(writer.folder, recipe, count), count
         for name, own in rows.items():
             batch[name] += own

@@ -121,9 +121,8 @@ class TrickReferee:
 
     def require_over(self, clause: str) -> None:
         if not self.over:
-            breach = Breach(clause, "the record stops before the deal is over", self.record.moves[-1])
-            breach.turn = len(self.turns)
-            raise breach
+            reason = "the record stops before the deal is over"
+            raise Breach(clause, reason, self.record.moves[-1], len(self.turns))
 
     def seat_counts(self) -> dict[str, Any]:
         if not self.has_turns:

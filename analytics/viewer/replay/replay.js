@@ -5,7 +5,7 @@ const scene = JSON.parse(byId("scene").textContent);
 const moments = scene.moments;
 const seats = ["south", "east", "north", "west"].map(byId);
 const SYMBOLS = { S: "♠", H: "♥", C: "♣", D: "♦" };
-const JOKERS = { SB: "small", HR: "big" };
+const JOKERS = ["SB", "HR"];
 const HAND_SIZE = 27;
 let position = 0; // How many moments have happened.
 
@@ -14,15 +14,15 @@ function element(tag, className, text) {
 }
 
 const rankOf = (card) => card[1].replace("T", "10");
-const faceOf = (card) => (card in JOKERS ? card : SYMBOLS[card[0]] + rankOf(card));
+const faceOf = (card) => (JOKERS.includes(card) ? card : SYMBOLS[card[0]] + rankOf(card));
 
 function drawCard(card, standsFor) {
   const drawn = element("span", "card");
-  const parts = card in JOKERS ? ["★", JOKERS[card]] : [rankOf(card), SYMBOLS[card[0]]];
+  const parts = JOKERS.includes(card) ? ["★", card] : [rankOf(card), SYMBOLS[card[0]]];
   drawn.append(...parts.map((part) => element("span", "", part)));
   drawn.dataset.card = card;
   drawn.classList.toggle("red", "HD".includes(card[0]));
-  drawn.classList.toggle("joker", card in JOKERS);
+  drawn.classList.toggle("joker", JOKERS.includes(card));
   drawn.classList.toggle("wild", card === scene.wild);
   if (standsFor) {
     drawn.classList.add("stands-in");
@@ -92,9 +92,10 @@ function drawAdvice(next) {
 
 function drawCentre(now) {
   const points = now?.points ?? (moments.some((moment) => moment.points) ? [0, 0] : null);
-  byId("points").textContent = points ? `South-North ${points[0]} points\nEast-West ${points[1]} points` : "";
-  const when = now && now.turn !== null ? `Trick ${now.trick}, turn ${now.turn}. ` : "";
-  byId("caption").textContent = now ? `${when}${now.who} ${now.cards.length && !when ? "" : "· "}${now.deed}` : "As dealt";
+  byId("points").textContent = points ? `Points:\nSouth-North ${points[0]}\nEast-West ${points[1]}` : "";
+  const isTurn = now && now.turn !== null;
+  const deed = isTurn ? `Trick ${now.trick}, turn ${now.turn}.\n${now.who}: ${now.deed}` : `${now?.who} ${now?.deed}`;
+  byId("caption").textContent = now ? deed : "As dealt";
   byId("notes").textContent = now?.notes.join("\n") ?? "";
   byId("result").hidden = position < moments.length;
 }

@@ -1,0 +1,76 @@
+"""What `heuristic` would do at each move of a deal, seeing only what the mover saw."""
+
+from typing import Any
+
+import simulator
+from analytics.viewer.scene import Option, Scene, faces
+from simulator.cards import Play
+from simulator.errors import InputError
+from simulator.records.tricks import TrickReferee
+
+_BEST_OPTIONS, _REASONS = 3, 3
+_NOT_FEATURES = ("kind", "rank", "cards", "chosen", "score")
+
+
+def add_advice(scene: Scene, referee: TrickReferee) -> None:
+    if referee.dealt is None or not referee.turns:
+        raise InputError("advice needs a deal's hands and turns, and this one lacks them")
+    previous = (referee.deal or referee.facts).get("previous_order")
+    moments = list(zip(referee.steps, scene.moments, strict=True))
+    transfers = [(step, moment) for step, moment in moments if step.to is not None]
+    hands = [list(hand) for hand in referee.dealt]
+    if not previous:
+        # The engine cannot stage a tribute without the result before it, so it starts from the hands after.
+        for step, _ in transfers:
+            assert step.seat is not None and step.to is not None
+            hands[step.seat].remove(step.play.cards[0])
+            hands[step.to] += step.play.cards
+    state = simulator.State(
+        referee.record.game.name,
+        hands=hands,
+        level=referee.level,
+        rules=referee.rules.as_dict(),
+        leader=referee.leader,
+        previous_order=previous,
+    )
+    while state.stage in ("tribute", "return"):
+        step, moment = next(
+            pair for pair in transfers if (pair[0].play.kind, pair[0].seat) == (state.stage, state.seat)
+        )
+        moment.advice = _options(state, step.play)
+        state.step(step.play)
+    for step, moment in moments:
+        if step.turn is not None:
+            moment.advice = _options(state, step.play)
+            state.step(step.play)
+        elif step.play.kind in ("snow", "decline") and state.stage == "snow":
+            if step.seat in (None, state.seat):
+                moment.advice = _options(state, step.play)
+            # One winner's snow is enough, whoever the engine asks first.
+            while state.stage == "snow" and step.play.kind == "snow":
+                state.step(step.play)
+
+
+def _options(state: Any, played: Play) -> list[Option]:
+    rows = simulator.explain(state.view).to_dict("records")
+    # Moves that differ only in suits may be listed once, and then under other suits than those played.
+    alike = [row for row in rows if _ranks(_play(row)) == _ranks(played)]
+    own = next((row for row in alike if _play(row) == played), alike[0] if alike else None)
+    return [_option(row, row is own) for at, row in enumerate(rows) if at < _BEST_OPTIONS or row is own]
+
+
+def _play(row: dict[str, Any]) -> Play:
+    rank, cards = (row[name] if isinstance(row[name], str) else None for name in ("rank", "cards"))
+    return Play(row["kind"], rank, tuple((cards or "").split()))
+
+
+def _ranks(play: Play) -> tuple[Any, ...]:
+    return play.kind, play.rank, [card[1] for card in play.cards]
+
+
+def _option(row: dict[str, Any], was_played: bool) -> Option:
+    play = _play(row)
+    features = [(name, float(amount)) for name, amount in row.items() if name not in _NOT_FEATURES and amount]
+    reasons = sorted(features, key=lambda feature: -abs(feature[1]))[:_REASONS]
+    move = f"{play.kind.replace('_', ' ')} {faces(play.cards)}".strip()
+    return Option(move, float(row["score"]), reasons, was_played)

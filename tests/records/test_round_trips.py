@@ -1,0 +1,78 @@
+import pytest
+
+import analytics
+import simulator
+from tests.records.helpers import SAMPLES, query, tables
+
+ENDINGS = ["paipu", "csv"]
+
+
+def again(folder, tmp_path, ending, **which):
+    file, out = tmp_path / "new" / f"records.{ending}", tmp_path / "again"
+    count = analytics.export(folder, file, **which)
+    report = simulator.import_records(file, out)
+    assert (report.deals, report.faults, report.renumbered, report.undeclared) == (count, [], 0, 0)
+    assert analytics.verify(out).faults == []
+    return out
+
+
+@pytest.mark.parametrize("ending", [*ENDINGS, "paipu.gz", "csv.gz"])
+@pytest.mark.parametrize("game", ["guandan", "paoyao"])
+def test_matches(runs, tmp_path, game, ending):
+    assert tables(again(runs[game], tmp_path, ending)) == tables(runs[game])
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize(
+    ("game", "settings"),
+    [
+        ("guandan", {"deals": 15}),
+        ("guandan", {"matches": 2, "plays": False}),
+        ("guandan", {"matches": 2, "rules": {"tribute": False, "max_minutes": 22.5, "wilds": False}}),
+        ("paoyao", {"deals": 40, "rules": {"failed_snow_score": -1, "cards_in_hand": "holder"}}),
+        ("paoyao", {"matches": 10, "plays": False}),
+    ],
+    ids=str,
+)
+def test_other_runs(tmp_path, game, settings, ending):
+    run = simulator.simulate(game, bots="greedy", out=tmp_path / "run", workers=1, **settings)
+    assert tables(again(run, tmp_path, ending)) == tables(run)
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize(("game", "level"), [("guandan", "any"), ("paoyao", None)])
+def test_hands_alone(tmp_path, game, level, ending):
+    run = simulator.deal(game, 5, tmp_path / "run", level=level, workers=1)
+    assert tables(again(run, tmp_path, ending)) == tables(run)
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize("game", ["guandan", "paoyao"])
+def test_one_deal_of_a_match_stands_alone(runs, tmp_path, game, ending):
+    found = tables(again(runs[game], tmp_path, ending, deal=10002))
+    wanted = {view: [row for row in rows if row[0] == 10002] for view, rows in tables(runs[game]).items()}
+    assert found == {view: rows for view, rows in wanted.items() if rows}
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize("game", ["guandan", "paoyao"])
+def test_the_samples(tmp_path, game, ending):
+    report = simulator.import_records(sorted(SAMPLES.glob(f"{game}-*")), tmp_path / "samples")
+    assert (report.faults, report.renumbered, report.open_matches) == ([], 0, 0)
+    assert tables(again(tmp_path / "samples", tmp_path, ending)) == tables(tmp_path / "samples")
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_unnamed_players_and_independent_deals_after_named_ones_in_a_match(imported, tmp_path, ending):
+    text = "[game guandan] [match] [South Ann] [finish_order 0 2] [match none] [South] [finish_order 1 3]"
+    _, folder = imported(text)
+    assert query(folder, "select player from seats where seat = 0") == [("Ann",), (None,)]
+    assert tables(again(folder, tmp_path, ending)) == tables(folder)
+
+
+def test_a_dataset_in_several_shards(runs, tmp_path, monkeypatch):
+    monkeypatch.setattr("simulator.records.storing.DEALS_PER_SHARD", 5)
+    monkeypatch.setattr("analytics.records.stored.DEALS_PER_QUERY", 7)
+    out = again(runs["paoyao"], tmp_path, "paipu")
+    assert len(list((out / "deals").iterdir())) == 8
+    assert tables(out) == tables(runs["paoyao"])
