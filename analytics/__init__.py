@@ -16,6 +16,7 @@ _HOMES = {
     "odds": "exact.tables",
     "export": "records.exporting",
     "open": "dataset",
+    "plot": "presentation.charts",
     "replay": "replaying",
     "report": "reporting",
     "study": "studies.api",

@@ -146,9 +146,11 @@ class Observations:
 
 
 @contextmanager
-def observe(run: Dataset, rows: str | pd.DataFrame) -> Iterator[Observations]:
-    """The rows of a query or a frame, which has `match_id`, `deal_id` or both."""
+def observe(run: Dataset, rows: str | pd.DataFrame, *more_rows: str) -> Iterator[Observations]:
+    """The rows of queries or of a frame, which have `match_id`, `deal_id` or both."""
     with _stored(run, _with_units(run, rows)) as table:
+        for query in more_rows:
+            _with_units(run, query).insert_into(table)
         yield Observations(run._connection, table)
 
 

@@ -13,6 +13,8 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 
+from simulator.errors import InputError, unknown
+
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Each has its own marker too.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00")
 MARKERS = "osD^v"
@@ -108,7 +110,7 @@ class Chart:
         self._scale_values(axes, value_axis)
         axes.tick_params(labelsize=10)
         if self.curve and not any(isinstance(key, str) for key in keys):
-            key_axis.set_major_locator(MaxNLocator(integer=True))
+            key_axis.set_major_locator(MaxNLocator("auto", integer=True))
             if self.log_keys:
                 axes.set_xscale("log")
                 key_axis.set_ticks(keys, [f"{key:,}" for key in keys], rotation=90)
@@ -153,6 +155,32 @@ class Chart:
         if "exact" in rows and rows["exact"].notna().any():
             points = (at, rows["exact"]) if self.curve else (rows["exact"], at)
             axes.plot(*points, "o", color=INK, fillstyle="none", markersize=10, mew=0.7, label="exact")
+
+
+def plot(
+    table: pd.DataFrame,
+    key: str,
+    *,
+    series: str | None = None,
+    title: str = "",
+    label: str = "estimate",
+    curve: bool = False,
+    percent: bool = False,
+) -> Figure:
+    """Draw any table of `estimate`, `low` and `high` in the style of the studies.
+
+    The values of the column `key` run down the side, or along the bottom of a `curve`. Those of `series`
+    get a colour each. `label` names the axis of the estimates.
+    """
+    named = [key] if series is None else [key, series]
+    for column in (*named, "estimate", "low", "high"):
+        if column not in table:
+            raise unknown("column", column, map(str, table.columns))
+    if table.duplicated(named).any():
+        raise InputError(f"several rows share a value of {key}; choose among them, or name a series")
+    return Chart(title, key, _label(key), label, series, percent=percent, curve=curve, reference=0).draw(
+        table
+    )
 
 
 def _label(key: object) -> str:

@@ -77,13 +77,13 @@ def played(inquiry: Inquiry) -> Tables:
 
 def fates(inquiry: Inquiry) -> Tables:
     inquiry.need("deals", "hands", "plays")
-    with inquiry.ask("bomb_fates") as seen:
+    with inquiry.ask_in_batches("bomb_fates") as seen:
         return {"fates": with_all("size", lambda by: seen.shares("fate", by))}
 
 
 def timing(inquiry: Inquiry) -> Tables:
     inquiry.need("deals", "plays")
-    with inquiry.ask("bomb_plays") as seen:
+    with inquiry.ask_in_batches("bomb_plays") as seen:
         return {
             "timing": seen.shares("fifth_of_deal"),
             "overbombed": with_all("rung", lambda by: seen.means(["overbombed"], by)),

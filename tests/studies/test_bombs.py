@@ -49,13 +49,10 @@ def test_dealt_frequencies_agree_with_the_exact_odds(tmp_path, game, options):
     assert checked > 15
 
 
-@both_games
-def test_the_fates_of_bombs_are_those_found_by_following_each_hand(tmp_path, game):
-    # Greedy bots seldom break a bomb up, and random ones seldom keep one.
-    folder, smallest = (
-        simulator.simulate(game, matches=60, bots="greedy,random", out=tmp_path),
-        SMALLEST[game],
-    )
+@pytest.mark.parametrize(("game", "bots"), [("guandan", "greedy"), ("paoyao", "greedy,random")])
+def test_the_fates_of_bombs_are_those_found_by_following_each_hand(tmp_path, game, bots):
+    """The bots are ones that bring about every fate."""
+    folder, smallest = simulator.simulate(game, matches=150, bots=bots, out=tmp_path), SMALLEST[game]
     dealt = {
         (deal, seat): ranks(cards)
         for deal, seat, cards in rows(folder, "select deal_id, seat, cards from hands")
@@ -128,6 +125,12 @@ def test_the_advantage_is_that_of_whichever_team_has_it(matches, studied, pick, 
     ]
     found = pick(studied[game]["advantage"], extra_bombs="2", measure="score")
     assert found["estimate"] == pytest.approx(sum(scores) / len(scores))
+
+
+def test_the_size_of_a_batch_changes_nothing(matches, studied, monkeypatch):
+    monkeypatch.setattr("analytics.studies.inquiry.BATCH", 777)
+    found = analytics.study("bombs", matches["guandan"])
+    assert all(found[name].equals(table) for name, table in studied["guandan"].items())
 
 
 def test_held_cards_are_not_set_against_the_exact_odds(tmp_path, pick):

@@ -85,3 +85,14 @@ def test_nulls_are_left_out_and_conditions_are_proportions(written, pick):
 def test_a_query_that_cannot_be_estimated_is_refused(written, query, by, cause):
     with pytest.raises(InputError, match=cause):
         analytics.estimate(written("guandan", deals=deals([1])), query, by)
+
+
+def test_a_plot_draws_each_interval_and_keeps_labels_as_text(written, turns):
+    run = written("guandan", deals=deals(turns))
+    found = analytics.estimate(run, "select deal_id, '$x_' || deal_id % 2 as name, turns from deals", "name")
+    [axes] = analytics.plot(found, "name", title="$ and $").axes
+    bars = [list(bar[:, 0]) for bar in axes.collections[0].get_segments()]
+    assert bars == found[["low", "high"]].to_numpy().tolist()
+    assert not any(label.get_parse_math() for label in axes.get_yticklabels())
+    with pytest.raises(InputError, match="several rows"):
+        analytics.plot(found, "measure")
