@@ -8,6 +8,7 @@ from analytics.dataset import Dataset
 from analytics.observations import ARM, ESTIMATE_COLUMNS, Observations, observe, observe_arms
 from simulator.errors import InputError, unknown
 
+_WHICH_DEALS = "select count(*), sum(hash(deal_id)) from deals"
 _NOT_NUMBERS = {"varchar", "enum", "list", "struct", "map", "array"}
 
 
@@ -30,6 +31,9 @@ def compare(run: Dataset, baseline: Dataset, query: str, by: str | Sequence[str]
     Pairing makes the interval narrow where one dataset is a replay of the other, or they share a seed.
     """
     keys = [by] if isinstance(by, str) else list(by)
+    replayed = any(manifest.recipe.kind == "replayed" for manifest in (*run._manifests, *baseline._manifests))
+    if replayed and run.sql(_WHICH_DEALS).fetchall() != baseline.sql(_WHICH_DEALS).fetchall():
+        raise InputError("the two hold different deals; replay both with the same sample, seed and where")
     with observe_arms({"run": run, "baseline": baseline}, query) as seen:
         return seen.contrast({"run": 1, "baseline": -1}, _measures(seen, [*keys, ARM]), keys)
 

@@ -69,6 +69,11 @@ def test_an_arm_against_itself_is_exactly_zero(matches):
     assert found[["estimate", "low", "high"]].to_numpy().tolist() == [[0, 0, 0]] * 3
 
 
+def test_a_replay_of_some_deals_is_not_compared_with_all_of_them(matches):
+    with analytics.open(matches["guandan"]) as run, pytest.raises(simulator.InputError, match="different"):
+        analytics.compare(analytics.replay(run, where="gain = 3"), run, "select deal_id, gain from deals")
+
+
 def test_the_parts_add_up_to_the_whole_rule(tribute):
     effects = tribute["effects"].pivot_table("estimate", ["owed", "measure"], "effect")
     assert list(effects[["cards", "lead", "interaction"]].sum(axis=1)) == pytest.approx(
