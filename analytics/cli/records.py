@@ -21,7 +21,7 @@ from analytics.cli.output import note, print_rows
 from simulator.safe_text import printable
 
 if TYPE_CHECKING:
-    from simulator.records.record import Fault
+    from simulator.records.record import Findings
 
 FAULTS_FOUND = 1
 
@@ -84,7 +84,7 @@ def verify(
     seed: Seed = 0,
     form: OutputFormat = Format.table,
 ) -> None:
-    """Check a dataset's files, and replay its deals through the referee."""
+    """Check a dataset's files, and referee its deals."""
     import analytics
 
     found = analytics.verify(folder, sample=sample, seed=seed)
@@ -96,7 +96,7 @@ def verify(
     summary = (
         f"checked {checked}: {_counted(found.fault_count, 'fault') if found.fault_count else 'no faults'}"
     )
-    _conclude(summary, found.faults, found.fault_count, form)
+    _conclude(summary, found, form)
 
 
 @app.command()
@@ -139,23 +139,24 @@ def import_records(
         if count:
             note(f"note: {remark}: {count:,}")
     imported = f"imported {_counted(report.deals, 'deal')} into {out}" if report.deals else "imported nothing"
-    summary = imported + f"; set aside {report.set_aside:,}" * bool(report.set_aside)
-    _conclude(summary, report.faults, report.set_aside, form)
+    summary = imported + f"; set aside {report.fault_count:,}" * bool(report.fault_count)
+    _conclude(summary, report, form)
 
 
 def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def _conclude(summary: str, faults: "list[Fault]", count: int, form: Format) -> None:
+def _conclude(summary: str, found: "Findings", form: Format) -> None:
     """The faults are the result. As a table they are one line each, since reasons are long."""
+    faults = found.faults
     if form is Format.table:
         print(*map(printable, [*map(str, faults), summary]), sep="\n")
     else:
         columns = ["file", "line", "deal", "turn", "rule", "reason"]
         print_rows(columns, ([getattr(fault, name) for name in columns] for fault in faults), form)
         note(summary)
-    if count > len(faults):
+    if found.fault_count > len(faults):
         note(f"note: only the first {len(faults):,} faults are listed")
-    if count:
+    if not found.ok:
         raise typer.Exit(FAULTS_FOUND)

@@ -48,8 +48,9 @@ def replacing(out: str | os.PathLike[str], encoding: str = "utf-8") -> Iterator[
         raise InputError(f"{out} is named like a dataset's own file; choose a name such as deals.paipu")
     path.parent.mkdir(parents=True, exist_ok=True)
     is_stream = path.exists() and not path.is_file()
-    draft = path if is_stream else path.with_name(f".{uuid.uuid4().hex}.unfinished")
     opener = gzip.open if path.suffix.lower() == ".gz" else open
+    path = path if is_stream else path.resolve()  # A link stays, and what it points to is replaced.
+    draft = path if is_stream else path.with_name(f".{uuid.uuid4().hex}.unfinished")
     try:
         with opener(draft, "wt", encoding=encoding, newline="") as file:
             yield file

@@ -18,35 +18,22 @@ from simulator.dataset.manifest import Manifest
 from simulator.dataset.schema import DEAL_IDS_PER_MATCH
 from simulator.errors import InputError, whole_number
 from simulator.records.limits import FAULTS_KEPT
-from simulator.records.record import Breach, Fault, Match, Row, Rows
+from simulator.records.record import Breach, Fault, Findings, Match, Row, Rows
 from simulator.records.refereeing import MatchFollower, deal_referee, view_rows
 
 _KEYS = {"hands": "seat", "seats": "seat", "plays": "turn", "tributes": "payer"}
 
 
 @dataclass
-class Verification:
+class Verification(Findings):
     """What `verify` checked and found."""
 
     files: int = 0
     deals: int = 0
     turns: int = 0
     matches: int = 0
-    fault_count: int = 0
-    faults: list[Fault] = field(default_factory=list)
-    """The first 10,000."""
     notes: list[str] = field(default_factory=list)
     """What this dataset does not let anyone check."""
-
-    @property
-    def ok(self) -> bool:
-        return not self.fault_count
-
-    def add(self, faults: Iterable[Fault]) -> None:
-        for fault in faults:
-            self.fault_count += 1
-            if len(self.faults) < FAULTS_KEPT:
-                self.faults.append(fault)
 
 
 def verify(dataset: DatasetLike, *, sample: int | None = None, seed: int = 0) -> Verification:

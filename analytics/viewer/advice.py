@@ -9,7 +9,7 @@ from simulator.errors import InputError
 from simulator.records.tricks import TrickReferee
 
 _BEST_OPTIONS, _REASONS = 3, 3
-_NOT_FEATURES = ("kind", "rank", "cards", "chosen", "score")
+_LEAST_SHOWN = 0.005
 
 
 def add_advice(scene: Scene, referee: TrickReferee) -> None:
@@ -37,26 +37,28 @@ def add_advice(scene: Scene, referee: TrickReferee) -> None:
         step, moment = next(
             pair for pair in transfers if (pair[0].play.kind, pair[0].seat) == (state.stage, state.seat)
         )
-        moment.advice = _options(state, step.play)
+        moment.advice = _options(state, step.play, scene.wild)
         state.step(step.play)
     for step, moment in moments:
         if step.turn is not None:
-            moment.advice = _options(state, step.play)
+            moment.advice = _options(state, step.play, scene.wild)
             state.step(step.play)
         elif step.play.kind in ("snow", "decline") and state.stage == "snow":
             if step.seat in (None, state.seat):
-                moment.advice = _options(state, step.play)
+                moment.advice = _options(state, step.play, scene.wild)
             # One winner's snow is enough, whoever the engine asks first.
             while state.stage == "snow" and step.play.kind == "snow":
                 state.step(step.play)
 
 
-def _options(state: Any, played: Play) -> list[Option]:
+def _options(state: Any, played: Play, wild: str | None) -> list[Option]:
     rows = simulator.explain(state.view).to_dict("records")
-    # Moves that differ only in suits may be listed once, and then under other suits than those played.
-    alike = [row for row in rows if _ranks(_play(row)) == _ranks(played)]
+    # Moves that differ only in suits are listed once, perhaps under other suits than those played.
+    alike = [row for row in rows if _without_suits(_play(row), wild) == _without_suits(played, wild)]
     own = next((row for row in alike if _play(row) == played), alike[0] if alike else None)
-    return [_option(row, row is own) for at, row in enumerate(rows) if at < _BEST_OPTIONS or row is own]
+    best, *others = (row for at, row in enumerate(rows) if at < _BEST_OPTIONS or row is own)
+    rival = own if own is not None and own is not best else next(iter(others), best)
+    return [_option(best, rival, best is own), *(_option(row, best, row is own) for row in others)]
 
 
 def _play(row: dict[str, Any]) -> Play:
@@ -64,13 +66,14 @@ def _play(row: dict[str, Any]) -> Play:
     return Play(row["kind"], rank, tuple((cards or "").split()))
 
 
-def _ranks(play: Play) -> tuple[Any, ...]:
-    return play.kind, play.rank, [card[1] for card in play.cards]
+def _without_suits(play: Play, wild: str | None) -> tuple[Any, ...]:
+    return play.kind, play.rank, play.cards.count(wild), [card[1] for card in play.cards]
 
 
-def _option(row: dict[str, Any], was_played: bool) -> Option:
-    play = _play(row)
-    features = [(name, float(amount)) for name, amount in row.items() if name not in _NOT_FEATURES and amount]
-    reasons = sorted(features, key=lambda feature: -abs(feature[1]))[:_REASONS]
+def _option(row: dict[str, Any], rival: dict[str, Any], was_played: bool) -> Option:
+    """What the moves have in common explains nothing, so each feature is given as a difference."""
+    play, columns = _play(row), list(row)
+    features = [(name, row[name] - rival[name]) for name in columns[columns.index("score") + 1 :]]
+    telling = sorted((f for f in features if abs(f[1]) >= _LEAST_SHOWN), key=lambda f: -abs(f[1]))
     move = f"{play.kind.replace('_', ' ')} {faces(play.cards)}".strip()
-    return Option(move, float(row["score"]), reasons, was_played)
+    return Option(move, row["score"] - rival["score"], telling[:_REASONS], was_played)

@@ -20,9 +20,11 @@ class Option:
     """A move that `heuristic` weighed."""
 
     move: str
-    score: float
+    margin: float
+    """Its score less a rival's. The best move's rival is the one played, or else the next best. For the
+    others it is the best."""
     reasons: list[tuple[str, float]]
-    """The features that weigh most for or against it, with what each adds to the score."""
+    """The features that make most of the margin, with the share of each."""
     was_played: bool
 
 

@@ -32,8 +32,11 @@ def _moment_lines(moment: Moment, wild: str | None) -> list[str]:
     turn = "" if moment.turn is None else moment.turn
     said = f"{turn:>5}  {moment.who:5}  {moment.deed:17} {cards}"
     lines = [f"{said}{'  ' * bool(cards)}[{'; '.join(notes)}]" if notes else said.rstrip()]
-    for best in moment.advice[:1]:
+    if len(moment.advice) > 1:
+        best = moment.advice[0]
         reasons = ", ".join(f"{name} {amount:+.2f}" for name, amount in best.reasons)
-        verdict = "agrees" if best.was_played else f"prefers {best.move}"
+        verdict = "agrees" if best.was_played else f"prefers {best.move}, by {best.margin:.2f}"
+        if best.was_played:
+            verdict += f", by {best.margin:.2f} over {moment.advice[1].move}"
         lines.append(f"{'':14}heuristic {verdict}" + f": {reasons}" * bool(reasons))
     return lines

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, groupby
 from typing import Any
@@ -15,9 +15,8 @@ from simulator.errors import InputError
 from simulator.games import Game, game_named
 from simulator.options import Rules, RulesLike
 from simulator.records.facts import whole
-from simulator.records.limits import FAULTS_KEPT
 from simulator.records.reading import read_records
-from simulator.records.record import Breach, Fault, Match, Record, Rows
+from simulator.records.record import Breach, Fault, Findings, Match, Record, Rows
 from simulator.records.refereeing import MatchFollower, deal_referee, view_rows
 from simulator.records.storing import store
 from simulator.records.tricks import TrickReferee
@@ -28,8 +27,8 @@ _LARGEST_ID = 10**18
 
 
 @dataclass
-class ImportReport:
-    """What `import_records` did. No dataset is made if `deals` is 0."""
+class ImportReport(Findings):
+    """What `import_records` did. Each fault is something set aside. No dataset is made if `deals` is 0."""
 
     deals: int = 0
     matches: int = 0
@@ -40,14 +39,6 @@ class ImportReport:
     """Deals and matches that could not keep the number that their record gave them."""
     undeclared: int = 0
     """Plays with wilds that allowed several readings, of which the highest was taken."""
-    set_aside: int = 0
-    faults: list[Fault] = field(default_factory=list)
-    """Why, for the first 10,000 that were set aside."""
-
-    def add_fault(self, fault: Fault) -> None:
-        self.set_aside += 1
-        if len(self.faults) < FAULTS_KEPT:
-            self.faults.append(fault)
 
 
 def import_records(
@@ -78,7 +69,7 @@ def _records(paths: list[Path], game: Game | None, report: ImportReport) -> Iter
     for path in paths:
         for found in read_records(path, game):
             if isinstance(found, Fault):
-                report.add_fault(found)
+                report.add([found])
             else:
                 yield str(path), found
 
@@ -153,7 +144,7 @@ class _Importer:
             fault = Fault(breach.reason, breach.clause, line=breach.line, turn=breach.turn)
         if follower:
             follower.lose_track()
-        self._report.add_fault(replace(fault, file=file, line=fault.line or record.line, deal=record.label))
+        self._report.add([replace(fault, file=file, line=fault.line or record.line, deal=record.label)])
         return None
 
     def _alone(self, record: Record) -> TrickReferee:

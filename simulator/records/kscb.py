@@ -1,6 +1,8 @@
 """KSCB's JSON Lines for Guandan: each line is a match with its `rounds`, or one round."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from simulator.cards import BIG_JOKER, SEATS, SMALL_JOKER
@@ -38,13 +40,14 @@ def recognises(document: Any) -> bool:
     return "events" in document or (isinstance(document.get("rounds"), list) and bool(document["rounds"]))
 
 
-def deals(document: Any) -> list[tuple[Record, Any]]:
+def deals(document: Any) -> Iterator[tuple[Record, Any]]:
     if isinstance(document, list):
-        return [deal for item in document for deal in deals(item)]
-    if "events" in document:
-        return [(Record(GUANDAN, label=_number(document)), document)]
-    match = Match(_number(document))
-    return [(Record(GUANDAN, match=match, label=_number(log)), log) for log in document["rounds"]]
+        yield from chain.from_iterable(map(deals, document))
+    elif "events" in document:
+        yield Record(GUANDAN, label=_number(document)), document
+    else:
+        match = Match(_number(document))
+        yield from ((Record(GUANDAN, match=match, label=_number(log)), log) for log in document["rounds"])
 
 
 def fill(record: Record, log: dict[str, Any]) -> None:

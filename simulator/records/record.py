@@ -1,11 +1,13 @@
 """A deal as somebody wrote it down, before the referee has seen it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from simulator.cards import SEATS, Play
 from simulator.errors import InputError
 from simulator.games import Game
+from simulator.records.limits import FAULTS_KEPT
 
 Row = dict[str, Any]
 Rows = dict[str, list[Row]]
@@ -46,6 +48,23 @@ class Fault:
         place = [self.file, *(f"{name} {value}" for name, value in numbered.items() if value is not None)]
         where = ", ".join(filter(None, place))
         return f"{where}: " * bool(where) + self.reason + f" ({self.rule})" * bool(self.rule)
+
+
+@dataclass
+class Findings:
+    fault_count: int = 0
+    faults: list[Fault] = field(default_factory=list)
+    """The first 10,000."""
+
+    @property
+    def ok(self) -> bool:
+        return not self.fault_count
+
+    def add(self, faults: Iterable[Fault]) -> None:
+        for fault in faults:
+            self.fault_count += 1
+            if len(self.faults) < FAULTS_KEPT:
+                self.faults.append(fault)
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ _TRICK_NUMBER = re.compile(r"^[0-9]+[.。)](?![0-9])")
 _SAID_BY = re.compile(rf"(?:(?P<seat>{_SEAT})\s*+:?|(?P<short>\w++)\s*+:)\s*+", re.IGNORECASE)
 _STATEMENT = re.compile(rf"({'|'.join(_ACTIONS)})\s*+:?\s*+(.*)", re.IGNORECASE)
 _TO_WHOM = re.compile(rf"(?:to|给)?\s*+({_SEAT})|(?:to|给)\s*+(\w)", re.IGNORECASE)
-_READING = re.compile(r"(.*?)\s*(?<![a-z_])(10|[0-9a-z]|[br]{2,4})?", re.IGNORECASE)
+_READING = re.compile(r"(.*?)(?:\s*(?<![a-z_])(10|[0-9a-z]|[br]{2,4}))?", re.IGNORECASE)
 
 
 def is_tag(line: str) -> bool:

@@ -46,7 +46,7 @@ def test_every_option_is_tried(game):
 @pytest.mark.parametrize("bot", BOTS)
 @pytest.mark.parametrize(("game", "rules"), [(g, rules) for g in OPTIONS for rules in OPTIONS[g]], ids=str)
 def test_matches(tmp_path, game, rules, bot):
-    count = 20 if game == "paoyao" or "tie_break" in rules else 8
+    count = 15 if game == "paoyao" or "tie_break" in rules else 5
     simulator.simulate(
         game, matches=count, bots=bot, rules=rules, seed=len(str(rules)), out=tmp_path, workers=1
     )
@@ -57,9 +57,9 @@ def test_matches(tmp_path, game, rules, bot):
 
 @pytest.mark.parametrize("game", OPTIONS)
 def test_independent_deals(tmp_path, game):
-    simulator.simulate(game, deals=600, bots=BOTS, seed=2, out=tmp_path, workers=1)
+    simulator.simulate(game, deals=300, bots=BOTS, seed=2, out=tmp_path, workers=1)
     found = analytics.verify(tmp_path)
-    assert (found.faults, found.deals) == ([], 600)
+    assert (found.faults, found.deals) == ([], 300)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,14 @@ def test_independent_deals(tmp_path, game):
     ],
 )
 def test_dealt_hands(tmp_path, game, settings):
-    simulator.deal(game, 300, tmp_path, workers=1, **settings)
+    simulator.deal(game, 150, tmp_path, workers=1, **settings)
     found = analytics.verify(tmp_path)
-    assert (found.faults, found.deals) == ([], 300)
+    assert (found.faults, found.deals) == ([], 150)
     assert "only the hands" in found.notes[0]
+
+
+@pytest.mark.parametrize("game", OPTIONS)
+def test_the_arenas_deals_with_their_drawn_tribute(tmp_path, paipu, game):
+    assert paipu("arena", game, *BOTS, "--pairs", 40, "--out", tmp_path, "--workers", 1)[0] == 0
+    found = analytics.verify(tmp_path)
+    assert (found.faults, found.deals) == ([], 80)

@@ -41,6 +41,7 @@ def full_width(text):
             EVENING, respelt(EVENING, lambda s, rank: "♠♥♣♦"["SHCD".index(s)] + "\ufe0f" + rank), id="emoji"
         ),
         pytest.param(EVENING, in_chinese(EVENING).encode("gbk"), id="Chinese in GBK"),
+        pytest.param(EVENING, EVENING.replace("DQ DQ /", "DQ DQ = Tube /"), id="a kind without its rank"),
         pytest.param(EVENING, full_width(EVENING), id="full width"),
         pytest.param(EVENING, EVENING.replace("\n", "\r\n\r\n").encode("utf-16"), id="UTF-16"),
         pytest.param(EVENING, gzip.compress(EVENING.encode()), id="gzip"),

@@ -89,6 +89,8 @@ def test_any_names_survive_a_round_trip(names):
 
 SCRAPS = [
     *'[]{}",;=/#\n\0 09-',
+    "= tube",
+    "[tribute resisted]",
     "[deal]",
     "[match]",
     "pass",

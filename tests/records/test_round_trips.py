@@ -76,3 +76,25 @@ def test_a_dataset_in_several_shards(runs, tmp_path, monkeypatch):
     out = again(runs["paoyao"], tmp_path, "paipu")
     assert len(list((out / "deals").iterdir())) == 8
     assert tables(out) == tables(runs["paoyao"])
+
+
+@pytest.mark.parametrize("plays", [True, False])
+@pytest.mark.parametrize("game", ["guandan", "paoyao"])
+def test_replayed_deals_verify_singly_and_go_out_as_independent_deals(runs, tmp_path, game, plays):
+    out = tmp_path / "replayed"
+    analytics.replay(runs[game], bots="random", sample=9, plays=plays, out=out, workers=1).close()
+    found = analytics.verify(out)
+    assert (found.faults, found.deals, "replayed singly" in found.notes[-1]) == ([], 9, True)
+    before, after = tables(out), tables(again(out, tmp_path, "paipu"))
+    assert before | {"deals": None} == after | {"deals": None}
+
+
+def test_export_writes_through_a_link_and_spares_a_datasets_own_files(runs, tmp_path):
+    link, target = tmp_path / "link", tmp_path / "target"
+    link.symlink_to(target)
+    analytics.export(runs["paoyao"], link, deal=0)
+    assert link.is_symlink()
+    assert target.read_text(encoding="utf-8").startswith("[paipu 1]")
+    for out in (tmp_path, tmp_path / "manifest.json"):
+        with pytest.raises(simulator.InputError, match="name"):
+            analytics.export(runs["paoyao"], out)

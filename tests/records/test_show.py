@@ -65,7 +65,9 @@ def test_the_advice_is_what_heuristic_does(tmp_path, game):
             moment for deal in (0, 1) for moment in analytics.show(run, deal, advice=True).scene.moments
         ]
     assert all(moment.advice[0].was_played for moment in moments if moment.seat is not None)
-    assert any(moment.advice[0].reasons for moment in moments)
+    reasons = {name for moment in moments for name, _ in moment.advice[0].reasons}
+    assert reasons
+    assert reasons <= set(json.loads((tmp_path / "manifest.json").read_text())["bots"][0]["weights"])
 
 
 @pytest.mark.parametrize(("name", "deal"), [("guandan-evening.paipu", 10001), ("paoyao-deals.paipu", 1)])

@@ -82,7 +82,7 @@ function drawAdvice(next) {
     const reasons = option.reasons.map(([name, amount]) => `${name} ${signed(amount)}`).join(", ");
     row.append(
       element(index ? "span" : "strong", "", option.move),
-      ` scores ${signed(option.score)}${option.was_played ? " (played)" : ""}`,
+      `${option.was_played ? " (played)" : ""} ${options.length > 1 ? signed(option.margin) : "is the only move"}`,
       element("small", "", reasons),
     );
     return row;
