@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from simulator.cards import to_masks
 from simulator.dataset.schema import NULL, Column, Table
 
 _ARROW_TYPES = {
@@ -30,10 +29,22 @@ def arrow_schema(table: Table) -> pa.Schema:
 
 def from_rows(table: Table, rows: Sequence[Mapping[str, Any]]) -> pa.Table:
     """Store rows that are given as the view shows them. What a row leaves out is null."""
-    if table.name == "hands":
-        masks = (to_masks(row["cards"].split()) for row in rows)
-        rows = [{**row, "held_once": a, "held_twice": b} for row, (a, b) in zip(rows, masks, strict=True)]
-    return pa.Table.from_pylist(list(rows), schema=arrow_schema(table))
+    columns = {
+        c.name: [c.from_row(row) if c.from_row else row.get(c.name) for row in rows] for c in table.stored
+    }
+    return pa.Table.from_pydict(columns, schema=arrow_schema(table))
+
+
+def new_buffers(layout: np.dtype[Any]) -> Any:
+    """A kernel's output record, from Arrow's pool: clearing fresh pages would take a tenth of a shard's time."""
+    record = np.frombuffer(pa.allocate_buffer(layout.itemsize), layout)[0]
+    for table in record:
+        for name in table.dtype.names:
+            if name == "rows":
+                table[name] = 0
+            elif name.endswith("_offsets"):
+                table[name][0] = 0
+    return record
 
 
 def from_buffers(table: Table, buffers: Any, players: Sequence[str]) -> pa.Table:
@@ -58,16 +69,16 @@ def _array(column: Column, buffers: Any, players: Sequence[str]) -> pa.Array:
     # Array.from_buffers throughout: `pa.array` would import pandas, which takes longer than a small run.
     rows = int(buffers["rows"])
     if column.is_free_text:
-        offsets = buffers[f"{column.name}_offsets"][: rows + 1].copy()
-        text = buffers[column.name][: offsets[-1]].copy()
-        return _wrap(pa.string(), rows, _bitmap(offsets[1:] != offsets[:-1]), offsets, text)
+        offsets = buffers[f"{column.name}_offsets"][: rows + 1]
+        text = buffers[column.name][: offsets[-1]]
+        return _wrap(pa.string(), rows, _bitmap(offsets[1:] != offsets[:-1]), _copied(offsets), _copied(text))
     values = buffers[column.name][:rows]
     present = _bitmap(values != NULL) if column.optional else None
     if column.type == "BOOLEAN":
         return _wrap(pa.bool_(), rows, present, _bitmap(values))
     if column.labels is None:
-        return _wrap(_ARROW_TYPES[column.type], rows, present, values.copy())
-    codes = _wrap(pa.int32(), rows, present, values.copy())
+        return _wrap(_ARROW_TYPES[column.type], rows, present, _copied(values))
+    codes = _wrap(pa.int32(), rows, present, _copied(values))
     if column.type == "INTEGER[]":
         return _lists(tuple(map(tuple, column.labels))).take(codes)
     return pa.DictionaryArray.from_arrays(codes, _texts(tuple(column.labels or players)), safe=False)
@@ -75,6 +86,13 @@ def _array(column: Column, buffers: Any, players: Sequence[str]) -> pa.Array:
 
 def _wrap(arrow_type: pa.DataType, rows: int, *parts: Any) -> pa.Array:
     return pa.Array.from_buffers(arrow_type, rows, [None if p is None else pa.py_buffer(p) for p in parts])
+
+
+def _copied(values: np.ndarray) -> pa.Buffer:
+    """Arrow's pool reuses its memory, where NumPy would take fresh pages for every batch."""
+    copy = pa.allocate_buffer(values.nbytes)
+    np.frombuffer(copy, values.dtype)[:] = values
+    return copy
 
 
 def _bitmap(flags: np.ndarray) -> np.ndarray:

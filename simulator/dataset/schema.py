@@ -1,6 +1,6 @@
 """How a table is described: once, for the kernels' buffers, the files, the views and the docs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,8 +23,9 @@ class Column:
     """The engine may write NULL here."""
     sql: str | None = None
     """The expression that derives the column from stored ones. A derived column is not in the files."""
-    in_view: bool = True
-    encoding: str = "RLE_DICTIONARY"
+    from_row: Callable[[Mapping[str, Any]], Any] | None = None
+    """For a column that is stored but not in the view: its value, given the view's row."""
+    compressed: bool = True
 
     @property
     def is_free_text(self) -> bool:
@@ -45,7 +46,7 @@ class Table:
 
     @property
     def shown(self) -> list[Column]:
-        return [column for column in self.columns if column.in_view]
+        return [column for column in self.columns if column.from_row is None]
 
     def select_list(self) -> str:
         """The SQL that turns the stored columns into the view's."""

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 from simulator.dataset.arrow import arrow_schema
 from simulator.dataset.folder import Folder
 from simulator.dataset.manifest import Recipe, Shard, ShardFile, shard_file_name
-from simulator.dataset.schema import Table
+from simulator.dataset.schema import Column, Table
 from simulator.games import game_named
 
 ROW_GROUP_ROWS = 120_000
@@ -45,18 +45,18 @@ class _ParquetFile:
         self._waiting: list[pa.Table] = []
         self._sink = pa.BufferOutputStream()
         paths = {c.name + (".list.element" if c.type.endswith("[]") else ""): c for c in table.stored}
-        encodings = {path: "PLAIN" if c.type == "BOOLEAN" else c.encoding for path, c in paths.items()}
+        encodings = {path: _encoding(column) for path, column in paths.items()}
         self._writer = pq.ParquetWriter(
             self._sink,
             arrow_schema(table),
-            use_dictionary=[path for path, e in encodings.items() if e == "RLE_DICTIONARY"],
-            column_encoding={path: e for path, e in encodings.items() if e != "RLE_DICTIONARY"},
-            # A hand's masks are noise to a compressor, and would take most of its time.
-            compression={path: "zstd" if c.in_view else "none" for path, c in paths.items()},
+            use_dictionary=[path for path, encoding in encodings.items() if encoding is None],
+            column_encoding={path: encoding for path, encoding in encodings.items() if encoding},
+            compression={path: "zstd" if column.compressed else "none" for path, column in paths.items()},
+            store_schema=False,
             # Only the key is sorted, so only its statistics let a reader skip anything.
             write_statistics=[table.columns[0].name],
             write_batch_size=8192,
-            max_rows_per_page=1 << 17,
+            max_rows_per_page=1 << 16,
         )
 
     def add(self, rows: pa.Table) -> None:
@@ -74,3 +74,10 @@ class _ParquetFile:
         if self._waiting:
             self._writer.write_table(pa.concat_tables(self._waiting))
             self._waiting.clear()
+
+
+def _encoding(column: Column) -> str | None:
+    """None is the dictionary. Integers split into bytes give zstd one short stream and several of zeros."""
+    if column.labels is not None:
+        return None
+    return "BYTE_STREAM_SPLIT" if column.type in ("INTEGER", "BIGINT") and column.compressed else "PLAIN"

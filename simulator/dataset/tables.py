@@ -3,16 +3,12 @@
 from collections.abc import Sequence
 from itertools import permutations
 
-from simulator.cards import BIG_JOKER, CARD_BITS, PLAIN_RANKS, SEATS, SMALL_JOKER
+from simulator.cards import BIG_JOKER, CARD_BITS, PLAIN_RANKS, SEATS, SMALL_JOKER, to_masks
 from simulator.dataset.schema import Column, Table
-
-DELTA, BYTES = "DELTA_BINARY_PACKED", "BYTE_STREAM_SPLIT"
 
 FINISH_ORDERS = [list(seats) for count in range(SEATS) for seats in permutations(range(SEATS), count)]
 
-DEAL_ID = Column(
-    "deal_id", "BIGINT", "The deal. In a match it is `match_id * 10000 + deal_no`.", encoding=DELTA
-)
+DEAL_ID = Column("deal_id", "BIGINT", "The deal. In a match it is `match_id * 10000 + deal_no`.")
 SEAT = Column("seat", "INTEGER", "0 to 3 in order of play: South, East, North, West.")
 
 
@@ -31,8 +27,19 @@ def hands(bomb_size: int, *own: Column) -> Table:
     columns = (
         DEAL_ID,
         SEAT,
-        Column("held_once", "BIGINT", f"{masks} for each card in the hand.", in_view=False, encoding="PLAIN"),
-        Column("held_twice", "BIGINT", "The same for each card held twice.", in_view=False, encoding="PLAIN"),
+        Column(
+            "held_once",
+            "BIGINT",
+            f"{masks} for each card in the hand.",
+            from_row=lambda row: to_masks(row["cards"].split())[0],
+            compressed=False,
+        ),
+        Column(
+            "held_twice",
+            "BIGINT",
+            "The same for each card held twice.",
+            from_row=lambda row: to_masks(row["cards"].split())[1],
+        ),
         Column(
             "cards", "VARCHAR", "The 27 cards, from 2 up to the jokers.", sql=f"rtrim(concat({spelt_out}))"
         ),
@@ -69,9 +76,7 @@ def seats() -> Table:
 def deals(*own: Column) -> Table:
     columns = (
         DEAL_ID,
-        Column(
-            "match_id", "BIGINT", "The match; null for an independent deal.", optional=True, encoding=DELTA
-        ),
+        Column("match_id", "BIGINT", "The match; null for an independent deal.", optional=True),
         Column("deal_no", "INTEGER", "The deal's place in its match, from 0; 0 for an independent deal."),
         Column("leader", "INTEGER", "The seat that made the first play."),
         Column("winner", "INTEGER", "The team that won."),
@@ -82,16 +87,25 @@ def deals(*own: Column) -> Table:
 
 
 def plays(kinds: Sequence[str], ranks: Sequence[str], *own: Column) -> Table:
+    readings = [f"{kind} {rank}" for kind in kinds for rank in ranks]
+    kind_doc = f"One of {', '.join(f'`{kind}`' for kind in kinds)}."
     rank_doc = (
         "The rank of the set, of a full house's triple, or of a sequence's lowest card; null for a pass."
     )
     columns = (
         DEAL_ID,
-        Column("turn", "INTEGER", "The turn in the deal, from 0.", encoding=BYTES),
-        Column("trick", "INTEGER", "The trick in the deal, from 0.", encoding=BYTES),
+        Column("turn", "INTEGER", "The turn in the deal, from 0."),
+        Column("trick", "INTEGER", "The trick in the deal, from 0."),
         SEAT,
-        Column("kind", "VARCHAR", f"One of {', '.join(f'`{kind}`' for kind in kinds)}.", labels=kinds),
-        Column("play_rank", "VARCHAR", rank_doc, labels=ranks, optional=True),
+        Column(
+            "reading",
+            "VARCHAR",
+            "The kind and the rank, such as `pair 7`, or `pass`.",
+            labels=["pass", *readings[1:]],
+            from_row=lambda row: f"{row['kind']} {row['play_rank'] or ''}".strip(),
+        ),
+        Column("kind", "VARCHAR", kind_doc, sql="split_part(reading, ' ', 1)"),
+        Column("play_rank", "VARCHAR", rank_doc, sql="nullif(split_part(reading, ' ', 2), '')"),
         Column(
             "n_cards", "INTEGER", "Cards played; 0 for a pass.", sql="coalesce((strlen(cards) + 1) // 3, 0)"
         ),
@@ -100,16 +114,15 @@ def plays(kinds: Sequence[str], ranks: Sequence[str], *own: Column) -> Table:
             "VARCHAR",
             "The cards played; null for a pass.",
             optional=True,
-            encoding="DELTA_LENGTH_BYTE_ARRAY",
         ),
-        Column("cards_left", "INTEGER", "Cards in the seat's hand after the turn.", encoding=BYTES),
+        Column("cards_left", "INTEGER", "Cards in the seat's hand after the turn."),
     )
     return Table("plays", "A turn, passes too.", columns + own, dense=True)
 
 
 def matches(*own: Column) -> Table:
     columns = (
-        Column("match_id", "BIGINT", "The match.", encoding=DELTA),
+        Column("match_id", "BIGINT", "The match."),
         Column("deals", "INTEGER", "Deals played."),
         Column("winner", "INTEGER", "The team that won; null for a draw.", optional=True),
     )

@@ -4,9 +4,10 @@ from simulator.dataset.schema import NULL
 from simulator.guandan.moves import top_cards
 from simulator.guandan.options import GuandanRules
 from simulator.guandan.ranks import wild_card
+from simulator.guandan.tables import PLAY_RANKS
 from simulator.kernels import moves, rows, tricks
 from simulator.kernels import words as w
-from simulator.kernels.compiler import Record, kernel
+from simulator.kernels.compiler import Record, inlined, kernel
 from simulator.kernels.intrinsics import lowest_bit
 from simulator.kernels.layouts import NOBODY, OVER, PAYING, PLAYING, RETURNING
 
@@ -15,6 +16,7 @@ NO_TRIBUTE, SINGLE_TRIBUTE, DOUBLE_TRIBUTE, RESISTED = range(4)
 _ALWAYS_RESIST = GuandanRules.code("resist", "always")
 _DOUBLE_RESISTS = GuandanRules.code("resist", "double_only")
 _PAYER_LEADS = GuandanRules.code("tribute_lead", "payer")
+_N_RANKS = len(PLAY_RANKS)
 
 
 @kernel
@@ -90,7 +92,7 @@ def _hand_over(table: Record, card: int) -> None:
     _prompt_exchange(view)
 
 
-@kernel
+@inlined
 def step(table: Record, move: int, once: int, twice: int) -> None:
     view = table.public
     if view.stage != PLAYING:
@@ -126,6 +128,6 @@ def record(table: Record, out: Record) -> None:
         tributes.payer[row], tributes.receiver[row] = view.payers[index], view.receivers[index]
         tributes.paid[row], tributes.returned[row] = view.paid[index], view.returned[index]
     if table.run.with_plays:
-        first = rows.add_plays(out.plays, table)
+        first = rows.add_plays(out.plays, table, _N_RANKS)
         for index in range(view.turn):
             out.plays.wilds[first + index] = moves.wilds(view.history[index].move)

@@ -6,7 +6,7 @@ from simulator.guandan.ranks import LEVEL_HEIGHT, by_height
 from simulator.guandan.state import VIEW
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
-from simulator.kernels.compiler import Entry, Record, kernel
+from simulator.kernels.compiler import Entry, Record, inlined, kernel
 from simulator.kernels.engine import bot_signature
 from simulator.kernels.layouts import PLAYING
 
@@ -23,16 +23,18 @@ def choose(view: Record, mind: Record) -> int:
         if loose.counts or (loose.wilds and not hand.counts):
             return _lowest_lead(loose, moves)
     elif not m.is_bomb(view.to_beat):
-        n = g.add_kind(moves, 0, loose, m.kind(view.to_beat), m.height(view.to_beat))
-        if n:
-            return _with_fewest_wilds(moves, n)
+        for wilds in range(loose.wilds + 1):
+            answer = _lowest_answer(g.with_only(loose, wilds), moves, view.to_beat)
+            if answer != m.PASS:
+                return answer
     return _weakest_whole_bomb(hand, loose, moves, view.to_beat)
 
 
 @kernel
 def _outside_bombs(hand: Hand) -> Hand:
     bombs = 15 * w.at_least(hand.counts, 4) | (~w.PLAIN if hand.counts & ~w.PLAIN == w.FOUR_JOKERS else 0)
-    return Hand(hand.cards & ~bombs, hand.counts & ~bombs, hand.wilds, hand.level)
+    counts = hand.counts & ~bombs
+    return Hand(hand.cards & ~bombs, counts, by_height(counts, hand.level), hand.wilds, hand.level)
 
 
 @kernel
@@ -48,36 +50,36 @@ def _lowest_card(view: Record, moves: Record, n: int) -> int:
 @kernel
 def _lowest_lead(loose: Hand, moves: Record) -> int:
     """The largest play without wilds that takes all the cards of the lowest rank."""
-    counts = by_height(loose.counts, loose.level)
+    counts = loose.heights
     if not counts:
         return g.set_move(loose, LEVEL_HEIGHT, loose.wilds)
     height = w.lowest(counts)
     size = w.count(counts, height)
-    natural = Hand(loose.cards, loose.counts, 0, loose.level)
+    natural = g.with_only(loose, 0)
     group = g.set_move(natural, height, size)
     for index in range(g.add_sequences(moves, 0, natural, g.STRAIGHT + size - 1, -1)):
         if w.count(m.naturals(moves[index]), m.rank(group)):
             return moves[index]
-    for index in range(g.add_full_houses(moves, 0, natural, -1) if size > 1 else 0):
+    for index in range(g.add_full_houses(moves, 0, natural, -1, True) if size > 1 else 0):
         house = moves[index]
         if w.count(m.naturals(house), m.rank(group)) == size and w.count(loose.counts, m.side(house)) == 2:
             return house
     return group
 
 
-@kernel
-def _with_fewest_wilds(moves: Record, n: int) -> int:
-    best = moves[0]
-    for index in range(1, n if m.wilds(best) else 0):
-        if m.wilds(moves[index]) < m.wilds(best):
-            best = moves[index]
-    return best
+@inlined
+def _lowest_answer(hand: Hand, moves: Record, to_beat: int) -> int:
+    kind, floor = m.kind(to_beat), m.height(to_beat)
+    if kind <= g.TRIPLE:
+        heights = g.heights_with(hand, kind) & w.above(floor)
+        return g.set_move(hand, w.lowest(heights), kind) if heights else m.PASS
+    return moves[0] if g.add_kind(moves, 0, hand, kind, floor) else m.PASS
 
 
 @kernel
 def _weakest_whole_bomb(hand: Hand, loose: Hand, moves: Record, to_beat: int) -> int:
     # Straight flushes are made from loose cards alone, so that none breaks a bomb.
-    n = g.add_bombs(moves, 0, Hand(loose.cards, hand.counts, hand.wilds, hand.level), to_beat)
+    n = g.add_bombs(moves, 0, Hand(loose.cards, hand.counts, hand.heights, hand.wilds, hand.level), to_beat)
     for index in range(n):
         bomb = moves[index]
         if m.kind(bomb) != g.BOMB or m.size(bomb) >= w.count(hand.counts, m.rank(bomb)):

@@ -20,9 +20,9 @@ from simulator.guandan.ranks import (
 )
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
-from simulator.kernels.compiler import Record, kernel
+from simulator.kernels.compiler import Record, inlined, kernel
 from simulator.kernels.intrinsics import bit_length, lowest_bit
-from simulator.kernels.layouts import PAYING, RETURNING
+from simulator.kernels.layouts import PAYING, PLAYING
 from simulator.kernels.moves import PAIR, PASS, SINGLE
 
 TRIPLE, FULL_HOUSE, STRAIGHT, TUBE, PLATE, BOMB, STRAIGHT_FLUSH, FOUR_JOKERS = range(3, 11)
@@ -40,6 +40,8 @@ class Hand(NamedTuple):
 
     cards: int
     counts: int
+    heights: int
+    """The same counts in order of height."""
     wilds: int
     level: int
 
@@ -47,7 +49,13 @@ class Hand(NamedTuple):
 @kernel
 def hand_of(view: Record) -> Hand:
     wilds = w.copies_of(view.once, view.twice, view.wild)
-    return Hand(view.once & ~view.wild, view.counts - wilds * w.one(view.level), wilds, view.level)
+    counts = view.counts - wilds * w.one(view.level)
+    return Hand(view.once & ~view.wild, counts, by_height(counts, view.level), wilds, view.level)
+
+
+@kernel
+def with_only(hand: Hand, wilds: int) -> Hand:
+    return Hand(hand.cards, hand.counts, hand.heights, wilds, hand.level)
 
 
 @kernel
@@ -55,21 +63,19 @@ def bomb_rung(size: int) -> int:
     return size - 3 if size < 6 else size - 2
 
 
-@kernel
+@inlined
 def heights_with(hand: Hand, size: int) -> int:
-    """The heights at which the hand can play `size` cards."""
-    counts = by_height(hand.counts, hand.level)
-    plain = w.at_least(counts, max(size - hand.wilds, 1)) & w.PLAIN_RANKS if size - hand.wilds <= 8 else 0
-    jokers = w.at_least(counts, min(size, 3)) & w.JOKER_RANKS
-    return plain | jokers | (w.one(LEVEL_HEIGHT) if hand.wilds >= size else 0)
+    """The heights at which the hand can play a single, pair or triple."""
+    plain = w.at_least(hand.heights, max(size - hand.wilds, 1)) & w.PLAIN_RANKS
+    return plain | w.at_least(hand.heights, size) | (w.one(LEVEL_HEIGHT) if hand.wilds >= size else 0)
 
 
-@kernel
+@inlined
 def set_move(hand: Hand, height: int, size: int) -> int:
     """The single, pair, triple or bomb at `height`."""
     rank = rank_at(height, hand.level)
     move = m.make_move(size if size < 4 else BOMB, height, 0 if size < 4 else bomb_rung(size), rank, size, 1)
-    return _with_wilds(move, max(size - w.count(hand.counts, rank), 0) * w.one(rank))
+    return m.with_wilds_for(move, rank, max(size - w.count(hand.counts, rank), 0))
 
 
 @kernel
@@ -81,9 +87,13 @@ def _with_wilds(move: int, missing: int) -> int:
     return move
 
 
-@kernel
+@inlined
 def add_sets(moves: Record, n: int, hand: Hand, size: int, floor: int) -> int:
-    heights = heights_with(hand, size) & w.above(floor)
+    return _add_at(moves, n, hand, size, heights_with(hand, size) & w.above(floor))
+
+
+@inlined
+def _add_at(moves: Record, n: int, hand: Hand, size: int, heights: int) -> int:
     while heights:
         moves[n] = set_move(hand, w.lowest(heights), size)
         n += 1
@@ -92,28 +102,39 @@ def add_sets(moves: Record, n: int, hand: Hand, size: int, floor: int) -> int:
 
 
 @kernel
-def add_full_houses(moves: Record, n: int, hand: Hand, floor: int) -> int:
-    counts = by_height(hand.counts, hand.level)
+def add_full_houses(moves: Record, n: int, hand: Hand, floor: int, thrifty: bool) -> int:
+    """The thrifty ones, or else all the others."""
     triples = heights_with(hand, 3) & w.above(floor)
     while triples:
         height = w.lowest(triples)
         triples &= triples - 1
         triple = set_move(hand, height, 3) - TRIPLE + FULL_HOUSE
         spare = hand.wilds - m.wilds(triple)
-        pairs = (w.at_least(counts, 2) | (w.at_least(counts, 1) & w.PLAIN_RANKS if spare else 0)) & ~w.one(
-            height
-        )
+        pairs = heights_with(with_only(hand, min(spare, 1)), 2) & ~w.one(height)
+        cheap = _cheap_pairs(hand, height, pairs)
+        pairs = cheap if thrifty else pairs & ~cheap
         while pairs:
             rank = rank_at(w.lowest(pairs), hand.level)
             pairs &= pairs - 1
-            move = m.with_side(triple, rank, 2)
-            moves[n] = move if w.count(hand.counts, rank) >= 2 else m.with_wild(move, rank)
+            house = m.with_side(triple, rank, 2)
+            moves[n] = house if w.count(hand.counts, rank) >= 2 else m.with_wild(house, rank)
             n += 1
-        if spare == 2:
+        if spare == 2 and thrifty == (cheap == 0):
             rank = w.THREE if m.rank(triple) == w.TWO else w.TWO
-            moves[n] = _with_wilds(m.with_side(triple, rank, 2), 2 * w.one(rank))
+            moves[n] = m.with_wilds_for(m.with_side(triple, rank, 2), rank, 2)
             n += 1
     return n
+
+
+@kernel
+def _cheap_pairs(hand: Hand, triple_height: int, pairs: int) -> int:
+    """Those that need no wild and break no bomb, if there are any. A triple with a wild takes the lowest."""
+    natural = pairs & w.at_least(hand.heights, 2) & ~w.at_least(hand.heights, 4)
+    if not natural:
+        return pairs
+    whole = natural & w.exactly(hand.heights, 2)
+    choices = whole if whole else natural
+    return natural if w.count(hand.heights, triple_height) >= 3 else choices & -choices
 
 
 @kernel
@@ -172,25 +193,25 @@ def _floor_on(rung: int, to_beat: int) -> int:
 @kernel
 def add_bombs(moves: Record, n: int, hand: Hand, to_beat: int) -> int:
     for size in range(4, 11):
-        if size == 6:
+        if size == 6 and m.rung(to_beat) <= FLUSH_RUNG:
             n = add_straight_flushes(moves, n, hand, _floor_on(FLUSH_RUNG, to_beat))
-        if size - hand.wilds <= 8 and w.at_least(hand.counts, size - hand.wilds):
-            n = add_sets(moves, n, hand, size, _floor_on(bomb_rung(size), to_beat))
-        elif size >= 6:
+        heights = w.at_least(hand.heights & w.PLAIN, size - hand.wilds) if size - hand.wilds <= 8 else 0
+        if size >= 6 and not heights:
             break
+        n = _add_at(moves, n, hand, size, heights & w.above(_floor_on(bomb_rung(size), to_beat)))
     if hand.counts & ~w.PLAIN == w.FOUR_JOKERS:
         moves[n] = FOUR_JOKERS_MOVE
         n += 1
     return n
 
 
-@kernel
+@inlined
 def add_kind(moves: Record, n: int, hand: Hand, kind: int, floor: int) -> int:
     """The plays of one kind that is no bomb."""
     if kind <= TRIPLE:
         return add_sets(moves, n, hand, kind, floor)
     if kind == FULL_HOUSE:
-        return add_full_houses(moves, n, hand, floor)
+        return add_full_houses(moves, n, hand, floor, True)
     return add_sequences(moves, n, hand, kind, floor)
 
 
@@ -224,8 +245,8 @@ def exchange_moves(view: Record, moves: Record) -> int:
 
 @kernel
 def frugal_moves(view: Record, moves: Record) -> int:
-    """The legal moves that spend no wild in the place of a card that the hand holds. The pass comes first."""
-    if view.stage == PAYING or view.stage == RETURNING:
+    """The legal moves that waste nothing. The pass comes first, and the bombs last."""
+    if view.stage != PLAYING:
         return exchange_moves(view, moves)
     hand, to_beat = hand_of(view), view.to_beat
     leads = to_beat == PASS
@@ -239,9 +260,13 @@ def frugal_moves(view: Record, moves: Record) -> int:
 
 @kernel
 def legal_moves(view: Record, moves: Record) -> int:
-    """The frugal moves, then those that spend wilds without need."""
-    n = frugal_moves(view, moves)
-    wilds = hand_of(view).wilds
+    """The frugal moves, then the full houses with a costly pair, then the moves that spend wilds without need."""
+    n, hand, to_beat = frugal_moves(view, moves), hand_of(view), view.to_beat
+    if view.stage != PLAYING:
+        return n
+    if to_beat == PASS or m.kind(to_beat) == FULL_HOUSE:
+        n = add_full_houses(moves, n, hand, -1 if to_beat == PASS else m.height(to_beat), False)
+    wilds = hand.wilds
     # Each move that is listed is itself visited in turn, which lists those with two more wilds.
     index = 0
     while wilds and index < n:
@@ -261,8 +286,6 @@ def legal_moves(view: Record, moves: Record) -> int:
 def _replaceable(move: int, level: int) -> int:
     """The ranks in which one more wild can stand in, without making it another move."""
     kind, counts = m.kind(move), m.naturals(move) & w.PLAIN
-    if kind > FOUR_JOKERS:
-        return 0
     ranks = w.at_least(counts, 1)
     if kind <= PAIR and m.rank(move) != level:
         return w.at_least(counts, 2)
@@ -281,7 +304,7 @@ def _is_known(move: int, moves: Record, n: int) -> bool:
     return known
 
 
-@kernel
+@inlined
 def cards_for(view: Record, move: int, keep: int) -> tuple[int, int]:
     """The masks of the cards that make `move`, sparing the mask `keep` where there is a choice."""
     if move == PASS:

@@ -122,7 +122,7 @@ def choice(view: Record, mind: Record, at: Situation, move: int) -> Choice:
         naturals, wilds = 0, 1
     spent = by_height(naturals, view.level)
     last_copies = m.allowed_cards(move) & 15 * naturals & ~view.twice if m.is_suited(move) else 0
-    index, total_worth = worth.best_plan(mind, spent, wilds, last_copies)
+    index, total_worth = worth.best_plan(mind, spent, wilds, last_copies, m.length(move) > 1)
     plan = mind.plans[index]
     plays = (view.stage == PLAYING) & (move != m.PASS)
     leads, on_partner = view.to_beat == m.PASS, view.holder == view.seat ^ 2

@@ -36,9 +36,8 @@ TABLES = (
             "natural_straight_flush",
             "BOOLEAN",
             "A straight flush, every card at face value.",
-            encoding="PLAIN",
         ),
-        Column("straight_flush", "BOOLEAN", "A straight flush, wilds allowed.", encoding="PLAIN"),
+        Column("straight_flush", "BOOLEAN", "A straight flush, wilds allowed."),
         Column(
             "max_bombs", "INTEGER", "The most bombs of any kind that the hand can play one after another."
         ),

@@ -9,7 +9,7 @@ from simulator.guandan.moves import Hand
 from simulator.guandan.ranks import LEVEL_HEIGHT, by_height
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
-from simulator.kernels.compiler import Record, kernel
+from simulator.kernels.compiler import Record, inlined, kernel
 from simulator.kernels.intrinsics import popcount
 from simulator.kernels.plans import planner, start_planning, sum_over_ranks, worth_table
 
@@ -35,14 +35,12 @@ _TABLE = worth_table(_worth_of_set)
 @kernel
 def place_wilds(counts: int, wilds: int) -> tuple[int, int]:
     """Wilds make bombs of the lowest triples, or two make one of a pair. Returns how many are left over too."""
-    for _ in range(wilds):
-        triples = w.exactly(counts, 3)
-        counts += triples & -triples
-        wilds -= triples != 0
-    pairs = w.exactly(counts, 2) & w.PLAIN_RANKS
-    if wilds == 2 and pairs:
-        return counts + 2 * (pairs & -pairs), 0
-    return counts, wilds
+    triples = w.exactly(counts, 3)
+    first = triples & -triples if wilds else 0
+    second = (triples ^ first) & -(triples ^ first) if wilds == 2 else 0
+    pairs = w.exactly(counts, 2) & w.PLAIN_RANKS if (wilds == 2) & (triples == 0) else 0
+    pair = pairs & -pairs
+    return counts + first + second + 2 * pair, wilds - popcount(first | second) - 2 * (pair != 0)
 
 
 @kernel
@@ -50,7 +48,7 @@ def full_houses(counts: int) -> int:
     return min(popcount(w.exactly(counts, 3)), popcount(w.exactly(counts, 2) & CARRIED_PAIRS))
 
 
-@kernel
+@inlined
 def _worth_in_sets(counts: int, wilds: int) -> int:
     if wilds:
         counts, wilds = place_wilds(counts, wilds)
@@ -71,12 +69,12 @@ def _worth_of_sequence(move: int) -> int:
 
 @kernel
 def make_plans(view: Record, mind: Record, hand: Hand) -> None:
-    if not start_planning(mind, view, view.wild + view.level, by_height(hand.counts, hand.level), hand.wilds):
+    if not start_planning(mind, view, view.wild + view.level, hand.heights, hand.wilds):
         return
     listed = mind.sequences
     n = g.add_straight_flushes(listed, 0, hand, -1)
     # Two wilds are too dear for a sequence that is no bomb.
-    thrifty = Hand(hand.cards, hand.counts, min(hand.wilds, 1), hand.level)
+    thrifty = g.with_only(hand, min(hand.wilds, 1))
     for kind in range(g.STRAIGHT, g.PLATE + 1):
         n = g.add_sequences(listed, n, thrifty, kind, -1)
     for index in range(n):

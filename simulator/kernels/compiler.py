@@ -27,7 +27,8 @@ Record = Any
 log = logging.getLogger("paipu")
 
 # Kernels allocate nothing, so they can do without numba's reference counting.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+# The liberties with floats are those that give the same result on every processor.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"nnan", "nsz"}}
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^from simulator([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _compiling = threading.RLock()

@@ -35,7 +35,7 @@ def _copy_record(context: Any, target: Any, source: Any) -> Any:
     """Overwrite one record with another of its type."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        cgutils.raw_memcpy(builder, values[0], values[1], cgutils.intp_t(target.size), 1)
+        cgutils.raw_memmove(builder, values[0], values[1], cgutils.intp_t(target.size), 1)
         return context.get_dummy_value()
 
     return types.void(target, target), emit

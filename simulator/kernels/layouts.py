@@ -17,9 +17,9 @@ NOBODY = -1
 PACK_SIZE = SEATS * HAND_SIZE
 MOST_TURNS = 4 * PACK_SIZE
 MOST_WEIGHTS = 128
-MOST_PARTS, MOST_PLANS = 64, 48
+MOST_PARTS, MOST_PLANS = 62, 20
 
-BATCH_DEALS = 4096
+BATCH_DEALS = 2048
 BATCH_TURNS = 120 * BATCH_DEALS
 _BATCH_ROWS = {"hands": 4, "seats": 4, "deals": 1, "tributes": 2, "matches": 1, "plays": 120}
 
@@ -38,8 +38,11 @@ def new_record(dtype: np.dtype[Any]) -> Any:
 
 TURN = layout(seat=int, trick=int, move=int, once=int, twice=int, left=int)
 
-SEQUENCES = layout(counts=int, wilds=int, flush=int, worth=int, tally=int, last_part=int)
-"""One sequence that a hand could set aside (a part), or what is left once several are (a plan)."""
+SEQUENCES = layout(counts=int, wilds=int, flush=int, worth=int, tally=int, total=int, growth=int)
+"""One sequence that a hand could set aside (a part), or what is left once several are (a plan).
+
+`worth` is that of the sequences, `total` that of the whole plan, and `growth` has a bit for each part it may add.
+"""
 
 MIND = layout(
     is_guest=bool,  # a user's bot, which is shown a copy of the view and whose moves are checked
@@ -51,7 +54,7 @@ MIND = layout(
     weights=(float, MOST_WEIGHTS),
     sequences=(int, 256),
     parts=(SEQUENCES, MOST_PARTS),
-    plans=(SEQUENCES, MOST_PLANS),
+    plans=(SEQUENCES, MOST_PLANS + 1),
     moves=(int, MOST_MOVES),
 )
 """What one bot keeps to itself."""

@@ -45,6 +45,12 @@ def with_wild(move: int, rank: int) -> int:
 
 
 @kernel
+def with_wilds_for(move: int, rank: int, copies: int) -> int:
+    """`with_wild` 0, 1 or 2 times over, for a move that has no wild yet."""
+    return move + (copies << 50 | (rank + 1) * (0x11 >> 8 - 4 * copies) << 52)
+
+
+@kernel
 def wilds_swapped(move: int) -> int:
     return move & ~(255 << 52) | (move >> 52 & 15) << 56 | (move >> 56 & 15) << 52
 

@@ -10,12 +10,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simulator.kernels.compiler import Record, kernel
+from simulator.kernels.compiler import Record, inlined, kernel
+from simulator.kernels.intrinsics import copy_record, lowest_bit
 from simulator.kernels.layouts import MOST_PARTS, MOST_PLANS
 from simulator.kernels.words import contains
 
 _SLACK = 60
 """A plan that is this much worse than the one it grew from is dropped."""
+_SHORTLIST = 4
+"""How many plans are tried for a move that is no sequence."""
+_WORST = -1 << 40
 
 
 class Planner(NamedTuple):
@@ -51,8 +55,26 @@ def start_planning(mind: Record, view: Record, level: int, counts: int, wilds: i
     mind.n_parts, mind.n_plans = 0, 1
     plain = mind.plans[0]
     plain.counts, plain.wilds = counts, wilds
-    plain.flush = plain.worth = plain.tally = plain.last_part = 0
+    plain.flush = plain.worth = plain.tally = 0
     return True
+
+
+@kernel
+def _can_spare(plan: Record, counts: int, wilds: int, cards: int) -> bool:
+    return contains(plan.counts, counts) & (wilds <= plan.wilds) & (plan.flush & cards == 0)
+
+
+@kernel
+def _bring_best_forward(mind: Record) -> None:
+    """The plan without sequences stays first, since it can spare any move."""
+    plans, spare = mind.plans, mind.plans[MOST_PLANS]
+    for place in range(1, _SHORTLIST if mind.n_plans > _SHORTLIST else 0):
+        best = _WORST
+        for index in range(place, mind.n_plans):
+            best = max(best, plans[index].total << 8 | 255 - index)
+        copy_record(spare, plans[255 - (best & 255)])
+        copy_record(plans[255 - (best & 255)], plans[place])
+        copy_record(plans[place], spare)
 
 
 def planner(worth_in_sets: Callable[[int, int], int]) -> Planner:
@@ -68,33 +90,40 @@ def planner(worth_in_sets: Callable[[int, int], int]) -> Planner:
     @kernel
     def list_plans(mind: Record) -> None:
         """Breadth first, so that a hand with too many plans loses only those with the most parts."""
+        plans = mind.plans
+        plans[0].total = worth_in_sets(plans[0].counts, plans[0].wilds)
+        plans[0].growth = (1 << mind.n_parts) - 1
         visited, n_plans = 0, 1
         while visited < n_plans:
-            plan = mind.plans[visited]
+            plan, first_child, good_parts = plans[visited], n_plans, 0
             visited += 1
-            least = worth_in_sets(plan.counts, plan.wilds) - _SLACK
-            for index in range(plan.last_part, mind.n_parts):
-                part = mind.parts[index]
-                fits = (
-                    contains(plan.counts, part.counts)
-                    & (part.wilds <= plan.wilds)
-                    & (plan.flush & part.flush == 0)
-                )
-                if fits and n_plans < MOST_PLANS:
-                    grown = mind.plans[n_plans]
+            untried = plan.growth
+            while untried and n_plans < MOST_PLANS:
+                part, grown = mind.parts[lowest_bit(untried)], plans[n_plans]
+                if _can_spare(plan, part.counts, part.wilds, part.flush):
                     grown.counts, grown.wilds = plan.counts - part.counts, plan.wilds - part.wilds
-                    grown.flush, grown.last_part = plan.flush | part.flush, index
+                    grown.flush, grown.growth = plan.flush | part.flush, untried
                     grown.worth, grown.tally = plan.worth + part.worth, plan.tally + part.tally
-                    n_plans += part.worth + worth_in_sets(grown.counts, grown.wilds) >= least
+                    grown.total = grown.worth + worth_in_sets(grown.counts, grown.wilds)
+                    is_good = grown.total >= plan.total - _SLACK
+                    n_plans += is_good
+                    good_parts |= (untried & -untried) * is_good
+                untried &= untried - 1
+            for child in range(first_child, n_plans):
+                plans[child].growth &= good_parts
         mind.n_plans = n_plans
+        _bring_best_forward(mind)
 
-    @kernel
-    def best_plan(mind: Record, counts: int, wilds: int, cards: int) -> tuple[int, int]:
-        """The index and worth of the best plan without these counts and wilds, and this mask of cards."""
-        best = -1 << 40
-        for index in range(mind.n_plans):
+    @inlined
+    def best_plan(mind: Record, counts: int, wilds: int, cards: int, is_sequence: bool) -> tuple[int, int]:
+        """The index and worth of the best plan without these counts and wilds, and this mask of cards.
+
+        A sequence is best taken from a plan that lacks it, which need not be a good plan for the whole hand.
+        """
+        best = _WORST
+        for index in range(mind.n_plans if is_sequence else min(mind.n_plans, _SHORTLIST)):
             plan = mind.plans[index]
-            if contains(plan.counts, counts) & (wilds <= plan.wilds) & (plan.flush & cards == 0):
+            if _can_spare(plan, counts, wilds, cards):
                 worth = plan.worth + worth_in_sets(plan.counts - counts, plan.wilds - wilds)
                 best = max(best, worth << 8 | 255 - index)
         return 255 - (best & 255), best >> 8

@@ -81,18 +81,16 @@ def add_seats(seats: Record, table: Record) -> int:
 
 
 @kernel
-def add_plays(plays: Record, table: Record) -> int:
-    view, first = table.public, plays.rows
+def add_plays(plays: Record, table: Record, n_ranks: int) -> int:
+    view, first, deal_id = table.public, plays.rows, table.setup.deal_id
     plays.rows += view.turn
     end = plays.cards_offsets[first]
     for index in range(view.turn):
         turn, row = view.history[index], first + index
-        plays.deal_id[row], plays.turn[row], plays.trick[row] = table.setup.deal_id, index, turn.trick
-        plays.seat[row], plays.cards_left[row], plays.kind[row] = turn.seat, turn.left, moves.kind(turn.move)
-        if turn.move == moves.PASS:
-            plays.play_rank[row] = NULL
-        else:
-            plays.play_rank[row] = moves.rank(turn.move)
+        plays.deal_id[row], plays.turn[row], plays.trick[row] = deal_id, index, turn.trick
+        plays.seat[row], plays.cards_left[row] = turn.seat, turn.left
+        plays.reading[row] = n_ranks * moves.kind(turn.move) + moves.rank(turn.move)
+        if turn.move != moves.PASS:
             end = _spell(plays.cards, end, turn.once, turn.twice)
         plays.cards_offsets[row + 1] = end
     return first

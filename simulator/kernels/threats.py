@@ -38,11 +38,10 @@ def holding_chances(view: Record, unseen: int, size: int) -> int:
     """A nibble for each height: the chance, in fifteenths, that neither opponent has a higher set of `size`."""
     one = _LACKS[size, _share(view, view.seat ^ 1, size)]
     other = _LACKS[size, _share(view, view.seat ^ 3, size)]
-    chances, chance, height = 0, 15.0, 14
-    while height >= 0 and chance >= 0.5:
-        chances |= int(chance + 0.5) << 4 * height
+    chances, chance = 0, 15.0
+    for height in range(14, -1, -1):
+        chances = chances << 4 | int(chance + 0.5)
         chance *= one[count(unseen, height)] * other[count(unseen, height)]
-        height -= 1
     return chances
 
 

@@ -1,7 +1,7 @@
 """Turns and tricks (C2, C3), which both games share."""
 
 from simulator.cards import HAND_SIZE, SEATS
-from simulator.kernels.compiler import Record, kernel
+from simulator.kernels.compiler import Record, inlined, kernel
 from simulator.kernels.dealing import key_of
 from simulator.kernels.intrinsics import lowest_bit
 from simulator.kernels.layouts import NOBODY, PLAYING
@@ -40,7 +40,7 @@ def show_hand(table: Record) -> None:
     view.luck = draw(table.bot_key, 32 * view.turn + 4 * view.stage + seat)
 
 
-@kernel
+@inlined
 def take_turn(table: Record, move: int, once: int, twice: int, passers_may_play: bool) -> None:
     view = table.public
     seat = view.seat & 3

@@ -20,6 +20,7 @@ JOKER_RANKS = ALL_RANKS - PLAIN_RANKS
 PLAIN = 15 * PLAIN_RANKS
 FOUR_JOKERS = 2 * JOKER_RANKS
 WHOLE_PACK = 8 * PLAIN_RANKS + FOUR_JOKERS
+_LOW_NIBBLES = 0x0F0F_0F0F_0F0F_0F0F
 
 
 @kernel
@@ -69,12 +70,10 @@ def contains(counts: int, part: int) -> bool:
 
 @kernel
 def total(counts: int) -> int:
-    return (
-        popcount(counts & ALL_RANKS)
-        + 2 * popcount(counts & 2 * ALL_RANKS)
-        + 4 * popcount(counts & 4 * ALL_RANKS)
-        + 8 * popcount(counts & 8 * ALL_RANKS)
-    )
+    """The sum of the nibbles."""
+    sums = (counts & _LOW_NIBBLES) + (counts >> 4 & _LOW_NIBBLES)
+    sums += sums >> 32
+    return (sums & 0xFFFF_FFFF) * 0x0101_0101 >> 24 & 255
 
 
 @kernel

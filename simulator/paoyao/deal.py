@@ -3,11 +3,12 @@
 from simulator.cards import SEATS
 from simulator.dataset.schema import NULL
 from simulator.kernels import moves, rows, tricks
-from simulator.kernels.compiler import Record, kernel
+from simulator.kernels.compiler import Record, inlined, kernel
 from simulator.kernels.layouts import NOBODY, OVER, PLAYING, SNOWING
 from simulator.kernels.words import counts_of
 from simulator.paoyao.options import PaoyaoRules
 from simulator.paoyao.ranks import points_in
+from simulator.paoyao.tables import PLAY_RANKS
 
 ALL_POINTS, FLAG, POINTS, DOUBLE_OUT = range(4)
 NO_SNOW, DECLINED, ESCAPED, SMALL_SNOW, BIG_SNOW = range(5)
@@ -16,6 +17,7 @@ EVERY_POINT, FLAG_POINTS, WINNING_POINTS, MOST_FOR_SNOW = 200, 90, 140, 20
 _PARTNER_LEADS = PaoyaoRules.code("lead_after_out", "partner")
 _UNSCORED = PaoyaoRules.code("cards_in_hand", "unscored")
 _HOLDER_SCORES = PaoyaoRules.code("cards_in_hand", "holder")
+_N_RANKS = len(PLAY_RANKS)
 
 
 @kernel
@@ -26,7 +28,7 @@ def begin(table: Record) -> None:
     view.winner, table.snow = NOBODY, NO_SNOW
 
 
-@kernel
+@inlined
 def step(table: Record, move: int, once: int, twice: int) -> None:
     view = table.public
     if view.stage == SNOWING:
@@ -126,7 +128,7 @@ def record(table: Record, out: Record) -> None:
     deals.points_0[row], deals.points_1[row], deals.quitter[row] = view.points[0], view.points[1], NULL
     deals.decided_turn[row], deals.loser_points_at_win[row] = table.decided_turn, table.loser_points_at_win
     if table.run.with_plays:
-        first = rows.add_plays(out.plays, table)
+        first = rows.add_plays(out.plays, table, _N_RANKS)
         for index in range(view.turn):
             turn = view.history[index]
             out.plays.points[first + index] = points_in(counts_of(turn.once, turn.twice))

@@ -136,7 +136,7 @@ def _outlook(plan: Record, total_worth: int, spent: int) -> Outlook:
 @inlined
 def choice(view: Record, mind: Record, at: Situation, move: int) -> Choice:
     spent = by_height(m.naturals(move))
-    index, total_worth = worth.best_plan(mind, spent, 0, 0)
+    index, total_worth = worth.best_plan(mind, spent, 0, 0, m.length(move) > 1)
     playing = view.stage == PLAYING
     plays = playing & (move != m.PASS)
     leads, on_partner = view.to_beat == m.PASS, view.holder == view.seat ^ 2

@@ -8,7 +8,7 @@ import numpy as np
 
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
-from simulator.kernels.compiler import Record, kernel
+from simulator.kernels.compiler import Record, inlined, kernel
 from simulator.kernels.plans import planner, start_planning, sum_over_ranks, worth_table
 from simulator.paoyao import moves as p
 from simulator.paoyao.ranks import ACE_HEIGHT, by_height
@@ -51,7 +51,7 @@ def yao_gain(counts: int) -> int:
     return _YAO_GAINS[w.count(counts, 0), w.count(counts, ACE_HEIGHT)]
 
 
-@kernel
+@inlined
 def _worth_in_sets(counts: int, wilds: int) -> int:
     jokers = _JOKERS[w.count(counts, w.SMALL), w.count(counts, w.BIG)]
     return sum_over_ranks(_TABLE, counts) + yao_gain(counts) + jokers

@@ -10,11 +10,11 @@ import pyarrow as pa
 from simulator.bots.loading import compile_guest, describe_failure
 from simulator.bots.naming import Bot
 from simulator.bots.view import Choice, View
-from simulator.dataset.arrow import from_buffers
+from simulator.dataset.arrow import from_buffers, new_buffers
 from simulator.dataset.schema import DEAL_IDS_PER_MATCH
 from simulator.errors import BotError, ClientError, InputError
 from simulator.kernels.engine import ILLEGAL_MOVE
-from simulator.kernels.layouts import BATCH_DEALS, BATCH_TURNS, MIND, MOST_TURNS, OVER, SNOWING, new_record
+from simulator.kernels.layouts import BATCH_DEALS, BATCH_TURNS, MIND, MOST_TURNS, OVER, SNOWING
 from simulator.runs.job import Job
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Sitting:
     ) -> None:
         self._job, self._game, self._rules, self._clients = job, job.game, job.rules, clients
         self._engine = job.game.part("engine").ENGINE
-        self._table, self._out = job.new_table(start, stop), new_record(self._engine.state.OUTPUT)
+        self._table, self._out = job.new_table(start, stop), new_buffers(self._engine.state.OUTPUT)
         self._script = np.empty(0, self._engine.state.SETUP) if script is None else np.array(script)
         self._minds = np.zeros(len(job.bots), MIND)
         self._bots = tuple(self._seat(bot, mind) for bot, mind in zip(job.bots, self._minds, strict=True))
