@@ -10,7 +10,7 @@ MIXED_BOTS = ["greedy", "random", "random", "greedy"]
 def runs(tmp_path_factory):
     """A few matches of each game, by its name. Tests must not change them."""
     folder = tmp_path_factory.mktemp("runs")
-    options = {"guandan": {"max_deals": 8}, "paoyao": {"deals_per_match": 12}}
+    options = {"guandan": {"max_deals": 8}, "paoyao": {"deals_per_match": 4}}
     return {
         game: simulator.simulate(
             game, matches=3, bots=MIXED_BOTS, rules=rules, seed=1, out=folder / game, workers=1

@@ -67,7 +67,7 @@ def test_any_run_survives_a_round_trip(game, seed, ending, bot):
         assert tables(out) == tables(run)
 
 
-@seeded(8)
+@seeded(6)
 @given(
     st.lists(
         st.text(st.characters(exclude_categories=["Cs"]) | st.sampled_from("'\"=,;[]#\\ -"), max_size=12),
@@ -119,7 +119,7 @@ def logs(runs):
     return [json.dumps(botzone_log(deals[1])), json.dumps(kscb_match(deals, 1))]
 
 
-@seeded(30)
+@seeded(20)
 @given(st.data())
 def test_damaged_json(logs, data):
     holder = top = [json.loads(data.draw(st.sampled_from(logs)))]

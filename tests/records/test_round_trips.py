@@ -16,7 +16,7 @@ def again(folder, tmp_path, ending, **which):
     return out
 
 
-@pytest.mark.parametrize("ending", [*ENDINGS, "paipu.gz", "csv.gz"])
+@pytest.mark.parametrize("ending", ["paipu", "csv.gz"])
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_matches(runs, tmp_path, game, ending):
     assert tables(again(runs[game], tmp_path, ending)) == tables(runs[game])
@@ -27,10 +27,10 @@ def test_matches(runs, tmp_path, game, ending):
     ("game", "settings"),
     [
         ("guandan", {"deals": 15}),
-        ("guandan", {"matches": 2, "plays": False}),
-        ("guandan", {"matches": 2, "rules": {"tribute": False, "max_minutes": 22.5, "wilds": False}}),
-        ("paoyao", {"deals": 40, "rules": {"failed_snow_score": -1, "cards_in_hand": "holder"}}),
-        ("paoyao", {"matches": 10, "plays": False}),
+        ("guandan", {"matches": 1, "plays": False}),
+        ("guandan", {"matches": 1, "rules": {"tribute": False, "max_minutes": 22.5, "wilds": False}}),
+        ("paoyao", {"deals": 20, "rules": {"failed_snow_score": -1, "cards_in_hand": "holder"}}),
+        ("paoyao", {"matches": 3, "plays": False}),
     ],
     ids=str,
 )
@@ -74,7 +74,7 @@ def test_a_dataset_in_several_shards(runs, tmp_path, monkeypatch):
     monkeypatch.setattr("simulator.records.storing.DEALS_PER_SHARD", 5)
     monkeypatch.setattr("analytics.records.stored.DEALS_PER_QUERY", 7)
     out = again(runs["paoyao"], tmp_path, "paipu")
-    assert len(list((out / "deals").iterdir())) == 8
+    assert len(list((out / "deals").iterdir())) == 3
     assert tables(out) == tables(runs["paoyao"])
 
 

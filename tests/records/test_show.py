@@ -43,7 +43,7 @@ def test_deals_without_turns_say_so(imported, tmp_path):
 
 def test_a_deal_that_is_not_there(runs, paipu):
     status, _, notes = paipu("show", runs["paoyao"], "--deal", 12)
-    assert (status, "its ids run from 0 to 20011" in notes) == (2, True)
+    assert (status, "its ids run from 0 to 20003" in notes) == (2, True)
     assert paipu("export", runs["paoyao"], "--deal", -1, "--out", "never")[0] == 2
 
 

@@ -133,7 +133,7 @@ def test_damaged_files(copy_of, paipu, harm, words):
 
 def test_a_sample_takes_whole_matches_and_follows_its_seed(runs, tmp_path):
     found = analytics.verify(runs["paoyao"], sample=1)
-    assert (found.ok, found.deals, found.matches) == (True, 12, 1)
+    assert (found.ok, found.deals, found.matches) == (True, 4, 1)
     simulator.simulate("paoyao", deals=50, bots="greedy", out=tmp_path, workers=1)
     first, again, other = (analytics.verify(tmp_path, sample=5, seed=seed) for seed in (1, 1, 2))
     assert first.deals == 5
