@@ -53,6 +53,8 @@ class Dataset:
         self, query: str, params: Sequence[Any] | dict[str, Any] | None = None
     ) -> duckdb.DuckDBPyRelation:
         """Run a query. Take its rows with `.df()`, or save them with `.to_parquet(path)` or `.to_csv(path)`."""
+        if not query.strip(" \t\r\n;"):
+            raise InputError(f"the query is empty (the views are {', '.join(self.tables)})")
         try:
             return self._connection.sql(query, params=params)
         except duckdb.Error as error:

@@ -1,6 +1,5 @@
 """A deal that Python steps through, for searches and for looking at positions."""
 
-import copy
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +10,7 @@ from simulator.cards import HAND_SIZE, SEATS, Play, from_masks
 from simulator.errors import InputError, whole_number
 from simulator.games import game_named
 from simulator.kernels.layouts import STAGES
+from simulator.kernels.records import copied
 from simulator.notation import CardsLike
 from simulator.options import RulesLike
 from simulator.runs.job import new_job
@@ -97,9 +97,11 @@ class State:
         self._view = None
 
     def copy(self) -> "State":
-        twin = copy.copy(self)
-        twin._table = self._table.copy()
+        twin = State.__new__(State)
+        vars(twin).update(vars(self), _table=copied(self._table))
         return twin
+
+    __copy__ = copy
 
     def __deepcopy__(self, memo: Any) -> "State":
         return self.copy()

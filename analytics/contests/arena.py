@@ -81,7 +81,9 @@ def arena(
             check_folder(duel.job, 2 * pairs, folder, may_stop_early=sequential)
 
     faults = []
-    with Workers(Placement(workers, scheduler, listen, time_limit), [duel.job for duel in duels]) as crew:
+    with Workers(
+        Placement(workers, scheduler, listen, time_limit), [duel.job for duel in duels], 2 * pairs
+    ) as crew:
         try:
             for duel, folder in zip(duels, folders, strict=True):
                 duel.play(pairs, crew, folder, progress)

@@ -38,8 +38,8 @@ class Clients:
     A client keeps its position for the whole run. Where a pair swaps the teams, the table turns instead.
     """
 
-    def __init__(self, job: Job, listen: str, time_limit: float) -> None:
-        self._protocol = job.game.part(str(job.game.protocol)).Protocol(job.rules)
+    def __init__(self, job: Job, units: int, listen: str, time_limit: float) -> None:
+        self._protocol = job.game.part(str(job.game.protocol)).Protocol(job.rules, units)
         self._places = [place for place, bot in enumerate(job.bots) if bot.type == "remote"]
         self._listen, self._time_limit = listen, time_limit
         self._seated: dict[int, _Client] = {}

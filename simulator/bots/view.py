@@ -12,6 +12,7 @@ from simulator.errors import InputError
 from simulator.games import Game
 from simulator.kernels import moves as words
 from simulator.kernels.layouts import MIND, STAGES, new_record
+from simulator.kernels.records import copied
 from simulator.notation import parse_cards, plain_text
 from simulator.options import Rules
 
@@ -40,7 +41,7 @@ class View:
     """One seat's hand and all that is public, at the moment of a choice. docs/bots.md lists the attributes."""
 
     def __init__(self, game: Game, rules: Rules, record: Any) -> None:
-        self._game, self._rules, self._record = game, rules, record.copy()
+        self._game, self._rules, self._record = game, rules, copied(record)
         self.game: str = game.name
         self.seat = int(record["seat"])
         self.stage: str = STAGES[record["stage"]]

@@ -30,7 +30,8 @@ _STAGES = {"play": "play", "tribute": "tribute", "return": "back"}
 class Protocol:
     """Speaks of positions, which are the seats turned back by `turned_by`."""
 
-    def __init__(self, rules: GuandanRules) -> None:
+    def __init__(self, rules: GuandanRules, games_wanted: int) -> None:
+        self._wanted = games_wanted
         self._rules, self._turned_by, self._level = rules, 0, "2"
         self._victories, self._draws, self._games = [0] * SEATS, 0, 0
 
@@ -90,7 +91,7 @@ class Protocol:
             for seat in range(SEATS):
                 self._victories[self._position(seat)] += int(levels[seat % 2] > levels[1 - seat % 2])
             if run["in_matches"]:
-                messages.append(_notice("gameOver", curTimes=self._games, settingTimes=self._games + 1))
+                messages.append(_notice("gameOver", curTimes=self._games, settingTimes=self._wanted))
         return messages
 
     def run_ends(self) -> list[Message]:

@@ -10,7 +10,7 @@ from simulator.errors import InputError
 from simulator.runs.job import Job
 
 # Somewhat under what any game and bot takes, so that only a hopeless run is refused.
-_LEAST_BYTES_PER_DEAL = {"hands": 65, "deals": 10, "plays": 130}
+_LEAST_BYTES_PER_DEAL = {"hands": 45, "plays": 180}
 
 
 def shard_units(job: Job, count: int) -> int:

@@ -17,7 +17,7 @@ from simulator.runs.workers import Workers
 def write_dataset(job: Job, count: int, folder: Folder, placement: Placement, shown: bool) -> None:
     if check_folder(job, count, folder):
         return
-    with Workers(placement, [job]) as workers, resumable(folder, job, count) as writer:
+    with Workers(placement, [job], count) as workers, resumable(folder, job, count) as writer:
         unit = "matches" if job.recipe.kind == "matches" else "deals"
         progress = Progress(count, unit, done=writer.manifest.done, shown=shown)
         fill(writer, job, count, workers, progress)

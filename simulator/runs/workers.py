@@ -25,10 +25,13 @@ _SECONDS_TO_WIND_DOWN = 1.2
 
 
 class Workers:
-    """Open for a whole run, however many rounds of tasks it has. `jobs` are those that it will play."""
+    """Open for a whole run, however many rounds of tasks it has.
 
-    def __init__(self, placement: Placement, jobs: Sequence[Job]) -> None:
-        self._placement, self._jobs = placement, jobs
+    `jobs` are those that it will play, and `units` is the length of the run as remote clients are told it.
+    """
+
+    def __init__(self, placement: Placement, jobs: Sequence[Job], units: int = 0) -> None:
+        self._placement, self._jobs, self._units = placement, jobs, units
         self._exits = ExitStack()
         self._clients: Clients | None = None
         self._executor: Executor
@@ -50,7 +53,9 @@ class Workers:
             if remote:
                 from simulator.bots.remote import Clients
 
-                self._clients = Clients(remote[0], self._placement.listen, self._placement.time_limit)
+                self._clients = Clients(
+                    remote[0], self._units, self._placement.listen, self._placement.time_limit
+                )
                 exits.enter_context(self._clients)
             self._exits = exits.pop_all()
         return self

@@ -1,0 +1,90 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import analytics
+from analytics.contests.search import Search
+from analytics.contests.tuning_log import TuningLog
+from simulator import InputError
+from simulator.bots.weights import weights_of
+from simulator.games import PAOYAO
+
+
+def test_the_search_finds_a_known_best_direction_at_a_pinned_scale():
+    best = np.array([3.0, -1, 0, 2])
+    search = Search(dict(zip("abcd", [2.0, 2, 2, 2], strict=True)), "abcd", 0.5, seed=0)
+    for _ in range(40):
+        candidates = np.array([list(weights.values()) for weights in search.propose()])
+        assert np.linalg.norm(candidates, axis=1) == pytest.approx(4)
+        search.learn(candidates @ best)
+    assert list(search.best().values()) == pytest.approx(4 * best / np.linalg.norm(best), abs=0.01)
+
+
+def test_a_short_run_from_zero_beats_greedy(tmp_path):
+    tables = analytics.tune("paoyao", start="zero", budget=100_000, out=tmp_path / "new" / "w.toml")
+    assert tables["verdict"]["decision"].item() == "better"
+    assert (
+        analytics.arena("paoyao", [tmp_path / "new" / "w.toml", "greedy"], pairs=1000)["result"]["low"][0]
+        > 0.5
+    )
+    log = pd.read_parquet(tmp_path / "new" / "w.log.parquet")
+    assert log["generation"].tolist() == list(range(25))
+    assert log["deals"].iloc[-1] <= 100_000
+    assert log["high"].iloc[0] < log["low"].iloc[-1]
+
+
+def test_an_interrupted_run_ends_with_the_weights_of_an_unbroken_one(tmp_path, monkeypatch):
+    settings = {"budget": 6400, "against": "greedy,self", "seed": 2}
+    analytics.tune("paoyao", out=tmp_path / "whole.toml", workers=1, **settings)
+    append = TuningLog.append
+
+    def interrupt_the_ninth(log, row):
+        if row["generation"] == 8:
+            raise KeyboardInterrupt
+        append(log, row)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt, match="8 generations are kept"):
+        patch.setattr(TuningLog, "append", interrupt_the_ninth)
+        analytics.tune("paoyao", out=tmp_path / "broken.toml", **settings)
+    with pytest.raises(InputError, match="seed is 2, not 3"):
+        analytics.tune("paoyao", out=tmp_path / "broken.toml", **settings | {"seed": 3})
+    analytics.tune("paoyao", out=tmp_path / "broken.toml", **settings)
+    assert (tmp_path / "broken.toml").read_text() == (tmp_path / "whole.toml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("choice", "free"),
+    [
+        ({"only": ["passing"]}, {"passing"}),
+        ({"only": "lead_*", "freeze": ["lead_[sdbf]*"]}, {"lead_height", "lead_pair"}),
+    ],
+)
+def test_frozen_weights_stay(choice, free, tmp_path):
+    analytics.tune("paoyao", out=tmp_path / "w.toml", budget=640, **choice)
+    start, tuned = weights_of(PAOYAO, "heuristic"), weights_of(PAOYAO, tmp_path / "w.toml")
+    assert {name for name in start if tuned[name] != start[name]} == free
+
+
+def test_it_says_plainly_when_nothing_was_gained(tmp_path):
+    tables = analytics.tune("paoyao", out=tmp_path / "w.toml", budget=64, step=20)
+    assert tables["verdict"]["conclusion"].item().startswith("Nothing was gained")
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"freeze": ["pasing"]}, "did you mean passing"),
+        ({"freeze": "*"}, "nothing to tune"),
+        ({"budget": 0}, "budget"),
+    ],
+)
+def test_bad_input(settings, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        analytics.tune("paoyao", out=tmp_path / "w.toml", **settings)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_it_overwrites_no_file_of_the_users(tmp_path):
+    (tmp_path / "w.toml").write_text("passing = 1")
+    with pytest.raises(InputError, match="exists already"):
+        analytics.tune("paoyao", out=tmp_path / "w.toml")

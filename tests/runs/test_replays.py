@@ -1,0 +1,58 @@
+import gc
+
+import pytest
+
+import analytics
+import simulator
+from simulator import InputError
+from tests.support import all_rows, value
+
+
+@pytest.mark.parametrize("game", ["guandan", "paoyao"])
+@pytest.mark.parametrize("source", ["deals", "matches", "arena"])
+def test_with_nothing_changed_every_deal_plays_out_the_same(game, source, tmp_path):
+    bots = ["random", {"passing": -0.7}]
+    if source == "arena":
+        analytics.arena(game, bots, pairs=30, seed=9, out=tmp_path / "run")
+    else:
+        simulator.simulate(game, **{source: 12}, bots=bots, seed=9, out=tmp_path / "run")
+    analytics.replay(tmp_path / "run", plays=True, out=tmp_path / "again")
+    first, again = all_rows(tmp_path / "run"), all_rows(tmp_path / "again")
+    assert [table for table in first if table != "matches" and not first[table].equals(again[table])] == []
+
+
+def test_rules_are_laid_over_the_runs_own(tmp_path):
+    simulator.simulate("guandan", matches=20, bots="greedy", rules={"resist": "never"}, out=tmp_path)
+    arm = analytics.replay(tmp_path, rules={"tribute_lead": "winner"}, where="deal_no > 0 -- not the first")
+    assert arm.sql(
+        "select bool_and(leader = previous_order[1] and tribute != 'resisted') from deals"
+    ).fetchall() == [(True,)]
+
+
+def test_a_sample_is_seeded_and_outlives_its_dataset_object(tmp_path):
+    simulator.simulate("paoyao", deals=200, bots="greedy", out=tmp_path)
+    samples = [
+        analytics.replay(tmp_path, sample=20, seed=s).sql("select deal_id from deals") for s in (1, 1, 2)
+    ]
+    gc.collect()
+    first, same, other = (sample.fetchall() for sample in samples)
+    assert (len(first), first) == (20, same)
+    assert first != other
+
+
+def test_snow_can_be_forced(tmp_path):
+    simulator.simulate("paoyao", deals=500, bots="random", out=tmp_path)
+    offers = value(tmp_path, "select count(*) from deals where snow != 'none'")
+    declined = "select count(*) from deals where snow = 'declined'"
+    assert analytics.replay(tmp_path, snow="never").sql(declined).fetchall() == [(offers,)]
+    assert analytics.replay(tmp_path, snow="always").sql(declined).fetchall() == [(0,)]
+
+
+def test_a_users_bot_must_be_named_again(tmp_path):
+    simulator.simulate("paoyao", deals=2, bots=lambda view: view.moves[-1], out=tmp_path)
+    with pytest.raises(InputError, match="name the bots"):
+        analytics.replay(tmp_path)
+    assert analytics.replay(tmp_path, bots="greedy").sql("select distinct player from seats").fetchall() == [
+        ("greedy",)
+    ]
+    assert analytics.replay(tmp_path, bots="greedy", where="false").sql("from deals").fetchall() == []

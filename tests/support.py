@@ -1,0 +1,64 @@
+"""What tests of every part need."""
+
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import analytics
+from simulator.dataset.folder import Folder
+from simulator.dataset.manifest import Manifest
+from simulator.errors import InputError
+
+ROOT = Path(__file__).parents[1]
+PAIPU = [sys.executable, "-c", "from analytics.cli import main; main()"]
+
+
+def all_rows(location):
+    """Every view's rows, in a fixed order."""
+    with analytics.open(location) as run:
+        return {table: run.sql(f"from {table} order by all").to_arrow_table() for table in run.tables}
+
+
+def assert_same_rows(one, other):
+    ones, others = all_rows(one), all_rows(other)
+    assert list(ones) == list(others)
+    assert [table for table in ones if not ones[table].equals(others[table])] == []
+    assert ones["hands"].num_rows > 0
+
+
+def value(location, query):
+    with analytics.open(location) as run:
+        return run.sql(query).fetchall()[0][0]
+
+
+def snapshot(folder):
+    return {
+        path: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.rglob("*") if path.is_file()
+    }
+
+
+def start_paipu(*arguments, **options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([*PAIPU, *map(str, arguments)], **pipes, **options)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def wait_until(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def recorded(location):
+    """How many deals or matches the manifest records, if there is one yet."""
+    try:
+        return Manifest.load(Folder(location)).done
+    except InputError:
+        return 0

@@ -1,0 +1,36 @@
+import re
+import runpy
+
+import pytest
+
+import analytics
+import simulator
+from analytics.cli import app
+from tests.support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+GENERATED = runpy.run_path(str(ROOT / "docs" / "generate.py"))["PAGES"]
+
+
+@pytest.mark.parametrize("page", GENERATED)
+def test_generated_pages_are_up_to_date(page):
+    assert (ROOT / "docs" / page).read_text(encoding="utf-8") == GENERATED[page](), (
+        "run python docs/generate.py"
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_public_name_and_command_is_in_the_manual():
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    for package in (simulator, analytics):
+        for name in package.__all__:
+            assert getattr(package, name).__name__ == name
+            assert f"{package.__name__}.{name}" in manual
+    groups = [group.typer_instance for group in app.registered_groups]
+    commands = [c.name or c.callback.__name__ for group in groups for c in group.registered_commands]
+    assert [command for command in commands if f"paipu {command}" not in manual] == []
