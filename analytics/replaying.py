@@ -69,11 +69,10 @@ def _script(run: Dataset, where: str | None, sample: int | None, seed: int) -> A
     drawn = (
         "" if sample is None else f"order by hash(deal_id, {seed}) limit {whole_number('the sample', sample)}"
     )
+    wanted = f"(\n{where or 'true'}\n) and leader is not null"
     connection = run._connection.cursor()
     try:
-        connection.execute(
-            f"create temp table chosen as from deals where (\n{where or 'true'}\n) and leader is not null {dealt} {drawn}"
-        )
+        connection.execute(f"create temp table chosen as from deals where {wanted} {dealt} {drawn}")
         deals = connection.sql("from chosen order by deal_id").fetchnumpy()
         masks = connection.sql(
             f"select held_once, held_twice from {hands} semi join chosen using (deal_id) order by deal_id, seat"

@@ -7,7 +7,7 @@ from simulator.errors import InputError
 from simulator.games import game_named
 from simulator.judging import level_of
 from simulator.kernels.partitions import DEEPEST, MOST_SEQUENCES
-from simulator.notation import CardsLike, check_copies, read_cards
+from simulator.notation import CardsLike, is_bare, read_cards
 from simulator.options import RulesLike
 from simulator.settings import rules_of
 
@@ -16,10 +16,9 @@ def fewest_plays(game: str, cards: CardsLike, level: object = None, rules: Rules
     """How many plays the hand needs if nobody ever beats one. Exact, wilds included."""
     known, held = game_named(game), read_cards(cards)
     wild = known.part("referee").wild_card(level_of(known, level), rules_of(known, rules))
-    check_copies(held)
     if len(held) > HAND_SIZE:
         raise InputError(f"a hand has at most {HAND_SIZE} cards, not {len(held)}")
-    if wild and wild[1] in held:
+    if wild and any(is_bare(card) and card[1] == wild[1] for card in held):
         raise InputError(f"give the suit of each {wild[1]}, since {wild} is wild")
     counts = sum(1 << 4 * RANKS.index(card[-1]) for card in held if card != wild)
     return known.part("fewest").FEWEST(counts, held.count(wild), np.empty(MOST_SEQUENCES + DEEPEST, np.int64))

@@ -51,15 +51,11 @@ class Tally:
         self, above: Any, below: Any, bounds: tuple[float, float], *, sequential: bool = False
     ) -> Interval:
         """The ratio of two totals, which is known to lie within `bounds`."""
-        products, pairs = self._products, self.pairs
-        sums = Sums(
-            pairs,
-            *(
-                float(a @ products @ b)
-                for a, b in ((above, PAIR), (below, PAIR), (above, above), (above, below))
-            ),
-            float(below @ products @ below),
+        pairs, factors = (
+            self.pairs,
+            ((above, PAIR), (below, PAIR), (above, above), (above, below), (below, below)),
         )
+        sums = Sums(pairs, *(float(a @ self._products @ b) for a, b in factors))
         if pairs < 2:
             return Interval(sums.y / sums.n if pairs else math.nan)
         estimate, (least, most) = sums.y / sums.n, bounds

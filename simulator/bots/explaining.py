@@ -26,17 +26,16 @@ def explain(view: View, weights: WeightsLike = "heuristic") -> pd.DataFrame:
     values, keeps = np.zeros((len(moves), len(named))), np.zeros(len(moves), np.int64)
     considered = bot.MEASURE(record, mind, values, keeps)
 
-    plays = {}
-    for keep in set(keeps.tolist()):
-        mind["keep"] = keep
-        engine.list_moves(record, mind, cards)
-        plays |= {i: as_play(game, moves[i], *cards[i].tolist()) for i in np.flatnonzero(keeps == keep)}
+    plays = [
+        as_play(game, move, *engine.cards_for(record, move, keep))
+        for move, keep in zip(moves, keeps, strict=True)
+    ]
     parts = pd.DataFrame(values * list(named.values()) + 0.0, columns=list(named))
     head = pd.DataFrame(
         {
-            "kind": [plays[i].kind for i in range(len(moves))],
-            "rank": [plays[i].rank for i in range(len(moves))],
-            "cards": [" ".join(plays[i].cards) or None for i in range(len(moves))],
+            "kind": [play.kind for play in plays],
+            "rank": [play.rank for play in plays],
+            "cards": [" ".join(play.cards) or None for play in plays],
             "chosen": [move == chosen for move in moves],
             "considered": np.arange(len(moves)) < considered,
             "score": parts.sum(axis=1),

@@ -49,6 +49,8 @@ def compile_guest(game: Game, function: Any) -> Any:
     moves = types.Array(types.int64, 1, "C", readonly=True)
     try:
         own = numba.njit(types.int64(numba.from_dtype(layout), moves), boundscheck=True)(function.py_func)
+    except KeyError as error:
+        raise unknown(f"member of the view in {function.__name__}:", error.args[0], layout.names) from error
     except (NumbaError, TypeError) as error:
         cause = " ".join(str(error).split())[:400]
         raise InputError(f"numba cannot compile {function.__name__}(view, moves): {cause}") from error

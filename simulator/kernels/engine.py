@@ -104,6 +104,9 @@ class Engine:
                 cards[index, 0], cards[index, 1] = moves.cards_for(view, mind.moves[index], mind.keep)
             return mind.n_moves
 
+        def cards_for(view: Record, move: int, keep: int) -> tuple[int, int]:
+            return moves.cards_for(view, move, keep)
+
         def score(table: Record) -> int:
             return deal.score(table)
 
@@ -120,6 +123,7 @@ class Engine:
         self.play = entry(play, word(table, script, mind[::1], bots, out, word), "engine")
         self.open_deal = entry(open_deal, types.void(table, script), "opening of a deal")
         self.list_moves = entry(list_moves, word(view, mind, word[:, ::1]), "list of moves")
+        self.cards_for = entry(cards_for, types.UniTuple(word, 2)(view, word, word), "choice of suits")
         self.step = entry(step, types.void(table, word, word, word), "single step")
         self.close_deal = entry(close_deal, word(table, out), "close of a deal")
         self.score = entry(score, word(table), "scoring")

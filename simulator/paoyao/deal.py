@@ -16,7 +16,7 @@ EVERY_POINT, FLAG_POINTS, WINNING_POINTS, MOST_FOR_SNOW = 200, 90, 140, 20
 
 _PARTNER_LEADS = PaoyaoRules.code("lead_after_out", "partner")
 _UNSCORED = PaoyaoRules.code("cards_in_hand", "unscored")
-_HOLDER_SCORES = PaoyaoRules.code("cards_in_hand", "holder")
+HOLDER_SCORES = PaoyaoRules.code("cards_in_hand", "holder")
 _N_RANKS = len(PLAY_RANKS)
 
 
@@ -99,7 +99,7 @@ def _finish(table: Record) -> None:
     view.stage = OVER
     if view.rules.cards_in_hand != _UNSCORED and (tricks.team_is_out(view, 0) or tricks.team_is_out(view, 1)):
         for seat in range(SEATS):
-            team = seat & 1 if view.rules.cards_in_hand == _HOLDER_SCORES else 1 - (seat & 1)
+            team = seat & 1 if view.rules.cards_in_hand == HOLDER_SCORES else 1 - (seat & 1)
             view.points[team] += points_in(table.counts[seat])
     losers = view.points[1 - view.winner]
     if table.snow == ESCAPED and losers <= MOST_FOR_SNOW:

@@ -11,7 +11,7 @@ from simulator.kernels.scoring import Features
 from simulator.kernels.threats import nearness, sum_of_chances, sum_of_heights
 from simulator.kernels.tricks import team_is_out
 from simulator.paoyao import moves as p
-from simulator.paoyao.deal import FLAG_POINTS, MOST_FOR_SNOW
+from simulator.paoyao.deal import EVERY_POINT, FLAG_POINTS, HOLDER_SCORES, MOST_FOR_SNOW
 from simulator.paoyao.position import Choice, chance_to_hold
 from simulator.paoyao.ranks import by_height, points_in
 
@@ -143,7 +143,7 @@ def plays_left_in_flag_race(view: Record, c: Choice) -> float:
 @when("always")
 def worth_while_points_remain(view: Record, c: Choice) -> float:
     """The hand's worth, by the share of the points that are still to be played."""
-    return c.after.worth * (1 - points_in(view.played) / 200)
+    return c.after.worth * (1 - points_in(view.played) / EVERY_POINT)
 
 
 # Any play
@@ -415,10 +415,12 @@ def overtake_as_partner_nears(view: Record, c: Choice) -> float:
 @when("snows")
 def snow_gain(view: Record, c: Choice) -> float:
     """What snowing should gain over declining, given the penalty for failing and a rough chance of that."""
-    loose = points_in(w.WHOLE_PACK - view.played - view.counts) + view.pot
-    over = team_is_out(view, 0) or team_is_out(view, 1)
-    if _theirs(view) + loose <= MOST_FOR_SNOW or (over and view.rules.cards_in_hand == 0):
-        escape = 0.0
+    theirs, untaken = _theirs(view), EVERY_POINT - _ours(view) - _theirs(view)
+    if team_is_out(view, 0) or team_is_out(view, 1):
+        escape = 1.0 * (theirs + untaken * (view.rules.cards_in_hand == HOLDER_SCORES) > MOST_FOR_SNOW)
     else:
-        escape = 1 / (1 + math.exp(2.0 - 0.1 * _theirs(view) - 0.03 * loose + 0.5 * c.after.bombs))
-    return (1 - escape) * (1 if _theirs(view) else 2) + escape * (view.rules.failed_snow_score - 1)
+        # A logistic fit to the offers in 100,000 deals of the heuristic against itself.
+        log_odds = -1.37 + 0.047 * theirs + 0.011 * untaken + 0.028 * (c.at.next_left + c.at.previous_left)
+        log_odds += 0.16 * c.after.plays - 0.23 * c.after.bombs - 0.74 * c.after.big_bombs
+        escape = (theirs + untaken > MOST_FOR_SNOW) / (1 + math.exp(-log_odds))
+    return (1 - escape) * (1 if theirs else 2.2) + escape * (view.rules.failed_snow_score - 1)

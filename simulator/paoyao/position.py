@@ -17,7 +17,7 @@ from simulator.paoyao.ranks import ACE_HEIGHT, by_height, points_in
 
 candidates = p.legal_moves
 
-# For each rung, the size of bomb that it stands on or just above, and whether it tops all of that size.
+# For each rung, the size of bomb that it stands on or just above.
 _SIZE_AT_RUNG = np.array([2, 3, 3, 4, 4, 4, 5, 5, 5, 6, 6, 6, 7, 8, 8, 8, 8, 8, 8, 8])
 
 

@@ -89,10 +89,8 @@ def new_job(
     drawn_tribute: bool = False,
 ) -> Job:
     """Check what a user asked for."""
-    if game.has_levels and (level is None or plain_name(level) == ANY_LEVEL):
-        rank = None
-    else:
-        rank = level_of(game, level)
+    is_drawn = game.has_levels and (level is None or plain_name(level) == ANY_LEVEL)
+    rank = None if is_drawn else level_of(game, level)
     if kind == "matches" and level is not None and rank != "2":
         raise InputError("a match starts at level 2 (G6); a level goes with independent deals")
     held = parse_hold(hold or {}, suits_matter=game.has_levels)

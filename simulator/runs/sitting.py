@@ -61,7 +61,7 @@ class Sitting:
     def compile(self) -> None:
         """Compile ahead, so that no worker and no progress bar waits for it."""
         engine = self._engine
-        stepwise = [engine.open_deal, engine.list_moves, engine.step, engine.close_deal]
+        stepwise = [engine.open_deal, engine.list_moves, engine.cards_for, engine.step, engine.close_deal]
         for entry in (
             [engine.deal_hands] if not self._bots else [engine.play] if self._job.is_compiled else stepwise
         ):
@@ -151,18 +151,16 @@ class Sitting:
             raise self._blame(f"chose wrongly: {error}") from None
 
     def _compiled_choice(self, view: View, function: Any, mind: Any) -> Choice:
-        record, cards = self._table["public"], np.empty((len(mind["moves"]), 2), np.int64)
+        record = self._table["public"]
         if mind["is_guest"]:
-            self._engine.list_moves(record, mind, cards)
+            self._engine.list_moves(record, mind, np.empty((len(mind["moves"]), 2), np.int64))
         try:
             move = function(view._record, mind)
         except Exception as error:
             raise self._blame(f"raised {type(error).__name__}({error})") from error
-        # Listed after the choice, so that the suits spare what the bot has asked to keep.
-        legal = mind["moves"][: self._engine.list_moves(record, mind, cards)].tolist()
-        self._check(0 if move in legal else ILLEGAL_MOVE)
-        once, twice = cards[legal.index(move)].tolist()
-        return move, once, twice
+        if mind["is_guest"] and move not in mind["moves"][: mind["n_moves"]]:
+            self._check(ILLEGAL_MOVE)
+        return move, *self._engine.cards_for(record, move, mind["keep"])
 
     def _turned_by(self) -> int:
         return int(self._table["setup"]["unit"]) % 2 if self._job.recipe.duplicate else 0

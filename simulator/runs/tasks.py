@@ -65,7 +65,7 @@ def run_task(task: Task, link: Link | None = None) -> Result:
         link = Link(threading.Event(), lambda units: None, None)
     sitting = Sitting(job, task.start, task.stop, task.script, link.clients)
     writer = ShardWriter(task.folder, job.recipe, task.start) if task.folder else None
-    outcomes, unfinished, error = [], {}, None
+    outcomes, unfinished, error = [], Batch(), None
     while not (error or link.stopping.is_set() or sitting.unit == task.stop):
         try:
             while not (link.stopping.is_set() or sitting.unit == task.stop or sitting.is_full):

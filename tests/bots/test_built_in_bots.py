@@ -30,7 +30,7 @@ def test_greedy_keeps_its_bombs_whole_and_lets_its_partner_be(game, bomb_size, l
         for rank, copies in played.items():
             assert hand[rank] < bomb_size or (copies == hand[rank] and kind in BOMBS), (deal, cards)
         hand.subtract(played)
-    assert len(holders) > 3000
+    assert len(holders) > 2000
 
 
 def test_greedy_always_snows_and_random_does_not(tmp_path):

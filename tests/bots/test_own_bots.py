@@ -88,7 +88,7 @@ def test_a_failing_bot_stops_the_run_with_what_reproduces_it(bot, cause, others,
         (
             "import numba\n@numba.njit\ndef good(view, moves): return view.hands",
             "good",
-            "numba cannot compile",
+            "unknown member of the view",
         ),
     ],
 )

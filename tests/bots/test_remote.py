@@ -124,7 +124,8 @@ def test_four_clients_play_a_match(tmp_path):
 
 def test_actions_are_laid_out_as_the_clients_expect(tmp_path):
     client, hold = Client(), {0: "SB SB HR HR H2 SA C3 D4 S5 SK CK DK S3"}
-    bots = ["remote", "greedy", "greedy", "greedy"]
+    # The others pass whenever they may, so the client soon leads with nearly its whole hand.
+    bots = ["remote", *[lambda view: view.moves[0]] * 3]
     with_clients(
         [client],
         lambda at: simulator.simulate(

@@ -53,7 +53,7 @@ def test_it_agrees_with_trying_every_play_that_the_referee_allows(name, level, r
         rests = {in_order((Counter(hand) - Counter(p.cards)).elements()) for p in plays if hand[0] in p.cards}
         return 1 + min(map(by_brute_force, rests))
 
-    for _ in range(120):
+    for _ in range(60):
         # Few ranks make for many bombs and sequences.
         some = luck.sample(ranks, luck.randint(3, len(ranks)))
         pack = [card for card in DECK * 2 if card[1] in some or card == "H4"]

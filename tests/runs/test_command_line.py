@@ -25,7 +25,7 @@ def here(tmp_path, monkeypatch):
     [
         ("deal poker --deals 1 --out new", "guandan, paoyao"),
         ("deal guandan --deals 0 --out new", "1 or more"),
-        ("deal guandan --deals many --out new", "many"),
+        ("deal guandan --deals many --out new", "--deals"),
         ("deal guandan --deals 1 --out new --level 1", "level"),
         ("deal paoyao --deals 1 --out new --level 2", "no levels"),
         ("deal guandan --deals 1 --out new --seed -1", "seed"),
