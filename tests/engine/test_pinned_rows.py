@@ -12,8 +12,20 @@ import simulator
 from simulator.games import GAMES
 
 PINNED = {
-    ("guandan", 1): {"random": "", "greedy": "", "heuristic": "", "arena": "", "hands": ""},
-    ("paoyao", 1): {"random": "", "greedy": "", "heuristic": "", "arena": "", "hands": ""},
+    ("guandan", 1): {
+        "random": "6f0360b782f7",
+        "greedy": "ed8943a14c1b",
+        "heuristic": "179170b76e43",
+        "arena": "f04c69a50802",
+        "hands": "0a81f14ccaa2",
+    },
+    ("paoyao", 1): {
+        "random": "039351727575",
+        "greedy": "7c2db5c14955",
+        "heuristic": "66ad441f27bf",
+        "arena": "eece498d4cac",
+        "hands": "b8840d4e594b",
+    },
 }
 
 COLUMNS = {
