@@ -103,15 +103,32 @@ def legal_plays(hand: Iterable[str], to_beat: Play | None, level: str, rules: Gu
     hand, wild = sorted(hand), wild_card(level, rules)
     wilds = tuple(card for card in hand if card == wild)
     naturals = [card for card in hand if card != wild]
-    found = set()
-    for shape in SHAPES:
-        # Only a play's kind, rank and size decide what it beats.
-        sample = Play(shape.kind, shape.rank, ("S2",) * len(shape.ranks))
-        if to_beat is None or beats(sample, to_beat, level):
+    held, found = "".join(card[1] for card in naturals), set()
+    for shape in _shapes_over(to_beat and _sample(to_beat.kind, to_beat.rank, to_beat.size), level):
+        if sum(max(needed - held.count(rank), 0) for rank, needed in _needs(shape.ranks)) <= len(wilds):
             for chosen in _choices(shape, naturals, len(wilds)):
                 if _suits_allow(shape, chosen, level):
-                    found.add(Play(shape.kind, shape.rank, (*chosen, *wilds[: sample.size - len(chosen)])))
+                    found.add(
+                        Play(shape.kind, shape.rank, (*chosen, *wilds[: len(shape.ranks) - len(chosen)]))
+                    )
     return sorted(found, key=lambda p: (_height(p, level), p.cards.count(wild), p.cards))
+
+
+def _sample(kind: str, rank: str | None, size: int) -> Play:
+    """Only a play's kind, rank and size decide what it beats."""
+    return Play(kind, rank, ("S2",) * size)
+
+
+@cache
+def _shapes_over(to_beat: Play | None, level: str) -> list[Shape]:
+    return [
+        s for s in SHAPES if to_beat is None or beats(_sample(s.kind, s.rank, len(s.ranks)), to_beat, level)
+    ]
+
+
+@cache
+def _needs(ranks: str) -> list[tuple[str, int]]:
+    return list(Counter(ranks).items())
 
 
 def _height(play: Play, level: str) -> tuple[int, int]:
@@ -159,7 +176,7 @@ def _suits_allow(shape: Shape, naturals: list[str], level: str) -> bool:
 def _choices(shape: Shape, naturals: list[str], wilds: int) -> Iterator[list[str]]:
     """Each choice of natural cards that leaves no more of a shape unfilled than there are wilds."""
     by_rank = []
-    for rank, needed in Counter(shape.ranks).items():
+    for rank, needed in _needs(shape.ranks):
         held = [card for card in naturals if card[1] == rank and shape.suit in (None, card[0])]
         fewest = needed if rank in JOKERS else max(needed - wilds, 0)
         by_rank.append({part for size in range(fewest, needed + 1) for part in combinations(held, size)})
