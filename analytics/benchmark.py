@@ -57,6 +57,11 @@ def bench(*, seconds: float = 6, progress: bool = True) -> dict[str, pd.DataFram
         work.measure()  # Compiling and importing are start-up.
         for _ in range(2):
             work.deals = max(int(work.measure() * seconds / ROUNDS), 200)
+    for work, baseline in comparisons:
+        if baseline and baseline.clock is time.perf_counter:
+            baseline.deals = work.deals = (
+                2 * baseline.deals
+            )  # The very same run, with enough shards to share.
     shown = Progress(ROUNDS * len(works), "timings", shown=progress)
     for _ in range(ROUNDS):
         for work in works:

@@ -1,6 +1,7 @@
 """The messages of the NJUPT competition protocol."""
 
 import json
+from functools import lru_cache
 from typing import Any
 
 from simulator.bots.view import View
@@ -148,25 +149,31 @@ class Protocol:
         return sorted(cards, key=lambda card: (referee.rank_value(card[1], self._level), CARD_BITS[card]))
 
     def _action(self, play: Play) -> list[Any]:
-        if play == PASS:
-            return ["PASS", "PASS", "PASS"]
-        if play.kind in _STAGES:
-            return [_STAGES[play.kind], _STAGES[play.kind], list(play.cards)]
-        if play.kind == "four_jokers":
-            # The competition's clients know four jokers by this name, and fail on any other.
-            return ["Bomb", "JOKER", list(play.cards)]
-        return [_TYPES[play.kind], play.rank, self._laid_out(play)]
+        return _action(play, self._level, self._rules)
 
-    def _laid_out(self, play: Play) -> list[str]:
-        """Clients read cards by place: a triple before its pair, a sequence from low to high, wilds in their gaps."""
-        wild = referee.wild_card(self._level, self._rules)
-        gaps = iter(referee.stand_ins(play, self._level, self._rules) if wild in play.cards else ())
-        faces = [(next(gaps) if card == wild else card)[-1] for card in play.cards]
-        line = RANKS[RANKS.index(str(play.rank)) : 13] + RANKS
-        places = [
-            (line.find(face) % len(line), card == wild) for face, card in zip(faces, play.cards, strict=True)
-        ]
-        return [card for _, card in sorted(zip(places, play.cards, strict=True))]
+
+@lru_cache(maxsize=1 << 16)
+def _action(play: Play, level: str, rules: GuandanRules) -> list[Any]:
+    if play == PASS:
+        return ["PASS", "PASS", "PASS"]
+    if play.kind in _STAGES:
+        return [_STAGES[play.kind], _STAGES[play.kind], list(play.cards)]
+    if play.kind == "four_jokers":
+        # The competition's clients know four jokers by this name, and fail on any other.
+        return ["Bomb", "JOKER", list(play.cards)]
+    return [_TYPES[play.kind], play.rank, _laid_out(play, level, rules)]
+
+
+def _laid_out(play: Play, level: str, rules: GuandanRules) -> list[str]:
+    """Clients read cards by place: a triple before its pair, a sequence from low to high, wilds in their gaps."""
+    wild = referee.wild_card(level, rules)
+    gaps = iter(referee.stand_ins(play, level, rules) if wild in play.cards else ())
+    faces = [(next(gaps) if card == wild else card)[-1] for card in play.cards]
+    line = RANKS[RANKS.index(str(play.rank)) : 13] + RANKS
+    places = [
+        (line.find(face) % len(line), card == wild) for face, card in zip(faces, play.cards, strict=True)
+    ]
+    return [card for _, card in sorted(zip(places, play.cards, strict=True))]
 
 
 def _notice(stage: str, **details: Any) -> Message:
