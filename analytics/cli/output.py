@@ -6,6 +6,7 @@ import math
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TextIO
 
 from analytics.cli.arguments import Format
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Rows = Iterable[Sequence[Any]]
+
+MOST_TABLE_ROWS = 100_000
+"""A table is held in memory to find its widths."""
 
 
 def note(text: str) -> None:
@@ -93,7 +97,8 @@ def _print_aligned(columns: Sequence[str], rows: Rows) -> None:
     """Columns as wide as their values: a number is never cut or folded to fit the terminal."""
     from rich.cells import cell_len
 
-    values = [[_plain(value) for value in row] for row in rows]
+    rows = iter(rows)
+    values = [[_plain(value) for value in row] for row in islice(rows, MOST_TABLE_ROWS)]
     cells = [[printable(column) for column in columns], *([_cell(value) for value in row] for row in values)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     numeric = [any(type(row[i]) in (int, float) for row in values) for i in range(len(columns))]
@@ -104,6 +109,8 @@ def _print_aligned(columns: Sequence[str], rows: Rows) -> None:
             gap + cell if right else cell + gap for cell, gap, right in zip(line, gaps, numeric, strict=True)
         )
         print("  ".join(padded).rstrip())
+    if next(rows, None) is not None:
+        note(f"These are only the first {MOST_TABLE_ROWS:,} rows; --format csv or json prints them all.")
 
 
 def _cell(value: Any) -> str:

@@ -2,6 +2,8 @@
 
 import os
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,13 +56,15 @@ class Folder:
         return f"{self.root}/{name}"
 
     def read(self, name: str) -> bytes:
-        return self.fs.cat_file(self.path(name))
+        with self._reaching():
+            return self.fs.cat_file(self.path(name))
 
     def write(self, name: str, content: bytes | memoryview) -> None:
         """Readers see the whole of the file or none of it."""
         path = self.path(name)
         if not self.is_local:
-            self.fs.pipe_file(path, bytes(content))
+            with self._reaching():
+                self.fs.pipe_file(path, bytes(content))
             return
         parent, base = os.path.split(path)
         os.makedirs(parent, exist_ok=True)
@@ -84,11 +88,22 @@ class Folder:
     def listing(self, subfolder: str = "") -> dict[str, FileInfo]:
         """The entries of the folder, or of one inside it, by their names relative to the folder."""
         try:
-            entries = self.fs.ls(self.path(subfolder).rstrip("/") or "/", detail=True)
+            with self._reaching():
+                entries = self.fs.ls(self.path(subfolder).rstrip("/") or "/", detail=True)
         except (FileNotFoundError, NotADirectoryError):
             return {}
         prefix = f"{subfolder}/" if subfolder else ""
         return {prefix + entry["name"].rstrip("/").rsplit("/", 1)[-1]: _file_info(entry) for entry in entries}
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        """Each store's library has errors of its own, for missing credentials or a dead endpoint."""
+        try:
+            yield
+        except OSError:
+            raise
+        except Exception as error:
+            raise ConnectionError(f"cannot reach {self}: {error}") from error
 
 
 def _file_info(entry: dict[str, Any]) -> FileInfo:

@@ -194,6 +194,6 @@ def test_format_1_opens_whole(game):
     folder = ROOT / "tests" / "fixtures" / "format-1"
     expected = json.loads((folder / f"{game}.json").read_text())
     for table, rows in all_rows(folder / game).items():
-        assert rows.select(expected[table]).to_pydict() == expected.pop(table)
+        assert rows.select(list(expected[table])).to_pydict() == expected.pop(table)
     assert expected == {}
     assert analytics.verify(folder / game).faults == []

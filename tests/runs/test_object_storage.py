@@ -7,7 +7,7 @@ import analytics
 import simulator
 from simulator.dataset.folder import Folder
 from simulator.dataset.lock import LEASE_SECONDS, LOCK
-from tests.support import assert_same_rows, recorded, start_paipu, wait_until
+from tests.support import assert_same_rows, free_port, recorded, start_paipu, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -63,3 +63,12 @@ def test_a_store_that_refuses_gives_one_line(bucket):
     process = start_paipu("deal", "paoyao", "--deals", 1, "--out", "s3://no-such-bucket/run")
     said = process.communicate()[1]
     assert (process.returncode, said.count("\n")) == (2, 1)
+
+
+def test_an_endpoint_that_is_dead_gives_one_line(bucket, monkeypatch):
+    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{free_port()}")
+    monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
+    process = start_paipu("sql", f"{bucket}/run", "select 1")
+    said = process.communicate()[1]
+    assert (process.returncode, said.count("\n")) == (2, 1)
+    assert "cannot reach" in said
