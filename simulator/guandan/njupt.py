@@ -173,7 +173,7 @@ def _laid_out(play: Play, level: str, rules: GuandanRules) -> list[str]:
     places = [
         (line.find(face) % len(line), card == wild) for face, card in zip(faces, play.cards, strict=True)
     ]
-    return [card for _, card in sorted(zip(places, play.cards, strict=True))]
+    return [card for _, card in sorted(zip(places, play.cards, strict=True), key=lambda placed: placed[0])]
 
 
 def _notice(stage: str, **details: Any) -> Message:
