@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
+from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from simulator.errors import InputError, unknown
 
@@ -124,6 +124,7 @@ class Chart:
     def _scale_values(self, axes: Axes, axis: Axis) -> None:
         if self.log:
             (axes.set_yscale if self.curve else axes.set_xscale)("log")
+            axis.set_major_locator(LogLocator(numticks=5))
             axis.set_minor_locator(NullLocator())
         elif self.long_tail:
             axes.set_xscale("asinh")
@@ -189,5 +190,5 @@ def _label(key: object) -> str:
 
 
 def _tick(value: float) -> str:
-    text = f"{value:.0e}".replace("e-0", "e-") if 0 < abs(value) < 1e-4 else f"{round(value, 9) + 0:g}"
+    text = f"{value:.0e}".replace("e-0", "e-") if 0 < abs(value) < 9e-5 else f"{round(value, 9) + 0:g}"
     return text.replace("-", "−")
