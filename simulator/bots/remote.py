@@ -23,6 +23,8 @@ from simulator.safe_text import printable
 log = logging.getLogger("paipu")
 
 _POLL_SECONDS = 0.2
+_SECONDS_TO_SETTLE = 0.5
+"""ws4py, on which the competition's clients are built, fails if a message arrives together with the handshake."""
 _LONGEST_REPLY = 1 << 16
 
 
@@ -134,6 +136,7 @@ class Clients:
                 with suppress(queue.Empty):
                     self._seated[place] = self._arrivals.get(timeout=_POLL_SECONDS)
             log.warning("The client %s has position %d.", self._seated[place].name, place)
+        time.sleep(_SECONDS_TO_SETTLE)
 
     def _send(self, place: int, message: dict[str, Any]) -> None:
         try:
