@@ -19,6 +19,8 @@ _PUNCTUATION = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "�
 def read_settings(path: str | os.PathLike[str], game: Game, section: str) -> dict[str, Any]:
     """The values of a file for `game`, which may stand at the top or under `[section]`."""
     text = unicodedata.normalize("NFKC", read_text(path)).translate(_PUNCTUATION)
+    if not text.strip():
+        raise InputError(f"{path} is empty")
     try:
         document = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:

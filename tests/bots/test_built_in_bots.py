@@ -106,6 +106,7 @@ def test_a_weights_file_is_laid_over_its_base(tmp_path):
         ("plays_left = nan", "must be a number"),
         ("plays_left = true", "must be a number"),
         ("plays_left = 1,5", "not valid TOML"),
+        ("\n", "is empty"),
         ("format = 2", "has format 2"),
         ("plays_left = 1\n[weights]\nplays_left = 2", "twice"),
     ],
