@@ -1,6 +1,6 @@
 """Tables in their stored form as Arrow, from a kernel's buffers or from rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -48,8 +48,10 @@ def new_buffers(layout: np.dtype[Any]) -> Any:
 
 
 def from_buffers(table: Table, buffers: Any, players: Sequence[str]) -> pa.Table:
-    """The rows that a kernel wrote. The result owns its memory, so the buffers can be filled again."""
-    arrays = [_array(column, buffers, players) for column in table.stored]
+    """The rows that a kernel wrote. The buffers must not be filled again."""
+    # Turns are many and soon written. Other rows wait for a full row group, and would hold all the buffers.
+    keep = np.asarray if table.name == "plays" else _copied
+    arrays = [_array(column, buffers, players, keep) for column in table.stored]
     return pa.Table.from_arrays(arrays, schema=arrow_schema(table))
 
 
@@ -65,20 +67,20 @@ def _arrow_type(column: Column) -> pa.DataType:
     return _ARROW_TYPES[column.type]
 
 
-def _array(column: Column, buffers: Any, players: Sequence[str]) -> pa.Array:
+def _array(column: Column, buffers: Any, players: Sequence[str], keep: Callable[[Any], Any]) -> pa.Array:
     # Array.from_buffers throughout: `pa.array` would import pandas, which takes longer than a small run.
     rows = int(buffers["rows"])
     if column.is_free_text:
         offsets = buffers[f"{column.name}_offsets"][: rows + 1]
         text = buffers[column.name][: offsets[-1]]
-        return _wrap(pa.string(), rows, _bitmap(offsets[1:] != offsets[:-1]), _copied(offsets), _copied(text))
+        return _wrap(pa.string(), rows, _bitmap(offsets[1:] != offsets[:-1]), keep(offsets), keep(text))
     values = buffers[column.name][:rows]
     present = _bitmap(values != NULL) if column.optional else None
     if column.type == "BOOLEAN":
         return _wrap(pa.bool_(), rows, present, _bitmap(values))
     if column.labels is None:
-        return _wrap(_ARROW_TYPES[column.type], rows, present, _copied(values))
-    codes = _wrap(pa.int32(), rows, present, _copied(values))
+        return _wrap(_ARROW_TYPES[column.type], rows, present, keep(values))
+    codes = _wrap(pa.int32(), rows, present, keep(values))
     if column.type == "INTEGER[]":
         return _lists(tuple(map(tuple, column.labels))).take(codes)
     return pa.DictionaryArray.from_arrays(codes, _texts(tuple(column.labels or players)), safe=False)

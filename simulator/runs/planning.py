@@ -19,8 +19,10 @@ def shard_units(job: Job, count: int) -> int:
         deals = min(max(count // 8, 25_000), 250_000)
     elif job.is_compiled:
         # A shard's files cost about as much time as a thousand deals of the simple bots.
-        least = 4_000 if all(bot.type in ("random", "greedy") for bot in job.bots) else 1_500
-        deals = min(max(count * job.deals_per_unit // 16, least), 40_000)
+        shards, least = (
+            (6, 4_000) if all(bot.type in ("random", "greedy") for bot in job.bots) else (16, 1_500)
+        )
+        deals = min(max(-(-count * job.deals_per_unit // shards), least), 40_000)
     else:
         deals = 20 if any(bot.type == "remote" for bot in job.bots) else 500
     return max(deals // job.deals_per_unit, 1)

@@ -76,11 +76,10 @@ class Sitting:
             self._play_from_python(stopped)
 
     def take_rows(self) -> dict[str, pa.Table]:
-        """Empty the buffers."""
+        """Hand over the buffers, and go on with new ones."""
         tables = self._game.tables
         batch = {n: from_buffers(tables[n], self._out[n], self._job.players) for n in self._job.recipe.tables}
-        for name in tables:
-            self._out[name]["rows"] = 0
+        self._out = new_buffers(self._engine.state.OUTPUT)
         return batch
 
     def _seat(self, bot: Bot, mind: Any) -> Any:
