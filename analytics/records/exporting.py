@@ -34,7 +34,9 @@ def export(dataset: DatasetLike, out: str | os.PathLike[str], *, deal: int | Non
         elif "plays" not in stored.dataset.tables:
             log.warning("%s has no turns, so its records have none", stored.name)
         if stored.recipe.duplicate and deal is None:
-            log.warning("a record does not mark the arena's pairs: studies of its import will take them apart")
+            log.warning(
+                "a record does not mark the arena's pairs: studies of its import will take them apart"
+            )
         # Without a byte order mark, Excel misreads Chinese names.
         with replacing(out, "utf-8-sig" if is_csv else "utf-8") as file:
             return (_write_csv if is_csv else _write_text)(file, stored, _refereed(stored, deals))

@@ -37,9 +37,9 @@ LEAD = f"{DEAL} and turn = 0"
 TAMPERINGS = [
     ("guandan", "plays", f"update t set cards = 'HR HR HR' where {LEAD}", "C1", 0),
     ("guandan", "plays", f"update t set cards = 'XX' where {LEAD}", "C1", 0),
-    ("guandan", "plays", f"update t set cards = null, kind = 'pass' where {LEAD}", "C2", 0),
-    ("guandan", "plays", f"update t set kind = 'four_jokers' where {LEAD}", "G3", 0),
-    ("guandan", "plays", f"update t set play_rank = null where {LEAD}", "C2", 0),
+    ("guandan", "plays", f"update t set cards = null, reading = 'pass' where {LEAD}", "C2", 0),
+    ("guandan", "plays", f"update t set reading = 'four_jokers R' where {LEAD}", "G3", 0),
+    ("guandan", "plays", f"update t set reading = split_part(reading, ' ', 1) where {LEAD}", "C2", 0),
     ("guandan", "plays", f"update t set seat = (seat + 1) % 4 where {LEAD}", "G1[23]", 0),
     ("guandan", "plays", f"update t set seat = (seat + 1) % 4 where {DEAL} and turn = 1", "C2", 1),
     ("guandan", "plays", f"update t set trick = 9 where {DEAL} and turn = 2", "C2", 2),
@@ -108,7 +108,7 @@ def test_a_changed_rule_in_the_manifest(copy_of):
 
 def test_an_altered_file_is_named_and_still_replayed(copy_of, paipu):
     folder = copy_of("guandan")
-    tamper(folder, "plays", f"update t set kind = 'four_jokers' where {LEAD}", cover_up=False)
+    tamper(folder, "plays", f"update t set reading = 'four_jokers R' where {LEAD}", cover_up=False)
     status, out, _ = paipu("verify", folder, "--format", "json")
     file_fault, deal_fault = json.loads(out)
     assert (status, file_fault["file"][:6]) == (1, "plays/")
