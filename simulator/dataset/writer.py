@@ -2,12 +2,12 @@
 
 import itertools
 import logging
-import os
 import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from pathlib import Path
 
 import pyarrow as pa
 
@@ -51,8 +51,9 @@ class DatasetWriter:
 
 def existing_manifest(folder: Folder, recipe: Recipe, count: int | None) -> Manifest | None:
     """The manifest of the dataset to carry on with, or None for a new one. Anything else is refused."""
-    if folder.is_local and os.path.isfile(folder.root):
-        raise InputError(f"{folder} is a file; name a new or empty folder")
+    for path in (Path(folder.root), *Path(folder.root).parents) if folder.is_local else ():
+        if path.is_file():
+            raise InputError(f"{path} is a file; name a new or empty folder")
     names = [n for n in folder.listing() if n not in {LOCK, *_DESKTOP_LITTER} and not n.endswith(UNFINISHED)]
     if not names:
         return None

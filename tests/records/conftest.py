@@ -13,7 +13,7 @@ def runs(tmp_path_factory):
     options = {"guandan": {"max_deals": 8}, "paoyao": {"deals_per_match": 4}}
     return {
         game: simulator.simulate(
-            game, matches=3, bots=MIXED_BOTS, rules=rules, seed=1, out=folder / game, workers=1
+            game, matches=3, bots=MIXED_BOTS, rules=rules, seed=4, out=folder / game, workers=1
         )
         for game, rules in options.items()
     }
