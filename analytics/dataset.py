@@ -105,7 +105,11 @@ class Dataset:
             if table.name in manifest.recipe.tables
         ]
         if parts:
-            self._connection.execute(f"create view {table.name} as {' union all '.join(parts)}")
+            try:
+                self._connection.execute(f"create view {table.name} as {' union all '.join(parts)}")
+            except duckdb.Error as error:
+                cause = str(error).splitlines()[0]
+                raise InputError(f"the files of {table.name} are not as paipu writes them: {cause}") from None
             self.tables.append(table.name)
 
     def _select(self, table: Table, folder: Folder, manifest: Manifest) -> str:
