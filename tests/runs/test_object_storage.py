@@ -33,11 +33,11 @@ def test_a_dataset_is_written_read_and_repaired(bucket, name, tmp_path):
 
 
 def test_a_killed_run_is_carried_on(bucket, tmp_path):
-    command, url = ["simulate", "paoyao", "--deals", 80_000, "--out"], f"{bucket}/run"
+    command, url = ["simulate", "paoyao", "--deals", 160_000, "--out"], f"{bucket}/run"
     process = start_paipu(*command, url)
     wait_until(lambda: recorded(url) or process.poll() is not None)
     with pytest.raises(simulator.InputError, match="another run is writing"):
-        simulator.simulate("paoyao", deals=80_000, out=url)
+        simulator.simulate("paoyao", deals=160_000, out=url)
     process.kill()
     process.wait()
     with pytest.warns(analytics.PartialDatasetWarning):
