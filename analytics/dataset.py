@@ -6,7 +6,8 @@ import shutil
 import tempfile
 import warnings
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import duckdb
@@ -80,6 +81,19 @@ class Dataset:
         """Remove the folder with the connection, which a query's result keeps alive."""
         clean_up = weakref.finalize(self._connection, shutil.rmtree, temporary_folder, ignore_errors=True)
         self._clean_ups.append(clean_up)
+
+    def _batches(self, deals: int) -> Iterator[str]:
+        """Common table expressions that narrow the views to whole shards, of about so many deals at a time."""
+        [folder], [manifest] = self._folders, self._manifests
+        tables, batch = game_named(self.game).tables, replace(manifest, shards=[])
+        for shard in manifest.shards:
+            batch.shards.append(shard)
+            if batch.rows("deals") >= deals or shard is manifest.shards[-1]:
+                yield ", ".join(
+                    f"{view} as not materialized ({self._select(tables[view], folder, batch)})"
+                    for view in self.tables
+                )
+                batch.shards.clear()
 
     def _query_error(self, error: duckdb.Error) -> InputError:
         cause = " ".join(str(error).split("\n\nLINE")[0].split())

@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.resources import files
-from itertools import pairwise
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
 ALL = "all"
 """The key of the row that takes all groups together."""
 
-BATCH = 125_000
+BATCH = 100_000
 """In deals."""
 
 Tables = dict[str, pd.DataFrame]
@@ -93,15 +92,8 @@ class Inquiry:
 
     def ask_in_batches(self, question: str) -> AbstractContextManager[Observations]:
         """The same for a question about single deals whose joins over all the turns take much memory."""
-        opens_batch = f"(row_number() over (order by deal_id) - 1) % {BATCH} = 0"
-        starts = self.run.sql(f"select deal_id from deals qualify {opens_batch} order by deal_id").fetchall()
-        views = [view for view in self.run.tables if view != "matches"]
-        queries = []
-        for (start,), (stop,) in pairwise([*starts, (2**63 - 1,)]):
-            batch = f"deal_id >= {start} and deal_id < {stop}"
-            narrowed = ", ".join(f"{v} as not materialized (from main.{v} where {batch})" for v in views)
-            queries.append(f"with {narrowed} from ({self.sql(question)})")
-        return observe(self.run, *queries)
+        batches = self.run._batches(BATCH)
+        return observe(self.run, *(f"with {views} from ({self.sql(question)})" for views in batches))
 
     def ask_arms(self, question: str, arms: Mapping[str, Dataset]) -> AbstractContextManager[Observations]:
         return observe_arms(arms, self.sql(question))

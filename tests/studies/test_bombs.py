@@ -127,9 +127,12 @@ def test_the_advantage_is_that_of_whichever_team_has_it(matches, studied, pick, 
     assert found["estimate"] == pytest.approx(sum(scores) / len(scores))
 
 
-def test_the_size_of_a_batch_changes_nothing(matches, studied, monkeypatch):
+def test_the_sizes_of_shards_and_batches_change_nothing(studied, monkeypatch, tmp_path):
+    for count in range(40, 201, 40):
+        simulator.simulate("guandan", matches=count, bots="greedy", seed=5, out=tmp_path)
     monkeypatch.setattr("analytics.studies.inquiry.BATCH", 777)
-    found = analytics.study("bombs", matches["guandan"])
+    assert len(list(analytics.open(tmp_path)._batches(777))) == 3
+    found = analytics.study("bombs", tmp_path)
     assert all(found[name].equals(table) for name, table in studied["guandan"].items())
 
 
