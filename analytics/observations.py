@@ -37,6 +37,8 @@ class Observations:
         self.types = {
             name: kind for name, kind in zip(rows.columns, rows.types, strict=True) if name != "_unit"
         }
+        if self.unknown("_unit"):
+            raise InputError("some rows belong to no match, so the query must give each its deal_id")
 
     def means(self, measures: Sequence[str], by: Sequence[str] = (), where: str = "true") -> pd.DataFrame:
         """The mean of each measure in each group. That of a boolean is a proportion."""
@@ -88,6 +90,11 @@ class Observations:
             for place, *group, estimate, squares, units, n in self._connection.sql(query).fetchall():
                 rows.append(((place, order), ((*group, measure), _difference(estimate, squares, units), n)))
         return _table([*by, "measure"], (row for _, row in sorted(rows, key=lambda entry: entry[0])))
+
+    def unknown(self, column: str) -> int:
+        """In how many rows the column is null."""
+        query = f"select count(*) from {self._table} where {_name(column)} is null"
+        return self._connection.sql(query).fetchall()[0][0]
 
     def unit_counts(self, column: str) -> pd.DataFrame:
         """Each pattern of a unit's counts of the values of `column`, indexed by how many units have it."""

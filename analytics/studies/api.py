@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -81,10 +82,11 @@ def _answers(name: str, inquiry: Inquiry) -> Tables:
     tables: Tables = {}
     left_out: dict[str, list[str]] = {}
     for subject, part in parts[inquiry.game.name].items():
+        noted = len(inquiry.notes)
         try:
             with inquiry.scratch:
                 found = {table: rows for table, rows in part(inquiry).items() if len(rows)}
-            if not found:
+            if not found and len(inquiry.notes) == noted:
                 raise Unanswerable(
                     f"the dataset has no deal that shows it; {inquiry.advice('--matches 10000')}"
                 )
@@ -92,7 +94,7 @@ def _answers(name: str, inquiry: Inquiry) -> Tables:
         except Unanswerable as reason:
             left_out.setdefault(str(reason), []).append(subject)
     if not tables:
-        raise NoAnswer(f"cannot study {name}: {next(iter(left_out))}")
+        raise NoAnswer(f"cannot study {name}: {'. '.join([*islice(left_out, 1), *inquiry.notes])}")
     for why, subjects in left_out.items():
         inquiry.note(f"Left out ({', '.join(subjects)}): {why}")
     return tables

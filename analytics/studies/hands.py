@@ -3,7 +3,7 @@
 import pandas as pd
 
 import simulator
-from analytics.observations import observe
+from analytics.observations import Observations, observe
 from analytics.studies.inquiry import Inquiry, Tables, with_all
 from simulator.cards import SEATS
 
@@ -15,19 +15,25 @@ def seats(inquiry: Inquiry) -> Tables:
     """This is the answer to "I hold this hand", in a dataset made with `--hold`."""
     inquiry.need("deals")
     with inquiry.ask("seat_results") as seen:
-        return {"seats": seen.means(["won", "score", "first_out"], ["seat"])}
+        return {"seats": seen.means(["won", "score", *_first_out(inquiry, seen)], ["seat"])}
 
 
 def fewest_plays(inquiry: Inquiry) -> Tables:
     inquiry.need("deals", "hands")
     hands = _searched_hands(inquiry)
     with observe(inquiry.run, hands.drop(columns="seat")) as seen:
-        by_hand = seen.means(["won", "first_out"], ["fewest_plays"])
+        by_hand = seen.means(["won", *_first_out(inquiry, seen)], ["fewest_plays"])
         lengths = seen.shares("fewest_plays")
     with observe(inquiry.run, _shorter_teams(hands)) as seen:
         by_team = with_all("plays_fewer", lambda by: seen.means(["won", "score"], by))
     by_team = by_team.replace({"plays_fewer": {str(LARGEST_LEAD): f"{LARGEST_LEAD}+"}})
     return {"fewest_plays": lengths, "by_fewest_plays": by_hand, "by_team_lead": by_team}
+
+
+def _first_out(inquiry: Inquiry, seen: Observations) -> list[str]:
+    return ["first_out"] * inquiry.knows(
+        seen, "first_out", "for each seat whether it went out first", "first_out"
+    )
 
 
 def _searched_hands(inquiry: Inquiry) -> pd.DataFrame:

@@ -81,6 +81,15 @@ class Inquiry:
         if text not in self.notes:
             self.notes.append(text)
 
+    def knows(self, seen: Observations, column: str, what: str, lost: str) -> bool:
+        """Whether every row has the column. If not, a note says which tables are `lost`, and why.
+
+        What a record leaves out often depends on how the deal went, so the other rows are no fair sample.
+        """
+        if unknown := seen.unknown(column):
+            self.note(f"Left out ({lost}): the records do not say {what} (missing: {unknown:,})")
+        return not unknown
+
     def sql(self, question: str) -> str:
         """The text of a question: the game's own version if it has one."""
         folder = files("analytics") / "sql"
@@ -153,7 +162,7 @@ def stacked(key: str, frames: Mapping[Any, pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(filled, names=[key]).reset_index(key).reset_index(drop=True)
 
 
-def with_all(key: str, table: Callable[[list[str]], pd.DataFrame]) -> pd.DataFrame:
-    """What `table` gives for all rows together, and then for each value of `key`."""
-    together, apart = stacked(key, {ALL: table([])}), table([key])
-    return pd.concat([together, apart.astype({key: str})], ignore_index=True) if len(apart) else together
+def with_all(key: str, table: Callable[[list[str]], pd.DataFrame], *, apart: bool = True) -> pd.DataFrame:
+    """What `table` gives for all rows together, and then, if `apart`, for each value of `key`."""
+    together, each = stacked(key, {ALL: table([])}), table([key]) if apart else pd.DataFrame()
+    return pd.concat([together, each.astype({key: str})], ignore_index=True) if len(each) else together

@@ -22,12 +22,17 @@ _LIVE = "play = 'live'"
 
 def observed(inquiry: Inquiry) -> Tables:
     inquiry.need("deals")
+    tables = {}
     with inquiry.ask("endings") as seen:
-        return {
-            "wins": seen.shares("win_by"),
-            "offers": seen.means(["offered", "offered_live", "offered_over"]),
-            "outcomes": with_all("play", lambda by: seen.shares("outcome", by)),
-        }
+        if inquiry.knows(seen, "win_by", "how each deal was won", "wins"):
+            tables["wins"] = seen.shares("win_by")
+        if inquiry.knows(
+            seen, "offered", "of each deal whether snow was offered and how it ended", "offers, outcomes"
+        ):
+            timed = inquiry.knows(seen, "offered_live", "when each offer was made", "live and over offers")
+            tables["offers"] = seen.means(["offered", *["offered_live", "offered_over"] * timed])
+            tables["outcomes"] = with_all("play", lambda by: seen.shares("outcome", by), apart=timed)
+    return tables
 
 
 def forced(inquiry: Inquiry) -> Tables:

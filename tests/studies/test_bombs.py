@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -160,3 +161,13 @@ def test_the_lead_in_plays_is_that_of_whichever_team_has_it(tmp_path, pick, game
     ]
     found = pick(analytics.study("hands", tmp_path)["by_team_lead"], plays_fewer="all", measure="won")
     assert (found["n"], found["estimate"]) == (len(won), pytest.approx(sum(won) / len(won)))
+
+
+@pytest.mark.parametrize("game", ["guandan", "paoyao"])
+def test_bombs_have_no_fate_in_a_record_without_turns(game, tmp_path):
+    for name, plays in (("full", True), ("bare", False)):
+        run = simulator.simulate(game, deals=6, bots="greedy", plays=plays, out=tmp_path / name)
+        analytics.export(run, tmp_path / f"{name}.paipu")
+    assert simulator.import_records(tmp_path.glob("*.paipu"), tmp_path / "both").deals == 12
+    both, full = (analytics.study("bombs", tmp_path / name)["fates"] for name in ("both", "full"))
+    pd.testing.assert_frame_equal(both, full)

@@ -76,6 +76,7 @@ def test_nulls_are_left_out_and_conditions_are_proportions(written, pick):
     ("query", "by", "cause"),
     [
         ("select turns from deals", (), "deal_id or match_id"),
+        ("select match_id, turns from deals", (), "give each its deal_id"),
         ("select deal_id from deals", (), "a number or a condition"),
         ("select deal_id, tribute from deals", (), "not a number"),
         (TURNS, "level", "unknown column"),

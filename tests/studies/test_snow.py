@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import analytics
+import simulator
 from analytics.studies.careers import _scenario, chances_of_reaching
 
 EVERY_DEAL = 10_000
@@ -131,8 +132,33 @@ def test_a_careers_interval_covers_the_chance_at_the_true_scores(monkeypatch):
     assert np.mean(covered) == pytest.approx(0.95, abs=0.03)
 
 
-def test_what_a_score_sheet_does_not_say_is_not_guessed(written):
-    deals = [{"deal_id": i, "winner": 0, "snow": snow} for i, snow in enumerate(["big", "none", None])]
-    found = analytics.study("snow", written("paoyao", deals=deals))
+def sheet_study(tmp_path, sheet):
+    (tmp_path / "sheet.csv").write_text(sheet)
+    assert simulator.import_records(tmp_path / "sheet.csv", tmp_path / "out", game="paoyao").ok
+    return analytics.study("snow", tmp_path / "out")
+
+
+@pytest.mark.parametrize("rows", ["0,1,\n1,2,\n0,4,\n", "0,1,\n1,2,small\n0,4,big\n"])
+def test_a_sheet_that_shows_only_some_snows_gives_no_share_of_them(tmp_path, rows):
+    found = sheet_study(tmp_path, "winner,score,snow\n" + rows * 70)
+    assert list(found) == ["basis", "careers"]
+    assert [note.partition(":")[0] for note in found.notes[:2]] == [
+        "Left out (wins)",
+        "Left out (offers, outcomes)",
+    ]
+
+
+@pytest.mark.parametrize("decided_turn", ["", "40"])
+def test_a_sheet_that_shows_every_snow_does_not_say_if_play_was_live(tmp_path, decided_turn):
+    found = sheet_study(
+        tmp_path, f"winner,win_by,snow,decided_turn\n0,flag,big,{decided_turn}\n1,points,none,"
+    )
     assert found["offers"][["measure", "estimate", "n"]].to_numpy().tolist() == [["offered", 0.5, 2]]
     assert set(found["outcomes"]["play"]) == {"all"}
+
+
+def test_a_finish_order_that_only_some_deals_have_gives_no_share_of_first_places(written):
+    deals = [{"deal_id": i, "winner": 0, "score": 1, "finish_order": o} for i, o in enumerate([[0], None])]
+    seats = [{"deal_id": i, "seat": 0, "won": True, "place": place} for i, place in enumerate([1, None])]
+    found = analytics.study("hands", written("paoyao", deals=deals, seats=seats))
+    assert list(found["seats"]["measure"]) == ["won", "score"]

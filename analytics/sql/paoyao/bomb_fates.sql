@@ -14,7 +14,7 @@ with played as (
         unnest(rank_counts) as size,
         unnest(range(1, 14)) as i
     from hands join seats using (deal_id, seat) left join played using (deal_id, seat)
-    where won is not null and turns_taken is not null
+    where won is not null and deal_id in (select deal_id from plays where turn = 0)
 ), dealt as (
     select deal_id, seat, went_out, size, i, bombed >> i & 1 = 1 as played from ranks where size >= 3
 ), in_doubt as (

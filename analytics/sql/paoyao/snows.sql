@@ -1,4 +1,4 @@
--- How did things stand when the winners chose to snow, and what came of it? A row for each snow.
+-- How did things stand when the winners chose to snow, and what came of it? A row for each snow that has its turns.
 with snows as (
     select * from deals where snow in ('escaped', 'small', 'big')
 ), spent as (
@@ -17,7 +17,7 @@ with snows as (
             rank_counts,
             lambda held, i: held - coalesce(len(string_split(played, '23456789TJQKA'[i])) - 1, 0) >= 3
         )) as bombs_left
-    from snows join hands using (deal_id) left join spent using (deal_id, seat)
+    from snows semi join spent using (deal_id) join hands using (deal_id) left join spent using (deal_id, seat)
 ), positions as (
     select
         deal_id,
