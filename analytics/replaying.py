@@ -2,15 +2,17 @@
 
 import shutil
 import tempfile
+import warnings
 from typing import Any
 
 import duckdb
 
 from analytics.dataset import Dataset, opened
+from analytics.sql_files import question_sql
 from simulator.bots.naming import BotsLike
 from simulator.dataset.folder import Folder, Location
 from simulator.errors import InputError, whole_number
-from simulator.games import game_named
+from simulator.games import Game, game_named
 from simulator.options import RulesLike
 from simulator.runs.placement import Placement
 from simulator.runs.replays import as_script, play_again, replay_job
@@ -34,18 +36,23 @@ def replay(
     """Play a dataset's deals again, each by itself, and open the result. Join the two on `deal_id`.
 
     A deal keeps its cards, level, previous result and the bots' luck, so with no change it plays out the same.
+    A warning says if another version of the engine made the dataset, or if a record's tribute cannot be set up.
 
     rules: options to lay over the dataset's own.
     bots: by default the dataset's, if they are built-in ones.
     where: an SQL condition on the `deals` view.
     sample, seed: play only so many deals, drawn uniformly. The same seed draws the same ones.
-    snow: `always` or `never`, in the place of the bots' choice.
+    snow: `always` or `never`, in the place of the bots' choice, or `bots`. By default as in the dataset.
     out: where to keep the result. By default it lasts as long as the object that is returned.
     """
     run = opened(run)
     if len(run._manifests) > 1 or "deals" not in run.tables:
         raise InputError("a replay needs one dataset of played deals; make it with paipu simulate")
-    job = replay_job(run._manifests[0].recipe, rules, bots, snow, plays)
+    source = run._manifests[0].recipe
+    job = replay_job(source, rules, bots, snow, plays)
+    if source.engine_version not in (None, job.recipe.engine_version):
+        versions = f"version {source.engine_version} of the engine, and this is {job.recipe.engine_version}"
+        warnings.warn(f"the deals may play out differently: they were made by {versions}", stacklevel=2)
     script = _script(run, where, sample, whole_number("the seed", seed, 0, 2**63 - 1))
     placement = Placement(workers, scheduler)
     if out is not None:
@@ -65,14 +72,17 @@ def replay(
 def _script(run: Dataset, where: str | None, sample: int | None, seed: int) -> Any:
     hands = run._source("hands", run._folders[0], run._manifests[0])
     # A record may hold results alone, and then there is nothing to play.
-    dealt = f"and deal_id in (select deal_id from {hands})" * (run._manifests[0].recipe.kind == "imported")
+    is_imported = run._manifests[0].recipe.kind == "imported"
+    dealt = f"and deal_id in (select deal_id from {hands})" * is_imported
     drawn = (
         "" if sample is None else f"order by hash(deal_id, {seed}) limit {whole_number('the sample', sample)}"
     )
-    wanted = f"(\n{where or 'true'}\n) and leader is not null"
-    connection = run._connection.cursor()
+    wanted = f"from deals where (\n{where or 'true'}\n) {dealt}"
+    game, connection = game_named(run.game), run._connection.cursor()
     try:
-        connection.execute(f"create temp table chosen as from deals where {wanted} {dealt} {drawn}")
+        if is_imported and game.has_levels:
+            wanted = _with_previous_orders(connection, game, wanted)
+        connection.execute(f"create temp table chosen as from ({wanted}) where leader is not null {drawn}")
         deals = connection.sql("from chosen order by deal_id").fetchnumpy()
         masks = connection.sql(
             f"select held_once, held_twice from {hands} semi join chosen using (deal_id) order by deal_id, seat"
@@ -81,4 +91,20 @@ def _script(run: Dataset, where: str | None, sample: int | None, seed: int) -> A
         raise run._query_error(error) from None
     finally:
         connection.close()
-    return as_script(game_named(run.game), deals, masks)
+    return as_script(game, deals, masks)
+
+
+def _with_previous_orders(connection: duckdb.DuckDBPyConnection, game: Game, deals: str) -> str:
+    """Where a record gives no previous finish order, one that leads to the same tribute stands in for it."""
+    assumed = f"select deal_id, assumed_order from ({question_sql(game.name, 'tribute')})"
+    connection.execute(
+        f"""create temp table ordered as
+        select * exclude (assumed_order) replace (coalesce(previous_order, assumed_order) as previous_order)
+        from ({deals}) left join ({assumed}) using (deal_id)"""
+    )
+    [(unknown,)] = connection.sql("select count(*) from ordered where previous_order is null").fetchall()
+    if unknown:
+        warnings.warn(
+            f"deals left out, as their records do not say who owes tribute: {unknown:,}", stacklevel=4
+        )
+    return "from ordered where previous_order is not null"

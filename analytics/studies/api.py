@@ -138,6 +138,9 @@ def _basis(inquiry: Inquiry) -> pd.DataFrame:
         or "default",
         "level": recipe.level,
         "held": "; ".join(f"seat {seat}: {cards}" for seat, cards in recipe.hold.items()),
+        "tribute": recipe.drawn_tribute and "from a drawn previous result",
+        "duplicate": recipe.duplicate and "each deal is played twice, with the teams swapped",
+        "snow": recipe.forced_snow and f"{recipe.forced_snow} taken, whatever the bots would choose",
         "replays": inquiry.replay_basis,
     }
     return pd.DataFrame([(item, value) for item, value in facts.items() if value], columns=["item", "value"])

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.resources import files
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +13,7 @@ import analytics
 import simulator
 from analytics.dataset import Dataset
 from analytics.observations import Observations, observe, observe_arms
+from analytics.sql_files import question_sql
 from simulator.dataset.manifest import Recipe
 from simulator.errors import InputError
 from simulator.games import Game, game_named
@@ -65,6 +65,10 @@ class Inquiry:
         """Whether the exact odds apply. The deals of a replay may have been picked for their cards."""
         return not self.recipe.hold and self.recipe.kind != "replayed"
 
+    @property
+    def has_same_engine(self) -> bool:
+        return self.recipe.engine_version in (None, self.game.engine_version)
+
     def rows(self, table: str) -> int:
         return self.run._manifests[0].rows(table)
 
@@ -91,10 +95,7 @@ class Inquiry:
         return not unknown
 
     def sql(self, question: str) -> str:
-        """The text of a question: the game's own version if it has one."""
-        folder = files("analytics") / "sql"
-        own = folder / self.game.name / f"{question}.sql"
-        return (own if own.is_file() else folder / f"{question}.sql").read_text(encoding="utf-8")
+        return question_sql(self.game.name, question)
 
     def ask(self, question: str, run: Dataset | None = None) -> AbstractContextManager[Observations]:
         return observe(run or self.run, self.sql(question))
@@ -115,13 +116,17 @@ class Inquiry:
         """A sample of the deals played again. The same `where` gives the same sample."""
         self.need("deals", "hands")
         bots = self._seated()
+        if not self.has_same_engine:
+            self.note(
+                "Another version of the engine made this dataset, so its replays may play out differently"
+            )
         again = analytics.replay(
             self.run, bots=bots, sample=self.sample, seed=self.seed, workers=self.workers, **changes
         )
         return self.scratch.enter_context(again)
 
     def new_matches(self, count: int, rules: Mapping[str, Any]) -> Dataset:
-        """Fresh matches under the dataset's rules, with `rules` laid over them."""
+        """Fresh matches with the dataset's held cards and rules, and `rules` laid over those."""
         folder = self.scratch.enter_context(TemporaryDirectory(prefix="paipu-"))
         simulator.simulate(
             self.game.name,
@@ -130,6 +135,7 @@ class Inquiry:
             bots=self._seated(),
             seed=self.seed,
             rules={**self.recipe.rules, **rules},
+            hold=self.recipe.hold,
             plays=False,
             workers=self.workers,
             progress=False,

@@ -1,7 +1,9 @@
 """Tribute as cause and effect: the same cards played again with each half of the rule on and off."""
 
+import pandas as pd
+
 from analytics.exact import guandan
-from analytics.observations import ARM
+from analytics.observations import ARM, Observations
 from analytics.studies.inquiry import Inquiry, Tables, Unanswerable, stacked, with_all
 
 ARMS = {
@@ -18,11 +20,11 @@ EFFECTS = {
 }
 """The first three add up to the last."""
 
-DEALS_IN_A_MATCH = 10
-"""Roughly; it turns the sample of deals into one of matches."""
+SAMPLE_PER_MATCH_PAIR = 10
+"""A pair of fresh matches is played for every so many deals of the sample."""
 
 _RESULTS = ["won", "score"]
-_FOLLOWS = "len(previous_order) > 0"
+_FOLLOWS = "tribute <> 'none' or level_team is not null"
 _PAID, _RESISTED = "tribute in ('single', 'double')", "tribute = 'resisted'"
 _COURSE = ["deals", "longest_streak", "comeback", "first_winners_win"]
 
@@ -30,23 +32,36 @@ _COURSE = ["deals", "longest_streak", "comeback", "first_winners_win"]
 def observed(inquiry: Inquiry) -> Tables:
     """What the deals show as they were played, which is not yet cause and effect."""
     _need_tribute(inquiry)
+    tables = {}
     with inquiry.ask("tribute") as seen:
-        owed = seen.shares("owed")
-        resisted = seen.means(["resisted"], ["owed"])
-        results = with_all("owed", lambda by: seen.means(_RESULTS, [*by, "resisted"]))
-        naive = with_all("owed", lambda by: seen.contrast({"false": 1, "true": -1}, _RESULTS, by, "resisted"))
-    if inquiry.has_uniform_deals:
-        resisted["exact"] = resisted["owed"].map(_chances_to_resist(inquiry.rules["resist"]))
+        by_owed = inquiry.knows(seen, "owed", "who owes each tribute", "owed, resisted, rows by who owes")
+        if by_owed and not inquiry.recipe.drawn_tribute:
+            tables["owed"] = seen.shares("owed")
+        if inquiry.knows(
+            seen, "resisted", "of each tribute whether it was resisted", "resisted, as_played, naive"
+        ):
+            if by_owed:
+                tables["resisted"] = _resisted(inquiry, seen)
+            if inquiry.knows(seen, "won", "who won each deal before", "as_played, naive"):
+                tables["as_played"] = with_all(
+                    "owed", lambda by: seen.means(_RESULTS, [*by, "resisted"]), apart=by_owed
+                )
+                tables["naive"] = _naive(seen, by_owed=by_owed)
+    if inquiry.recipe.drawn_tribute:
+        inquiry.note(
+            "Left out (owed): the previous results were drawn so that single, partner and double are equally likely."
+            " Rows for all kinds together take them in that mix, which is not that of real matches"
+        )
     if not inquiry.rules["tribute"]:
         inquiry.note(
             "No cards changed hands in this dataset, so its naive figure is not that of paying tribute"
         )
-    return {"owed": owed, "resisted": resisted, "as_played": results, "naive": naive}
+    return tables
 
 
 def effects(inquiry: Inquiry) -> Tables:
     """On the previous winners, in the deals in which tribute is due and is not resisted."""
-    _need_tribute(inquiry, _PAID)
+    _need_replays(inquiry, _PAID)
     arms = {arm: inquiry.replay(rules=rules, where=_PAID) for arm, rules in ARMS.items()}
     with inquiry.ask_arms("tribute", arms) as seen:
         by_owed = {
@@ -57,16 +72,13 @@ def effects(inquiry: Inquiry) -> Tables:
             effect: seen.contrast(weights, _RESULTS, ["owed", "card"]) for effect, weights in EFFECTS.items()
         }
         levels = with_all("owed", lambda by: seen.means(_RESULTS, [*by, ARM]))
-    with inquiry.ask("tribute") as seen:
-        by_owed["naive"] = with_all(
-            "owed", lambda by: seen.contrast({"false": 1, "true": -1}, _RESULTS, by, "resisted")
-        )
+    by_owed["naive"] = _naive_beside_the_arms(inquiry)
     return {"arms": levels, "effects": stacked("effect", by_owed), "by_card": stacked("effect", by_card)}
 
 
 def resisting(inquiry: Inquiry) -> Tables:
     """To the team that resists, over having to pay with the same cards."""
-    _need_tribute(inquiry, _RESISTED)
+    _need_replays(inquiry, _RESISTED)
     arms = {
         "resists": inquiry.replay(rules=ARMS["both"], where=_RESISTED),
         "pays": inquiry.replay(rules=ARMS["both"] | {"resist": "never"}, where=_RESISTED),
@@ -87,7 +99,7 @@ def recorded_matches(inquiry: Inquiry) -> Tables:
 def matches(inquiry: Inquiry) -> Tables:
     """Fresh matches, in pairs that are dealt the same cards for as long as both last."""
     _need_tribute(inquiry)
-    count = max(inquiry.sample // DEALS_IN_A_MATCH, 2)
+    count = max(inquiry.sample // SAMPLE_PER_MATCH_PAIR, 2)
     arms = {
         "on": inquiry.new_matches(count, ARMS["both"]),
         "off": inquiry.new_matches(count, ARMS["neither"]),
@@ -104,11 +116,56 @@ def matches(inquiry: Inquiry) -> Tables:
     return tables
 
 
-def _need_tribute(inquiry: Inquiry, where: str = _FOLLOWS) -> None:
-    if not inquiry.rows("deals") or not inquiry.count(_FOLLOWS):
-        raise Unanswerable(f"no deal in the dataset follows another; {inquiry.advice('--matches 10000')}")
+def _resisted(inquiry: Inquiry, seen: Observations) -> pd.DataFrame:
+    table = seen.means(["resisted"], ["owed"])
+    if inquiry.has_uniform_deals:
+        table["exact"] = table["owed"].map(_chances_to_resist(inquiry.rules["resist"]))
+    return table
+
+
+def _naive(seen: Observations, *, by_owed: bool = True) -> pd.DataFrame:
+    """Paid less resisted deals."""
+    return with_all(
+        "owed", lambda by: seen.contrast({"false": 1, "true": -1}, _RESULTS, by, "resisted"), apart=by_owed
+    )
+
+
+def _naive_beside_the_arms(inquiry: Inquiry) -> pd.DataFrame:
+    """By the arms' players and under the whole rule, so that only the method sets it apart from that effect."""
+    if _unplayable(inquiry, _FOLLOWS):
+        return pd.DataFrame()
+    as_played = (
+        inquiry.bots is None and inquiry.has_same_engine and ARMS["both"].items() <= inquiry.rules.items()
+    )
+    run = inquiry.run if as_played else inquiry.replay(rules=ARMS["both"], where=_FOLLOWS)
+    with inquiry.ask("tribute", run) as seen:
+        return _naive(seen)
+
+
+def _unplayable(inquiry: Inquiry, where: str) -> int:
+    """The deals with hands that may meet the condition, and whose tribute cannot be set up again."""
+    unordered = f"previous_order is null and ({where}) is not false"
+    if not inquiry.count(unordered):
+        return 0
+    unassumed = f"select deal_id from ({inquiry.sql('tribute')}) where assumed_order is null"
+    return inquiry.count(f"{unordered} and deal_id in ({unassumed} intersect select deal_id from hands)")
+
+
+def _need_replays(inquiry: Inquiry, where: str) -> None:
+    _need_tribute(inquiry)
+    inquiry.need("hands")
     if not inquiry.count(where):
         raise Unanswerable(f"no deal in the dataset has {where}; {inquiry.advice('--matches 10000')}")
+    if count := _unplayable(inquiry, where):
+        raise Unanswerable(
+            f"the records do not say who owes each tribute (missing: {count:,}), and the other deals are no fair"
+            " sample; state their previous_order"
+        )
+
+
+def _need_tribute(inquiry: Inquiry) -> None:
+    if not inquiry.rows("deals") or not inquiry.count(_FOLLOWS):
+        raise Unanswerable(f"no deal in the dataset follows another; {inquiry.advice('--matches 10000')}")
 
 
 def _chances_to_resist(rule: str) -> dict[str, float]:

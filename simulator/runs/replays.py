@@ -22,11 +22,13 @@ from simulator.runs.tasks import Result, Task
 from simulator.runs.workers import Workers
 from simulator.settings import options_of
 
+_SNOWS = {"always": "always", "never": "never", "bots": None}
+
 
 def replay_job(source: Recipe, rules: RulesLike, bots: BotsLike, snow: str | None, plays: bool) -> Job:
     game = game_named(source.game)
-    if snow not in (None, "always", "never"):
-        raise unknown("answer to snow", snow, ["always", "never"])
+    if snow is not None and snow not in _SNOWS:
+        raise unknown("answer to snow", snow, _SNOWS)
     if bots is None and not source.bots:
         raise InputError("no bots played these deals; name the bots to play them")
     players = tuple(rebuilt(game, bot) for bot in source.bots) if bots is None else seated(game, bots)
@@ -37,7 +39,7 @@ def replay_job(source: Recipe, rules: RulesLike, bots: BotsLike, snow: str | Non
         engine_version=game.engine_version,
         bots=[bot.described() for bot in players],
         plays=plays,
-        forced_snow=snow,
+        forced_snow=source.forced_snow if snow is None else _SNOWS[snow],
     )
     return Job(recipe, players)
 

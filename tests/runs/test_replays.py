@@ -1,4 +1,5 @@
 import gc
+import json
 
 import pytest
 
@@ -56,3 +57,22 @@ def test_a_users_bot_must_be_named_again(tmp_path):
         ("greedy",)
     ]
     assert analytics.replay(tmp_path, bots="greedy", where="false").sql("from deals").fetchall() == []
+
+
+def test_a_replay_keeps_the_datasets_forced_snow(tmp_path):
+    simulator.simulate("paoyao", deals=200, bots="random", out=tmp_path / "run")
+    forced = analytics.replay(tmp_path / "run", snow="always")
+    snows = "select list(snow order by deal_id) from deals"
+    kept, chosen = (
+        analytics.replay(forced, snow=snow).sql(snows).fetchall()[0][0] for snow in (None, "bots")
+    )
+    assert forced.sql(snows).fetchall()[0][0] == kept != chosen == value(tmp_path / "run", snows)
+    assert "always" in dict(analytics.study("hands", forced, sample=4)["basis"].to_numpy())["snow"]
+
+
+def test_another_engines_dataset_is_replayed_with_a_warning(tmp_path):
+    simulator.simulate("paoyao", deals=2, bots="greedy", out=tmp_path)
+    manifest = tmp_path / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"engine_version": 0}))
+    with pytest.warns(UserWarning, match="version 0 of the engine"):
+        analytics.replay(tmp_path)

@@ -115,6 +115,41 @@ def test_named_bots_play_the_replays(matches, tribute):
     assert found["naive"].equals(tribute["naive"])
 
 
+def test_the_naive_figure_beside_the_effects_is_that_of_the_same_bots(matches, tribute, pick):
+    def beside(found):
+        return pick(found["effects"], effect="naive", owed="all", measure="won")["estimate"]
+
+    assert beside(tribute) == pick(tribute["naive"], owed="all", measure="won")["estimate"]
+    again = analytics.replay(matches["guandan"], bots="random", sample=600, where="deal_no > 0")
+    won = "avg((winner = level_team)::int)"
+    [(expected,)] = again.sql(
+        f"select {won} filter ({PAID}) - {won} filter (not {PAID}) from deals"
+    ).fetchall()
+    assert beside(analytics.study("tribute", matches["guandan"], sample=600, bots="random")) == pytest.approx(
+        expected
+    )
+
+
+def test_an_arenas_drawn_tribute_is_not_given_as_a_finding(tmp_path):
+    analytics.arena("guandan", ["greedy", "random"], pairs=30, out=tmp_path)
+    found = analytics.study("tribute", tmp_path, sample=20)
+    assert "owed" not in found
+    assert any("drawn" in note for note in found.notes)
+    assert {"tribute", "duplicate"} <= set(found["basis"]["item"])
+
+
+def test_fresh_matches_hold_the_datasets_cards(tmp_path, pick):
+    simulator.simulate(
+        "guandan", matches=50, bots="greedy", hold={0: "HR HR SB SB SA SA CA CA DA DA"}, out=tmp_path
+    )
+    found = analytics.study("tribute", tmp_path, sample=500)
+    fresh, played = (
+        pick(found["matches"], tribute="on", measure="deals"),
+        pick(found["matches_as_played"], measure="deals"),
+    )
+    assert fresh["estimate"] == played["estimate"]
+
+
 def test_independent_deals_say_what_to_run(tmp_path):
     simulator.simulate("guandan", deals=10, bots="greedy", out=tmp_path)
     with pytest.raises(simulator.InputError, match="paipu simulate guandan --matches"):
