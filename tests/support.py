@@ -12,7 +12,9 @@ from simulator.dataset.manifest import Manifest
 from simulator.errors import InputError
 
 ROOT = Path(__file__).parents[1]
-PAIPU = [sys.executable, "-c", "from analytics.cli import main; main()"]
+# A test run in a shell's background ignores Ctrl-C, and its children would inherit that.
+_AS_IN_A_TERMINAL = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+PAIPU = [sys.executable, "-c", f"{_AS_IN_A_TERMINAL}; from analytics.cli import main; main()"]
 
 
 def all_rows(location):

@@ -14,8 +14,8 @@ from tests.support import assert_same_rows, recorded, start_paipu, wait_until
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::analytics.PartialDatasetWarning")]
 
 RUNS = {
-    "guandan": ["simulate", "guandan", "--matches", 6000, "--seed", 3, "--out"],
-    "paoyao": ["simulate", "paoyao", "--deals", 80_000, "--seed", 3, "--out"],
+    "guandan": ["simulate", "guandan", "--matches", 10_000, "--seed", 3, "--workers", 2, "--out"],
+    "paoyao": ["simulate", "paoyao", "--deals", 150_000, "--seed", 3, "--workers", 2, "--out"],
 }
 
 
