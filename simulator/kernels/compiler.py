@@ -7,7 +7,6 @@ import pickle
 import re
 import tempfile
 import threading
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -16,7 +15,6 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core.caching import FunctionCache
-from numba.core.errors import NumbaExperimentalFeatureWarning
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -32,9 +30,6 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"nnan", "nsz"}}
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^from simulator([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _compiling = threading.RLock()
-
-# Bots reach the engine as first-class functions, which numba would remark on at every call.
-warnings.filterwarnings("ignore", "First-class function type", NumbaExperimentalFeatureWarning)
 
 
 def kernel(function: Function) -> Function:

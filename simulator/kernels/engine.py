@@ -9,7 +9,7 @@ from numba import types
 from simulator.dataset.schema import DEAL_IDS_PER_MATCH
 from simulator.kernels.compiler import Entry, Record, kernel
 from simulator.kernels.dealing import deal_cards, player_at
-from simulator.kernels.intrinsics import copy_record
+from simulator.kernels.intrinsics import call_bot, copy_record
 from simulator.kernels.layouts import MIND, OVER, SNOWING
 from simulator.kernels.rng import below
 from simulator.kernels.rows import has_room
@@ -73,7 +73,7 @@ class Engine:
                 run.unit, run.deal_no = run.unit + 1, 0
             return ENDLESS_MATCH if run.deal_no == DEAL_IDS_PER_MATCH else 0
 
-        def play(table: Record, script: Record, minds: Record, bots: Any, out: Record, deals: int) -> int:
+        def play(table: Record, script: Record, minds: Record, bots: Record, out: Record, deals: int) -> int:
             run, view = table.run, table.public
             while deals and run.unit < run.stop and has_room(out):
                 open_deal(table, script)
@@ -85,7 +85,7 @@ class Engine:
                         mind.n_moves = moves.legal_moves(view, mind.moves)
                         shown = table.guest_view
                         copy_record(shown, view)
-                    move = bots[player](shown, mind)
+                    move = call_bot(bots[player], shown, mind)
                     if mind.is_guest and not is_listed(move, mind):
                         return ILLEGAL_MOVE
                     if view.stage == SNOWING and run.forced_snow:
@@ -118,9 +118,8 @@ class Engine:
 
         table, view, mind, out = map(numba.from_dtype, (state.TABLE, state.VIEW, MIND, state.OUTPUT))
         script, word, bot = numba.from_dtype(state.SETUP)[::1], types.int64, bot_signature(state.VIEW)
-        bots = types.UniTuple(types.FunctionType(bot), 4)
         self.deal_hands = entry(deal_hands, types.void(table, out), "dealer")
-        self.play = entry(play, word(table, script, mind[::1], bots, out, word), "engine")
+        self.play = entry(play, word(table, script, mind[::1], word[::1], out, word), "engine")
         self.open_deal = entry(open_deal, types.void(table, script), "opening of a deal")
         self.list_moves = entry(list_moves, word(view, mind, word[:, ::1]), "list of moves")
         self.cards_for = entry(cards_for, types.UniTuple(word, 2)(view, word, word), "choice of suits")

@@ -41,7 +41,28 @@ def _copy_record(context: Any, target: Any, source: Any) -> Any:
     return types.void(target, target), emit
 
 
+def _call_bot(context: Any, address: Any, view: Any, mind: Any) -> Any:
+    """Call the compiled bot at `address`. What it raises is raised here."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        convention = context.call_conv
+        bot = builder.inttoptr(values[0], convention.get_function_type(types.int64, (view, mind)).as_pointer())
+        status, move = convention.call_function(builder, bot, types.int64, (view, mind), values[1:])
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return move
+
+    return types.int64(types.int64, view, mind), emit
+
+
+def address_of(bot: Any) -> int:
+    """For `call_bot`, while `bot` lives. numba's own function values cost milliseconds each time they are passed."""
+    [compiled] = bot.overloads.values()
+    return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+
+
 popcount: Callable[[int], int] = intrinsic(_popcount)
 lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
 bit_length: Callable[[int], int] = intrinsic(_bit_length)
 copy_record: Callable[[Any, Any], None] = intrinsic(_copy_record)
+call_bot: Callable[[int, Any, Any], int] = intrinsic(_call_bot)

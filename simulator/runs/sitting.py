@@ -14,6 +14,7 @@ from simulator.dataset.arrow import from_buffers, new_buffers
 from simulator.dataset.schema import DEAL_IDS_PER_MATCH
 from simulator.errors import BotError, ClientError, InputError
 from simulator.kernels.engine import ILLEGAL_MOVE
+from simulator.kernels.intrinsics import address_of
 from simulator.kernels.layouts import BATCH_DEALS, BATCH_TURNS, MIND, MOST_TURNS, OVER, SNOWING
 from simulator.runs.job import Job
 
@@ -39,6 +40,7 @@ class Sitting:
         self._script = np.empty(0, self._engine.state.SETUP) if script is None else np.array(script)
         self._minds = np.zeros(len(job.bots), MIND)
         self._bots = tuple(self._seat(bot, mind) for bot, mind in zip(job.bots, self._minds, strict=True))
+        self._addresses = np.array([*map(address_of, self._bots)] if job.is_compiled else [], np.int64)
         self._deals_per_call = 64
 
     @property
@@ -101,7 +103,9 @@ class Sitting:
     def _play_compiled(self) -> None:
         began, play = time.perf_counter(), self._engine.play.compiled()
         try:
-            status = play(self._table, self._script, self._minds, self._bots, self._out, self._deals_per_call)
+            status = play(
+                self._table, self._script, self._minds, self._addresses, self._out, self._deals_per_call
+            )
         except Exception as error:
             raise self._blame(f"raised {type(error).__name__}({error})") from error
         self._check(status)
