@@ -132,6 +132,7 @@ def import_records(
     report = simulator.import_records(files, out, game=game, rules=options)
     remarks = {
         "matches without a row in matches, as they lack a deal or have not ended": report.open_matches,
+        "matches taken to begin with a deal numbered above 1 (if not so, give its deal_no)": report.late_starts,
         "deals and matches given a new number, as theirs was taken or out of order": report.renumbered,
         "plays whose wilds were not declared, given the highest reading that fits": report.undeclared,
     }

@@ -13,7 +13,7 @@ from simulator.games import Game
 from simulator.kernels import moves as words
 from simulator.kernels.layouts import MIND, STAGES, new_record
 from simulator.kernels.records import copied
-from simulator.notation import parse_cards, plain_text
+from simulator.notation import PASSES, is_bare, parse_cards, plain_text, read_cards
 from simulator.options import Rules
 
 Choice = tuple[int, int, int]
@@ -166,8 +166,10 @@ class View:
     def _read(self, given: object) -> Play:
         if not isinstance(given, str):
             raise InputError(f"{given!r} is no move: give one of the view's moves, or cards as text")
-        if (word := plain_text(given).strip().lower()) in ("pass", "过", "不要", "snow", "decline"):
-            return Play(word) if word.isascii() else PASS
+        if (word := plain_text(given).lower()) in (*PASSES, "snow", "decline"):
+            return PASS if word in PASSES else Play(word)
+        if any(map(is_bare, typed := read_cards(given))):
+            return self._by_ranks(given, typed)
         cards = parse_cards(given)
         if self.stage != "play":
             return Play(self.stage, cards[0][1] if cards else None, cards)
@@ -176,6 +178,19 @@ class View:
         fitting = [play for play in readings if self._outline(play) in legal] or readings[:1]
         if len(fitting) != 1:
             raise InputError(f"{given} has {len(fitting)} readings; a move needs one, so give a Play")
+        return fitting[0]
+
+    def _by_ranks(self, given: str, typed: tuple[str, ...]) -> Play:
+        ranks, named = sorted(card[1] for card in typed), Counter(c for c in typed if not is_bare(c))
+        fitting = [
+            play
+            for play in self._choices
+            if sorted(card[1] for card in play.cards) == ranks and not named - Counter(play.cards)
+        ]
+        if len(fitting) != 1:
+            raise InputError(
+                f"{given} fits {len(fitting)} of the legal moves; give its cards with their suits"
+            )
         return fitting[0]
 
 

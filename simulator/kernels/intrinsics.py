@@ -46,7 +46,9 @@ def _call_bot(context: Any, address: Any, view: Any, mind: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         convention = context.call_conv
-        bot = builder.inttoptr(values[0], convention.get_function_type(types.int64, (view, mind)).as_pointer())
+        bot = builder.inttoptr(
+            values[0], convention.get_function_type(types.int64, (view, mind)).as_pointer()
+        )
         status, move = convention.call_function(builder, bot, types.int64, (view, mind), values[1:])
         with cgutils.if_unlikely(builder, status.is_error):
             convention.return_status_propagate(builder, status)

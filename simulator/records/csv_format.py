@@ -32,7 +32,7 @@ _KNOWN = (
 def header_delimiter(line: str) -> str | None:
     """The delimiter with which a line is a header that names cards or a result; None if it is not one."""
     for delimiter in _DELIMITERS:
-        names = {_column(cell.strip(' "')) for cell in line.split(delimiter)}
+        names = set(_columns(cell.strip(' "') for cell in line.split(delimiter)))
         if len(names & {*_KNOWN}) > 1 and names & {"cards", "finish_order", "winner", "quitter"}:
             return delimiter
     return None
@@ -47,23 +47,28 @@ def read(lines: Iterable[tuple[int, str]], game: Game | None) -> Iterator[Record
     yield from sheet.drafts.finished()
 
 
-def _column(typed: str) -> str:
-    name = plain_name(plain_text(typed)).replace(" ", "_")
-    seat = None if name.isdigit() else seat_named(name)
-    return _ALIASES.get(name, name) if seat is None else _PLAYER_COLUMNS[seat]
+def _columns(header: Iterable[str]) -> list[str]:
+    typed = [plain_name(plain_text(cell)).replace(" ", "_") for cell in header]
+    # An initial is a seat only among all four: `n` alone is more likely a count.
+    unseated = {*"0123", *(() if {*"senw"} <= {*typed} else "senw")}
+    seats = (None if name in unseated else seat_named(name) for name in typed)
+    return [
+        _ALIASES.get(name, name) if seat is None else _PLAYER_COLUMNS[seat]
+        for name, seat in zip(typed, seats, strict=True)
+    ]
 
 
 def _rows(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row below the header, by column. Rows above the header are titles."""
     first, header, delimiter = next((n, line, d) for n, line in lines if (d := header_delimiter(line)))
-    names = [_column(cell) for cell in next(csv.reader([header], delimiter=delimiter, skipinitialspace=True))]
+    names = _columns(next(csv.reader([header], delimiter=delimiter, skipinitialspace=True)))
     _check_header(names, first)
     rows = csv.reader((line + "\n" for _, line in lines), delimiter=delimiter, skipinitialspace=True)
     start = first + 1
     try:
         for cells in rows:
             cells = [from_csv_cell(cell.strip()) for cell in cells]
-            if _says_something(cells) and list(map(_column, cells[:3])) != names[:3]:
+            if _says_something(cells) and not _repeats_header(cells, names):
                 row = dict(zip(names, cells + [""] * len(names), strict=False))
                 yield start, row | {"surplus": " ".join(cells[len(names) :]).strip()}
             start = first + rows.line_num + 1
@@ -76,6 +81,11 @@ def _says_something(cells: list[str]) -> bool:
     if not any(cells[1:]):
         return any(cells) and not cells[0].startswith("#")
     return plain_name(cells[0]).rstrip(":") not in _TOTALS
+
+
+def _repeats_header(cells: list[str], names: list[str]) -> bool:
+    """As where two files were joined."""
+    return _columns(cells[: len(names)]) == names
 
 
 def _check_header(names: list[str], line: int) -> None:
@@ -99,11 +109,9 @@ class _Sheet:
 
     def take(self, line: int, row: dict[str, str]) -> None:
         with self.drafts.at(line):
-            for name in ("paipu", "game", "rules"):
-                if row.get(name) and row[name] != self._said.get(name):
-                    self.drafts.tag(name, row[name])
-                    self._said[name] = row[name]
+            self._tell_changes(row, "paipu", "game")
             self._find_deal(row)
+            self._tell_changes(row, "rules")
             if row["surplus"]:
                 raise InputError(
                     "the row has more cells than the header; quote a cell that holds a delimiter"
@@ -113,6 +121,12 @@ class _Sheet:
                     self.drafts.tag(name, row[name])
             if "cards" in row:
                 self._take_move(line, row)
+
+    def _tell_changes(self, row: dict[str, str], *names: str) -> None:
+        for name in names:
+            if row.get(name) and row[name] != self._said.get(name):
+                self.drafts.tag(name, row[name])
+                self._said[name] = row[name]
 
     def _find_deal(self, row: dict[str, str]) -> None:
         match, deal = (plain_number(row.get(name, "")) for name in ("match_id", "deal_id"))

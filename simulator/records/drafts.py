@@ -12,7 +12,7 @@ from simulator.games import Game, game_named
 from simulator.notation import PASSES, SEAT_NAMES, excerpt, plain_text, read_cards, seat_named
 from simulator.options import plain_name
 from simulator.records import facts
-from simulator.records.limits import MOST_MOVES
+from simulator.records.limits import LONGEST_DEAL
 from simulator.records.record import TURN, Fault, Match, Move, Record
 
 RECORD_FORMAT = 1
@@ -59,6 +59,7 @@ class Drafts:
         self._done: list[Record | Fault] = []
         self._deal: Record | None = None
         self._line = self._deals = 0
+        self._last_number: int | None = None
         self._start_afresh()
 
     def _start_afresh(self) -> None:
@@ -67,7 +68,7 @@ class Drafts:
         self._options: dict[str, str] = {}
         self._players: list[str | None] = [None] * SEATS
         self._recent: deque[str] = deque(maxlen=_RECENT_MATCHES)
-        self._resumed = False
+        self._resumed = self._match_has_deals = False
 
     @contextmanager
     def at(self, line: int) -> Iterator[None]:
@@ -103,12 +104,26 @@ class Drafts:
         self._deal.label = facts.read_name(label)
         if self._resumed:
             raise InputError("this match has come before; keep the deals of a match together")
+        if self._match:
+            self._check_number(self._match, facts.whole(label))
         return self._deal
+
+    def _check_number(self, match: Match, number: int | None) -> None:
+        last, is_first = self._last_number, not self._match_has_deals
+        self._last_number, self._match_has_deals = number, True
+        if number is None:
+            return
+        if is_first:
+            # Some sheets number their deals on from match to match.
+            match.starts_late = number > 1 and number - 1 != last
+        elif last is not None and number <= last:
+            self._last_number = last
+            raise InputError(f"deal {number} comes after deal {last}; is it there twice, or a match unnamed?")
 
     def open_match(self, label: str) -> None:
         self.close_deal()
         self._match = None if plain_name(label) == "none" else Match(facts.read_name(label))
-        self._resumed = label in self._recent
+        self._resumed, self._match_has_deals = label in self._recent, False
         if label and self._match:
             self._recent.append(label)
 
@@ -127,15 +142,20 @@ class Drafts:
         elif name == "ended_by":
             self._ended_by(plain_name(value))
         elif (seat := seat_named(name)) is not None:
-            self.name_player(seat, value)
+            self.name_player(seat, value, is_late=self._is_under_way)
         elif name not in REMARKS:
             self._fact(name, value)
 
-    def name_player(self, seat: int, typed: str) -> None:
-        name = facts.read_name(typed)
-        if self._deal and self._deal.moves and self._players[seat] not in (None, name):
-            raise InputError(f"{SEAT_NAMES[seat]} is renamed within a deal; name players at a deal's start")
-        self._players[seat] = name
+    @property
+    def _is_under_way(self) -> bool:
+        """Whether a change on this line might be meant for the open deal or for the next."""
+        deal = self._deal
+        return deal is not None and deal.line != self._line and bool(deal.facts or deal.hands or deal.moves)
+
+    def name_player(self, seat: int, typed: str, *, is_late: bool = False) -> None:
+        before, self._players[seat] = self._players[seat], facts.read_name(typed)
+        if before not in (None, self._players[seat]) and (is_late or (self._deal and self._deal.moves)):
+            raise InputError(f"{SEAT_NAMES[seat]} is renamed within a deal; name players just after its tag")
 
     def hand(self, seat: int, typed: str) -> None:
         if seat in self.deal.hands:
@@ -143,8 +163,8 @@ class Drafts:
         self.deal.hands[seat] = read_cards(typed)
 
     def add(self, move: Move) -> None:
-        if len(self.deal.moves) >= MOST_MOVES:
-            raise InputError(f"the deal has more moves than the limit of {MOST_MOVES:,}")
+        if len(self.deal.moves) >= LONGEST_DEAL:
+            raise InputError(f"the deal has more moves than the limit of {LONGEST_DEAL:,}")
         self.deal.moves.append(move)
 
     def _file_tag(self, name: str, value: str) -> None:
@@ -171,6 +191,7 @@ class Drafts:
     def _set_rules(self, typed: str) -> None:
         if self._game is None:
             raise InputError("name the game before its rules")
+        before = self._game.rules.of(self._options)
         for setting in re.findall(
             r"[^\s,;、]+", re.sub(r"\s*=\s*", "=", " ".join(plain_text(typed).split()))
         ):
@@ -178,7 +199,8 @@ class Drafts:
             if not equals:
                 raise InputError(f"rules are written OPTION=VALUE, not {excerpt(setting)}")
             self._options[plain_name(name)] = value.strip("\"'")
-        self._game.rules.of(self._options)
+        if self._game.rules.of(self._options).as_dict() != before.as_dict() and self._is_under_way:
+            raise InputError("the rules change within a deal; state them before the first deal")
 
     def _ended_by(self, word: str) -> None:
         if self._match is None or word not in ("deals", "time"):

@@ -35,6 +35,8 @@ class ImportReport(Findings):
     """Matches that are complete, and so have a row in `matches`."""
     open_matches: int = 0
     """Matches that lack a deal or have not ended. Their deals are imported all the same."""
+    late_starts: int = 0
+    """Matches whose first deal has a number above 1 and no `deal_no`, and was taken to open the match."""
     renumbered: int = 0
     """Deals and matches that could not keep the number that their record gave them."""
     undeclared: int = 0
@@ -116,6 +118,7 @@ class _Importer:
         follower = MatchFollower(self.game, self.rules)
         match_id, deal_no, last_number = None, -1, None
         for file, record in deals:
+            self._report.late_starts += deal_no < 0 and match.starts_late and "deal_no" not in record.facts
             # Deals that are numbered 1, 2, 4 have one missing.
             number = whole(record.label)
             step = 1 if number is None or last_number is None else max(number - last_number, 1)

@@ -8,7 +8,7 @@ from typing import Any
 from simulator.errors import InputError
 from simulator.records import botzone, kscb
 from simulator.records.drafts import FileError
-from simulator.records.limits import DEEPEST_JSON, LONGEST_JSON, MOST_MOVES
+from simulator.records.limits import DEEPEST_JSON, LONGEST_DEAL, LONGEST_JSON
 from simulator.records.record import Fault, Record
 
 _START = re.compile(r'\s*(\[\s*(\{|$)|\{\s*("|$))')
@@ -43,8 +43,8 @@ def read(lines: Iterable[tuple[int, str]]) -> Iterator[Record | Fault]:
 def _filled(record: Record, log: Any, fill: Callable[[Record, Any], None]) -> Record:
     try:
         fill(record, log)
-        if len(record.moves) > MOST_MOVES:
-            raise InputError(f"the deal has more moves than the limit of {MOST_MOVES:,}")
+        if len(record.moves) > LONGEST_DEAL:
+            raise InputError(f"the deal has more moves than the limit of {LONGEST_DEAL:,}")
     except InputError as error:
         record.unreadable = Fault(str(error))
     except KeyError as error:

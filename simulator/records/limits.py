@@ -9,7 +9,7 @@ LONGEST_JSON = 8_000_000
 DEEPEST_JSON = 40
 """Levels of nesting. Botzone's logs have 10."""
 
-MOST_MOVES = 1_000
+LONGEST_DEAL = 1_000
 """Moves in a deal. The rules allow fewer than 450."""
 
 LONGEST_NAME = 200

@@ -89,6 +89,8 @@ class Match:
     label: str | None = None
     ended_by: str | None = None
     """Stated where people stopped by their own clock."""
+    starts_late: bool = False
+    """Whether the number of its first deal suggests that earlier ones are missing."""
 
 
 @dataclass

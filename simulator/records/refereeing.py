@@ -50,7 +50,9 @@ class MatchFollower:
         return referee
 
     def lose_track(self) -> None:
-        self._referee = self._part.MatchReferee(self._rules, from_start=False)
+        # Whatever follows the end of a match casts no doubt on it.
+        if not self._referee.over:
+            self._referee = self._part.MatchReferee(self._rules, from_start=False)
 
     def row(self, stopped_by: str | None) -> Row | None:
         return self._referee.row(stopped_by)

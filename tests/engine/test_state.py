@@ -60,6 +60,23 @@ def test_moves_may_be_given_in_any_suits_or_as_text():
             state.step(wrong)
 
 
+@pytest.mark.parametrize(("typed", "kind"), [("44A", "yao"), ("大王 4 4", None), ("4", "single")])
+def test_bare_ranks_are_a_move_where_they_fit_one(typed, kind):
+    state = State("paoyao", hands=["S4 H4 SA", "HR HR", "", ""], leader=0)
+    if kind is None:
+        with pytest.raises(InputError, match="fits 0"):
+            state.step(typed)
+    else:
+        state.step(typed)
+        state.step("要不起")
+        assert [turn.play.kind for turn in state.view.history] == [kind, "pass"]
+
+
+def test_bare_ranks_do_not_choose_between_a_wild_and_its_rank():
+    with pytest.raises(InputError, match="fits 2"):
+        State("guandan", hands=["S2 H2", "", "", ""], level=2, leader=0).step("2")
+
+
 def test_a_previous_result_opens_with_tribute():
     hands = ["HR HR SB", "SB", "", ""]
     state = State("guandan", hands=hands, level=5, previous_order=[0, 2])

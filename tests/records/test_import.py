@@ -122,12 +122,47 @@ def test_a_missing_row_of_a_score_sheet_leaves_later_levels_unknown(imported):
     assert query(folder, "select deal_no from deals where level is not null") == [(0,), (1,)]
 
 
+def test_a_name_between_two_deals_is_not_given_to_the_earlier(imported):
+    report, folder = imported(
+        "[game guandan] [South Ann]\n[deal 1] [finish_order 0 2]\n[South Bo]\n"
+        "[deal 2] [finish_order 0 2]\n[deal 3] [finish_order 0 2] [South Cy]"
+    )
+    assert [(fault.deal, "renamed" in fault.reason) for fault in report.faults] == [("1", True)]
+    assert query(folder, "select deal_id, player from seats where seat = 0") == [(2, "Bo"), (3, "Cy")]
+
+
+def test_a_match_that_may_lack_its_first_deals_is_pointed_out(imported):
+    sheet = "match,deal,deal_no,finish_order\n1,1,,0 2\n2,2,,0 2\n3,5,,0 2\n3,6,,0 2\n4,9,8,0 2\n5,1,,0 2"
+    assert imported(sheet, game="guandan")[0].late_starts == 1
+
+
+def test_deals_after_the_end_of_a_match_leave_its_result_alone(imported):
+    report, folder = imported(SHEET + "guandan,2,9,,,,,0 2\nguandan,2,10,,,,,0 2\n")
+    assert [fault.reason for fault in report.faults] == ["the match was over before this deal"] * 2
+    assert tables(folder) == tables(imported(SHEET)[1])
+
+
+@pytest.mark.parametrize(
+    ("sheet", "players"),
+    [
+        ("n,game,finish_order\n1,guandan,0 2", [None] * 4),
+        ("S,E,N,W,game,finish_order\na,b,c,d,guandan,0 2", [*"abcd"]),
+        ("south,east,north,west,game,finish_order\nS,E,N,W,guandan,0 2", [*"SENW"]),
+    ],
+)
+def test_initials_name_columns_and_players(imported, sheet, players):
+    _, folder = imported(sheet + "\n" + sheet.partition("\n")[0])
+    assert [name for (name,) in query(folder, "select player from seats")] == players
+
+
 @pytest.mark.parametrize(
     ("content", "words"),
     [
         (EVENING.replace("[deal 2]", "[deal 2] [levl 5]"), "did you mean level?"),
         (EVENING.replace("[deal 2]", ""), "given twice"),
         (EVENING + "[South Bo]", "renamed within a deal"),
+        (SHEET + "guandan,3,1,,,,,0 2\n" * 2, "deal 1 comes after deal 1"),
+        (EVENING.replace("[deal 2]", "[deal 0]"), "deal 0 comes after deal 1"),
         (EVENING + "[deal 3", "a tag is written"),
         (EVENING + "pass /" * 1000, "limit of 1,000"),
         (EVENING + "[deal 3] [South " + "x" * 201 + "]", "limit of 200"),
@@ -164,6 +199,8 @@ def test_what_is_wrong_with_a_deal_is_said(imported, content, words):
         (["[{" + '"a":[' * 100_000], "nested deeper"),
         ([EVENING, PAOYAO], "a dataset holds one game"),
         ([EVENING, "[game guandan] [rules wilds=no] [finish_order 0 2]"], "one set of rules"),
+        (["game,rules,finish_order\nguandan,,0 2\nguandan,wilds=no,0 2"], "one set of rules"),
+        (["[game guandan] [finish_order 0 2]\n[rules wilds=no] [deal] [winner 0]"], "change within a deal"),
         ([EVENING, "nothing"], "no known format"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
