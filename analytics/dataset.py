@@ -7,6 +7,7 @@ import tempfile
 import warnings
 import weakref
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -154,8 +155,20 @@ def open(*locations: Location | Sequence[Location]) -> Dataset:
     )
 
 
-def opened(run: Dataset | Location) -> Dataset:
-    return run if isinstance(run, Dataset) else open(run)
+@contextmanager
+def one_dataset(run: Dataset | Location) -> Iterator[Dataset]:
+    """The dataset itself, or the one in a folder, which is closed again."""
+    if isinstance(run, str | os.PathLike):
+        with Dataset([run]) as own:
+            yield own
+    elif not isinstance(run, Dataset):
+        raise InputError(
+            f"give a dataset's folder or what analytics.open returns, not a {type(run).__name__}"
+        )
+    elif len(run._folders) > 1:
+        raise InputError("deal ids, bots and rules belong to one dataset; open the datasets one at a time")
+    else:
+        yield run
 
 
 def quoted(text: str) -> str:

@@ -7,11 +7,12 @@ from typing import Any
 
 import duckdb
 
-from analytics.dataset import Dataset, opened
+from analytics.dataset import Dataset, one_dataset
+from analytics.sampling import drawn
 from analytics.sql_files import question_sql
 from simulator.bots.naming import BotsLike
 from simulator.dataset.folder import Folder, Location
-from simulator.errors import InputError, whole_number
+from simulator.errors import InputError
 from simulator.games import Game, game_named
 from simulator.options import RulesLike
 from simulator.runs.placement import Placement
@@ -45,15 +46,15 @@ def replay(
     snow: `always` or `never`, in the place of the bots' choice, or `bots`. By default as in the dataset.
     out: where to keep the result. By default it lasts as long as the object that is returned.
     """
-    run = opened(run)
-    if len(run._manifests) > 1 or "deals" not in run.tables:
-        raise InputError("a replay needs one dataset of played deals; make it with paipu simulate")
-    source = run._manifests[0].recipe
-    job = replay_job(source, rules, bots, snow, plays)
+    with one_dataset(run) as dataset:
+        if "deals" not in dataset.tables:
+            raise InputError("a replay needs a dataset of played deals; make it with paipu simulate")
+        source = dataset._manifests[0].recipe
+        job = replay_job(source, rules, bots, snow, plays)
+        script = _script(dataset, where, "" if sample is None else drawn(sample, seed))
     if source.engine_version not in (None, job.recipe.engine_version):
         versions = f"version {source.engine_version} of the engine, and this is {job.recipe.engine_version}"
         warnings.warn(f"the deals may play out differently: they were made by {versions}", stacklevel=2)
-    script = _script(run, where, sample, whole_number("the seed", seed, 0, 2**63 - 1))
     placement = Placement(workers, scheduler)
     if out is not None:
         play_again(job, script, Folder(out), placement, progress)
@@ -69,20 +70,17 @@ def replay(
     return result
 
 
-def _script(run: Dataset, where: str | None, sample: int | None, seed: int) -> Any:
+def _script(run: Dataset, where: str | None, sampling: str) -> Any:
     hands = run._source("hands", run._folders[0], run._manifests[0])
     # A record may hold results alone, and then there is nothing to play.
     is_imported = run._manifests[0].recipe.kind == "imported"
     dealt = f"and deal_id in (select deal_id from {hands})" * is_imported
-    drawn = (
-        "" if sample is None else f"order by hash(deal_id, {seed}) limit {whole_number('the sample', sample)}"
-    )
     wanted = f"from deals where (\n{where or 'true'}\n) {dealt}"
     game, connection = game_named(run.game), run._connection.cursor()
     try:
         if is_imported and game.has_levels:
             wanted = _with_previous_orders(connection, game, wanted)
-        connection.execute(f"create temp table chosen as from ({wanted}) where leader is not null {drawn}")
+        connection.execute(f"create temp table chosen as from ({wanted}) where leader is not null {sampling}")
         deals = connection.sql("from chosen order by deal_id").fetchnumpy()
         masks = connection.sql(
             f"select held_once, held_twice from {hands} semi join chosen using (deal_id) order by deal_id, seat"

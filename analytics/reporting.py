@@ -5,16 +5,17 @@ import io
 import math
 import os
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 import jinja2
 import pandas as pd
 
-from analytics.dataset import Dataset
-from analytics.studies.api import DEFAULT_SAMPLE, NoAnswer, one_dataset, studies_of, study
+from analytics.dataset import Dataset, one_dataset
+from analytics.sampling import DEFAULT_SAMPLE
+from analytics.saving import text_draft_of
+from analytics.studies.api import NoAnswer, studies_of, study
 from analytics.studies.result import Study
-from simulator.dataset.folder import Folder, Location
+from simulator.dataset.folder import Location
 from simulator.errors import InputError
 from simulator.safe_text import printable
 
@@ -34,11 +35,9 @@ def report(
 
     An earlier report at `out` is replaced; any other file is left alone.
     """
-    path = Path(out).expanduser()
-    _check_free(path)
     studies: dict[str, Study] = {}
     left_out = []
-    with one_dataset(run) as dataset:
+    with one_dataset(run) as dataset, text_draft_of(out, "a report", _MARK) as page:
         for name in studies_of(dataset.game):
             try:
                 studies[name] = study(name, dataset, sample=sample, bots=bots, seed=seed, workers=workers)
@@ -47,21 +46,9 @@ def report(
         if not studies:
             raise InputError(left_out[0])
         title = f"{dataset.game.capitalize()}: {os.path.basename(dataset._folders[0].root)}"
-    page = _template().render(title=title, chapters=list(map(_chapter, studies.values())), left_out=left_out)
-    Folder(path.absolute().parent).write(path.name, page.encode())
+        chapters = list(map(_chapter, studies.values()))
+        page.write(_template().render(title=title, chapters=chapters, left_out=left_out))
     return studies
-
-
-def _check_free(path: Path) -> None:
-    if path.is_dir():
-        raise InputError(f"{path} is a folder; name a file, such as report.html")
-    if path.exists():
-        if not path.is_file():
-            raise InputError(f"{path} is not a plain file; name a new one")
-        with path.open("rb") as file:
-            start = file.read(500)
-        if start and _MARK.encode() not in start:
-            raise InputError(f"{path} holds something other than a report; name a new file")
 
 
 def _template() -> jinja2.Template:

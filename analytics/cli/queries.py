@@ -1,6 +1,5 @@
 """Printing and saving the result of a user's query."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -11,7 +10,8 @@ import duckdb
 
 from analytics.cli.output import write_csv
 from analytics.dataset import Dataset
-from simulator.errors import InputError, unknown
+from analytics.saving import draft_of, text_draft_of
+from simulator.errors import unknown
 
 
 @contextmanager
@@ -32,19 +32,12 @@ def rows_of(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
 
 
 def save_result(result: duckdb.DuckDBPyRelation, out: str) -> None:
-    path = Path(out).absolute()
-    if path.suffix.lower() not in (".parquet", ".csv"):
-        raise unknown("file ending", path.suffix, [".parquet", ".csv"])
-    if path.exists():
-        raise InputError(f"{out} exists already; remove it, or name a new file")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        if path.suffix.lower() == ".parquet":
+    ending = Path(out).suffix.lower()
+    if ending == ".parquet":
+        with draft_of(out) as draft:
             result.to_parquet(str(draft))
-        else:
-            with draft.open("w", encoding="utf-8", newline="") as file:
-                write_csv(file, result.columns, rows_of(result))
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    elif ending == ".csv":
+        with text_draft_of(out) as file:
+            write_csv(file, result.columns, rows_of(result))
+    else:
+        raise unknown("file ending", ending, [".parquet", ".csv"])

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from analytics.cli.arguments import DatasetFolder, Format, GameName, OutputFormat, Workers
 from analytics.cli.output import note, print_tables
+from analytics.sampling import DEFAULT_SAMPLE
 
 app = typer.Typer()
 
@@ -66,7 +67,7 @@ def odds(
 def study(
     name: Annotated[str, Argument(metavar="NAME", help="bombs, tribute, snow or hands.")],
     folder: DatasetFolder,
-    sample: Sample = 20_000,
+    sample: Sample = DEFAULT_SAMPLE,
     bots: ReplayBots = None,
     seed: SampleSeed = 0,
     workers: Workers = None,
@@ -85,7 +86,7 @@ def study(
 def report(
     folder: DatasetFolder,
     out: Annotated[str, Option("--out", metavar="FILE.html", help="The page to write.")],
-    sample: Sample = 20_000,
+    sample: Sample = DEFAULT_SAMPLE,
     bots: ReplayBots = None,
     seed: SampleSeed = 0,
     workers: Workers = None,

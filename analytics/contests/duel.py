@@ -1,6 +1,7 @@
 """Two bots at duplicate: playing the pairs, and the rows that report on them."""
 
 import io
+import logging
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ from simulator.runs.runner import fill, resumable
 from simulator.runs.tasks import Result, Task
 from simulator.runs.workers import Workers
 
+log = logging.getLogger("paipu")
+
 Row = dict[str, Any]
 
 _MOST_BOMBS = 18
@@ -36,6 +39,8 @@ class Duel:
         """A dataset in `folder` is carried on with, and its pairs count."""
         with resumable(folder, self.job, 2 * pairs) if folder else nullcontext() as writer:
             done = self._count_stored(writer) if writer else 0
+            if done:
+                log.warning("counting the %s pairs that %s already holds", f"{self.tally.pairs:,}", folder)
             unit = "matches" if self.job.recipe.kind == "matches" else "deals"
             progress = Progress(2 * pairs, unit, done=writer.manifest.done if writer else 0, shown=shown)
             for look in looks(pairs) if self.sequential else [pairs]:

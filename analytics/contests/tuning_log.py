@@ -1,6 +1,7 @@
 """The tuner's log: a Parquet file with a row for each generation, from which a run resumes."""
 
 import json
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ import pyarrow.parquet as pq
 from simulator.dataset.folder import Folder
 from simulator.dataset.manifest import differences
 from simulator.errors import InputError
+
+log = logging.getLogger("paipu")
 
 LOG_FORMAT = 1
 _KEY = b"paipu"
@@ -45,3 +48,4 @@ class TuningLog:
                 f"{self.path} is of another run, whose {found}; repeat its settings or name a new file"
             )
         self.rows = table.to_pylist()
+        log.warning("going on from the %d generations in %s", len(self.rows), self.path)

@@ -51,7 +51,7 @@ def _chances(table: DataFrame) -> Sentences:
 
 def _break_even(table: DataFrame) -> Sentences:
     penalty = number(table, factor="all")
-    yield f"Taking every offer would stop paying if an escape made each winner lose {penalty}."
+    yield f"Taking every offer with cards still to play would stop paying if an escape made each winner lose {penalty}."
     none, fifteen = (number(table, factor="loser_points", value=value) for value in ("0", "15"))
     yield f"Against no points that penalty is {none}, and against 15 points {fifteen}."
     yield "A negative penalty is a score that the winners keep; by the usual rules they keep 1."

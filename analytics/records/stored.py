@@ -1,13 +1,12 @@
 """A dataset's deals as rows from its views, and as records for the referee."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 
-from analytics.dataset import Dataset
+from analytics.dataset import Dataset, one_dataset
 from simulator.cards import SEATS
 from simulator.dataset.folder import Location
 from simulator.dataset.manifest import Recipe
@@ -43,8 +42,6 @@ class Stored:
     """One dataset, read a batch of deals at a time."""
 
     def __init__(self, dataset: Dataset) -> None:
-        if len(dataset._manifests) != 1:
-            raise InputError("deal ids belong to one dataset; open that one alone")
         self.dataset = dataset
         self.name = str(dataset._folders[0])
         self.recipe: Recipe = dataset._manifests[0].recipe
@@ -134,13 +131,8 @@ class Stored:
 
 @contextmanager
 def opened(dataset: DatasetLike) -> Iterator[Stored]:
-    if isinstance(dataset, Dataset):
-        yield Stored(dataset)
-    elif isinstance(dataset, str | os.PathLike):
-        with Dataset([dataset]) as own:
-            yield Stored(own)
-    else:
-        raise InputError(f"give a dataset's folder, or what analytics.open returns, not {dataset!r}")
+    with one_dataset(dataset) as one:
+        yield Stored(one)
 
 
 def _transfers(rows: list[Row]) -> list[Move]:

@@ -13,6 +13,7 @@ import duckdb
 from analytics.dataset import Dataset
 from analytics.records.files import check_files
 from analytics.records.stored import DatasetLike, Stored, StoredDeal
+from analytics.sampling import drawn
 from simulator.dataset.folder import Folder
 from simulator.dataset.manifest import Manifest
 from simulator.dataset.schema import DEAL_IDS_PER_MATCH
@@ -95,12 +96,12 @@ def _counts(stored: Stored, manifest: Manifest) -> Iterator[Fault]:
 
 
 def _draw(stored: Stored, size: int, seed: int) -> list[int]:
-    drawn = f"from {stored.ids_sql} order by hash(deal_id || ' {seed}') limit {size}"
+    ids = f"from {stored.ids_sql} {drawn(size, seed)}"
     if "deals" in stored.dataset.tables and stored.recipe.kind != "replayed":
         matches = "select match_id from deals semi join drawn using (deal_id)"
         companions = f"select deal_id from deals where match_id in ({matches})"
-        drawn = f"with drawn as ({drawn}) from drawn union {companions}"
-    return sorted(row["deal_id"] for row in stored.select(drawn) if row["deal_id"] is not None)
+        ids = f"with drawn as ({ids}) from drawn union {companions}"
+    return sorted(row["deal_id"] for row in stored.select(ids) if row["deal_id"] is not None)
 
 
 class _Replayer:

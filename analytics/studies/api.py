@@ -1,15 +1,15 @@
 """Running a study."""
 
-import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from importlib import import_module
 from itertools import islice
 from typing import Any
 
 import pandas as pd
 
-from analytics.dataset import Dataset
+from analytics.dataset import Dataset, one_dataset
+from analytics.sampling import DEFAULT_SAMPLE
 from analytics.studies.inquiry import Inquiry, Tables, Unanswerable
 from analytics.studies.result import Study
 from simulator.dataset.folder import Location
@@ -17,7 +17,6 @@ from simulator.errors import InputError, unknown, whole_number
 from simulator.options import plain_name
 
 STUDIES = ("bombs", "tribute", "snow", "hands")
-DEFAULT_SAMPLE = 20_000
 MEMORY_LIMIT = "1100MB"
 """Beyond this DuckDB works on disk. The process needs some hundreds more."""
 
@@ -53,18 +52,6 @@ def study(
 
 def studies_of(game: str) -> list[str]:
     return [name for name in STUDIES if game in _parts(name)]
-
-
-@contextmanager
-def one_dataset(run: Dataset | Location) -> Iterator[Dataset]:
-    with ExitStack() as stack:
-        if isinstance(run, str | os.PathLike):
-            run = stack.enter_context(Dataset([run]))
-        if not isinstance(run, Dataset):
-            raise InputError(f"name a dataset or its folder, not a {type(run).__name__}")
-        if len(run._folders) > 1:
-            raise InputError("a study rests on one set of bots and rules; open the datasets one at a time")
-        yield run
 
 
 def _parts(name: str) -> dict[str, dict[str, Any]]:

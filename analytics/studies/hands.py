@@ -4,6 +4,7 @@ import pandas as pd
 
 import simulator
 from analytics.observations import Observations, observe
+from analytics.sampling import drawn
 from analytics.studies.inquiry import Inquiry, Tables, with_all
 from simulator.cards import SEATS
 
@@ -43,12 +44,11 @@ def _searched_hands(inquiry: Inquiry) -> pd.DataFrame:
         f"""
         with results as ({inquiry.sql("seat_results")}), chosen as (
             select deal_id from deals semi join hands using (deal_id) where winner is not null
-            order by md5_number(concat($seed, ' ', deal_id)) limit $deals
+            {drawn(max(inquiry.sample // SEATS, 1), inquiry.seed)}
         )
         select deal_id, seat, won, score, first_out, cards, {level}
         from hands join chosen using (deal_id) join results using (deal_id, seat)
-        order by deal_id, seat""",
-        {"seed": inquiry.seed, "deals": max(inquiry.sample // SEATS, 1)},
+        order by deal_id, seat"""
     ).df()
     levels = hands["level"] if inquiry.game.has_levels else [None] * len(hands)
     hands["fewest_plays"] = [

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import TYPE_CHECKING
 
-from analytics.records.exporting import replacing
 from analytics.records.stored import DatasetLike, opened
+from analytics.saving import text_draft_of
 from analytics.viewer import page, text
 from analytics.viewer.scene import Scene, scene_of
 from simulator.errors import InputError
@@ -15,6 +15,8 @@ from simulator.records.refereeing import deal_referee
 
 if TYPE_CHECKING:
     from IPython.lib.pretty import RepresentationPrinter
+
+_MARK = '<meta name="generator" content="paipu show">'
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class ShownDeal:
         return page.render(self.scene)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        with replacing(path) as file:
+        """An earlier replay at `path` is replaced; any other file is left alone."""
+        with text_draft_of(path, "a replay", _MARK) as file:
             file.write(self.html())
 
     def _repr_html_(self) -> str:

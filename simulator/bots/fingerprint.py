@@ -1,11 +1,22 @@
-"""Telling one version of a notebook's bot from another, so that a run never goes on with a changed bot."""
+"""Telling one version of a user's bot from another, so that a run never goes on with a changed bot."""
 
+import ast
 import functools
 import hashlib
 import pickle
+import sys
+import sysconfig
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
+
+_LIBRARIES = (Path(sysconfig.get_path("stdlib")), Path(__file__).parents[1])
+
+
+def file_fingerprint(path: str, source: str) -> str:
+    """A digest of a bot's source, and of the files beside it that it imports."""
+    return fingerprint([source, *_imported_sources(source, Path(path).parent, {Path(path)})])
 
 
 def fingerprint(thing: Any) -> str:
@@ -25,8 +36,10 @@ def _parts(thing: Any, home: str | None, seen: dict[int, Any]) -> Iterator[Any]:
 
 
 def _members(thing: Any, home: str | None) -> list[Any]:
-    if isinstance(thing, ModuleType) or (isinstance(thing, FunctionType | type) and thing.__module__ != home):
-        return [thing.__name__]
+    if isinstance(thing, ModuleType):
+        return [thing.__name__, *_own_sources(thing)]
+    if isinstance(thing, FunctionType | type) and thing.__module__ != home:
+        return [thing.__name__, *_own_sources(sys.modules.get(thing.__module__))]
     if isinstance(thing, FunctionType):
         used = [thing.__globals__.get(name) for name in _global_names(thing.__code__)]
         cells = [cell.cell_contents for cell in thing.__closure__ or ()]
@@ -55,3 +68,46 @@ def _members(thing: Any, home: str | None) -> list[Any]:
 def _global_names(code: CodeType) -> list[str]:
     inner = [name for const in code.co_consts if isinstance(const, CodeType) for name in _global_names(const)]
     return [*code.co_names, *inner]
+
+
+def _own_sources(module: ModuleType | None) -> list[bytes]:
+    """The source of a user's own module and of what it imports. A library is known by its name alone."""
+    path = Path(getattr(module, "__file__", None) or "")
+    if module is None or not _is_own(path):
+        return []
+    top = path.parents[module.__name__.count(".") + (path.name == "__init__.py")]
+    return [path.read_bytes(), *_imported_sources(path.read_bytes(), top, {path}, path.parent)]
+
+
+def _imported_sources(
+    source: str | bytes, top: Path, seen: set[Path], here: Path | None = None
+) -> Iterator[bytes]:
+    for folder, name in _imports(source, top, here or top):
+        parts = name.split(".")
+        places = (folder.joinpath(*parts[: depth + 1]) for depth in range(len(parts)))
+        for path in (path for place in places for path in (Path(f"{place}.py"), place / "__init__.py")):
+            if path not in seen and _is_own(path):
+                seen.add(path)
+                yield path.read_bytes()
+                yield from _imported_sources(path.read_bytes(), top, seen, path.parent)
+
+
+def _imports(source: str | bytes, top: Path, here: Path) -> Iterator[tuple[Path, str]]:
+    """Each dotted name that may be a module, with the folder that it starts from."""
+    try:
+        nodes = ast.walk(ast.parse(source))
+    except (SyntaxError, ValueError):
+        return  # Importing it will say so.
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from ((top, alias.name) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            folder = here.joinpath(*[".."] * (node.level - 1)).resolve() if node.level else top
+            yield from ((folder, f"{node.module or ''}.{alias.name}".lstrip(".")) for alias in node.names)
+
+
+def _is_own(path: Path) -> bool:
+    installed = {"site-packages", "dist-packages"} & {*path.parts} or any(
+        map(path.is_relative_to, _LIBRARIES)
+    )
+    return path.suffix == ".py" and not installed and path.is_file()

@@ -11,16 +11,11 @@ from typing import Any
 import numba
 from numba import types
 from numba.core.errors import NumbaError
-from numba.extending import is_jitted
 
 from simulator.errors import InputError, unknown
 from simulator.games import Game
 from simulator.kernels.compiler import Record
 from simulator.kernels.engine import bot_signature
-
-
-def is_compiled(function: Any) -> bool:
-    return is_jitted(function)
 
 
 def load_object(path: str, source: str, name: str) -> Any:

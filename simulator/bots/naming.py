@@ -1,14 +1,15 @@
 """From what a user calls a bot to a description that can travel to a worker."""
 
-import hashlib
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from simulator.bots.fingerprint import fingerprint
-from simulator.bots.loading import is_compiled, load_object
+from numba.extending import is_jitted
+
+from simulator.bots.fingerprint import file_fingerprint, fingerprint
+from simulator.bots.loading import load_object
 from simulator.bots.weights import Weights, weights_of
 from simulator.cards import SEATS
 from simulator.errors import InputError, unknown
@@ -113,9 +114,8 @@ def rebuilt(game: Game, described: Mapping[str, Any]) -> Bot:
 def _from_file(path: str, name: str) -> Bot:
     file = (os.path.abspath(path), read_text(path), name)
     found = load_object(*file)
-    digest = hashlib.sha256(file[1].encode()).hexdigest()[:16]
-    return Bot(f"{Path(path).name}:{name}", _type_of(found), digest=digest, file=file)
+    return Bot(f"{Path(path).name}:{name}", _type_of(found), digest=file_fingerprint(*file[:2]), file=file)
 
 
 def _type_of(function: Any) -> str:
-    return "numba" if is_compiled(function) else "python"
+    return "numba" if is_jitted(function) else "python"

@@ -1,10 +1,12 @@
+import types
+
 import numba
 import pytest
 
 import analytics
 import simulator
 from simulator import BotError, InputError
-from simulator.bots.fingerprint import fingerprint
+from simulator.bots.fingerprint import file_fingerprint, fingerprint
 from tests.support import ROOT, all_rows, value
 
 
@@ -106,6 +108,30 @@ def test_a_changed_bot_does_not_carry_on_a_run(tmp_path):
     file.write_text("def bot(view): return view.moves[0]")
     with pytest.raises(InputError, match="digest"):
         simulator.simulate("paoyao", deals=2, bots=f"{file}:bot", out=tmp_path / "run")
+
+
+@pytest.mark.parametrize("changed", ["advice.py", "lore/__init__.py", "lore/ranks.py"])
+def test_a_bot_is_known_by_the_files_of_its_own_that_it_imports(tmp_path, changed):
+    (tmp_path / "lore").mkdir()
+    sources = {
+        "advice.py": "import json, lore",
+        "lore/__init__.py": "from . import ranks",
+        "lore/ranks.py": "",
+    }
+    for name, source in sources.items():
+        (tmp_path / name).write_text(source)
+    advice = types.ModuleType("advice")
+    advice.__file__ = str(tmp_path / "advice.py")
+
+    def digests():
+        in_a_file = file_fingerprint(str(tmp_path / "bot.py"), "def bot(view):\n from advice import best")
+        return {in_a_file, fingerprint(lambda view: advice.best(view))}
+
+    before = digests()
+    (tmp_path / "unused.py").write_text("LIMIT = 1")
+    assert digests() == before
+    (tmp_path / changed).write_text(sources[changed] + "\nLIMIT = 1")
+    assert not digests() & before
 
 
 def test_a_notebooks_bot_is_known_by_its_code_and_what_that_refers_to():

@@ -98,3 +98,19 @@ def test_export_writes_through_a_link_and_spares_a_datasets_own_files(runs, tmp_
     for out in (tmp_path, tmp_path / "manifest.json"):
         with pytest.raises(simulator.InputError, match="name"):
             analytics.export(runs["paoyao"], out)
+
+
+@pytest.mark.parametrize("name", ["deal.paipu", "deal.csv", "deal.paipu.gz", "deal.html"])
+def test_a_file_is_replaced_only_by_its_own_kind(runs, paipu, tmp_path, name):
+    command, flag = ("show", "--html") if name.endswith("html") else ("export", "--out")
+    out = tmp_path / name
+    assert [paipu(command, runs["paoyao"], "--deal", deal, flag, out)[0] for deal in (0, 1)] == [0, 0]
+    out.write_text("[paipu 1]\n[game paoyao]\n[quitter West]")
+    status, _, notes = paipu(command, runs["paoyao"], "--deal", 0, flag, out)
+    assert (status, "holds something other" in notes) == (2, True)
+    assert out.read_text().endswith("[quitter West]")
+
+
+def test_export_says_that_held_cards_go_unmarked(paipu, tmp_path):
+    run = simulator.deal("paoyao", 2, tmp_path / "run", hold={0: "44A"}, workers=1)
+    assert "held or chosen cards" in paipu("export", run, "--out", tmp_path / "held.paipu")[2]

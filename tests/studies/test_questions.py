@@ -1,11 +1,15 @@
 """`estimate` and `compare`: that they find the independent units, and pair what should be paired."""
 
+from itertools import combinations
+
+import duckdb
 import numpy as np
 import pytest
 from scipy import stats
 
 import analytics
 from analytics.observations import observe
+from analytics.sampling import drawn
 from simulator import InputError
 
 TURNS = "select deal_id, turns from deals"
@@ -97,3 +101,11 @@ def test_a_plot_draws_each_interval_and_keeps_labels_as_text(written, turns):
     assert not any(label.get_parse_math() for label in axes.get_yticklabels())
     with pytest.raises(InputError, match="several rows"):
         analytics.plot(found, "measure")
+
+
+def test_seeds_draw_independent_samples():
+    samples = [
+        set(duckdb.sql(f"from range(5000) ids(deal_id) {drawn(1000, seed)}").fetchall()) for seed in range(12)
+    ]
+    # Independent samples share 200 deals, with a standard deviation of 11.
+    assert all(140 < len(one & other) < 260 for one, other in combinations(samples, 2))
