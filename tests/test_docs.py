@@ -2,6 +2,7 @@ import re
 import runpy
 
 import pytest
+from typer.testing import CliRunner
 
 import analytics
 import simulator
@@ -34,3 +35,20 @@ def test_every_public_name_and_command_is_in_the_manual():
     groups = [group.typer_instance for group in app.registered_groups]
     commands = [c.name or c.callback.__name__ for group in groups for c in group.registered_commands]
     assert [command for command in commands if f"paipu {command}" not in manual] == []
+
+
+def test_the_python_examples_run_in_order(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for folder in ("run", "matches", "demo/guandan-matches"):
+        simulator.simulate("guandan", matches=30, out=f"data/{folder}")
+    simulator.simulate("paoyao", matches=300, out="data/demo/paoyao-matches")
+    evening = ROOT / "data" / "records" / "guandan-evening.paipu"
+    assert CliRunner().invoke(app, ["import", str(evening), "--out", "data/club"]).exit_code == 0
+
+    names = {}
+    for page in PAGES:
+        for example in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
+            # A feature is an excerpt of a source file, not a program.
+            if not example.startswith("@when"):
+                exec(compile(example, page.name, "exec"), names)
+    assert sorted(path.name for path in tmp_path.glob("*.png")) == ["double_outs.png", "gain.png"]
