@@ -22,6 +22,7 @@ _PLAYER_COLUMNS = tuple(name.lower() for name in SEAT_NAMES)
 _FACT_COLUMNS = tuple(dict.fromkeys(name for game in GAMES for name in fact_names(game)))
 _WORKED_OUT = ("n_cards", "cards_left", "wilds", "reports", "points", "team", "dataset")
 _TOTALS = ("total", "totals", "合计", "总计")
+_INITIALS = frozenset("senw")
 _ALIASES = {"deal": "deal_id", "match": "match_id", "rank": "play_rank"}
 _KNOWN = (
     *("deal_id", "match_id", "ended_by", *_FILE_COLUMNS, *_TURN_COLUMNS, *_PLAYER_COLUMNS),
@@ -48,14 +49,20 @@ def read(lines: Iterable[tuple[int, str]], game: Game | None) -> Iterator[Record
 
 
 def _columns(header: Iterable[str]) -> list[str]:
-    typed = [plain_name(plain_text(cell)).replace(" ", "_") for cell in header]
+    typed = list(map(_plain_heading, header))
     # An initial is a seat only among all four: `n` alone is more likely a count.
-    unseated = {*"0123", *(() if {*"senw"} <= {*typed} else "senw")}
-    seats = (None if name in unseated else seat_named(name) for name in typed)
-    return [
-        _ALIASES.get(name, name) if seat is None else _PLAYER_COLUMNS[seat]
-        for name, seat in zip(typed, seats, strict=True)
-    ]
+    initials_are_seats = _INITIALS.issubset(typed)
+    return [_column(name, initials_are_seats) for name in typed]
+
+
+def _plain_heading(cell: str) -> str:
+    return plain_name(plain_text(cell)).replace(" ", "_")
+
+
+def _column(name: str, initials_are_seats: bool) -> str:
+    may_be_seat = initials_are_seats if name in _INITIALS else name not in {*"0123"}
+    seat = seat_named(name) if may_be_seat else None
+    return _ALIASES.get(name, name) if seat is None else _PLAYER_COLUMNS[seat]
 
 
 def _rows(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, dict[str, str]]]:
@@ -84,8 +91,10 @@ def _says_something(cells: list[str]) -> bool:
 
 
 def _repeats_header(cells: list[str], names: list[str]) -> bool:
-    """As where two files were joined."""
-    return _columns(cells[: len(names)]) == names
+    """As where two files were joined. This is asked of every row, and the first cell settles nearly all."""
+    first = _plain_heading(cells[0])
+    may_match = first in _INITIALS or _column(first, initials_are_seats=False) == names[0]
+    return may_match and _columns(cells[: len(names)]) == names
 
 
 def _check_header(names: list[str], line: int) -> None:
