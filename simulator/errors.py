@@ -48,3 +48,7 @@ def whole_number(what: str, value: object, least: int = 1, most: int = 10**14) -
     if number > most:
         raise InputError(f"{what} must be {most:,} or less, not {number}")
     return number
+
+
+def checked_seed(value: object) -> int:
+    return whole_number("the seed", value, 0, 2**63 - 1)

@@ -17,7 +17,7 @@ from analytics.sampling import drawn
 from simulator.dataset.folder import Folder
 from simulator.dataset.manifest import Manifest
 from simulator.dataset.schema import DEAL_IDS_PER_MATCH
-from simulator.errors import InputError, whole_number
+from simulator.errors import InputError, checked_seed, whole_number
 from simulator.records.limits import FAULTS_KEPT
 from simulator.records.record import Breach, Fault, Findings, Match, Row, Rows
 from simulator.records.refereeing import MatchFollower, deal_referee, view_rows
@@ -40,7 +40,7 @@ class Verification(Findings):
 def verify(dataset: DatasetLike, *, sample: int | None = None, seed: int = 0) -> Verification:
     """Check every file, and replay every deal, or `sample` deals drawn by `seed` with their whole matches."""
     sample = None if sample is None else whole_number("the sample", sample)
-    seed = whole_number("the seed", seed, 0, 2**63 - 1)
+    seed = checked_seed(seed)
     folder = Stored(dataset).dataset._folders[0] if isinstance(dataset, Dataset) else Folder(dataset)
     manifest = Manifest.load(folder)
     found = Verification(files=sum(len(shard.files) for shard in manifest.shards), notes=_limits(manifest))

@@ -13,7 +13,7 @@ from analytics.sampling import DEFAULT_SAMPLE
 from analytics.studies.inquiry import Inquiry, Tables, Unanswerable
 from analytics.studies.result import Study
 from simulator.dataset.folder import Location
-from simulator.errors import InputError, unknown, whole_number
+from simulator.errors import InputError, checked_seed, unknown, whole_number
 from simulator.options import plain_name
 
 STUDIES = ("bombs", "tribute", "snow", "hands")
@@ -42,7 +42,7 @@ def study(
     if plain_name(name) not in STUDIES:
         raise unknown("study", name, STUDIES)
     name = plain_name(name)
-    sample, seed = whole_number("the sample", sample), whole_number("the seed", seed, 0, 2**63 - 1)
+    sample, seed = whole_number("the sample", sample), checked_seed(seed)
     workers = None if workers is None else whole_number("the number of workers", workers, most=4096)
     with one_dataset(run) as dataset, _bounded(dataset, workers):
         inquiry = Inquiry(dataset, sample, seed, bots, workers)

@@ -7,7 +7,7 @@ from typing import Any
 from simulator.bots.naming import Bot
 from simulator.cards import CARD_BITS, DECK, RANKS, SEATS, to_masks
 from simulator.dataset.manifest import Kind, Recipe
-from simulator.errors import InputError, whole_number
+from simulator.errors import InputError, checked_seed
 from simulator.games import Game, game_named
 from simulator.judging import level_of
 from simulator.kernels.layouts import new_record
@@ -99,7 +99,7 @@ def new_job(
         kind,
         rules_of(game, rules).as_dict(),
         engine_version=game.engine_version,
-        seed=whole_number("the seed", seed, 0, 2**63 - 1),
+        seed=checked_seed(seed),
         level=None if kind == "matches" else rank,
         bots=[bot.described() for bot in bots],
         hold={str(seat): " ".join(cards) for seat, cards in sorted(held.items()) if cards},
