@@ -40,14 +40,19 @@ def _first_out(inquiry: Inquiry, seen: Observations) -> list[str]:
 def _searched_hands(inquiry: Inquiry) -> pd.DataFrame:
     """Each hand takes a search, so here the sample counts hands."""
     level = "level" if inquiry.game.has_levels else "null as level"
+    # The views are narrowed before they are joined, as a join of all their rows outgrows the memory.
+    narrowed = ", ".join(
+        f"{view} as materialized (from main.{view} semi join chosen using (deal_id))"
+        for view in ("deals", "seats", "hands")
+    )
     hands = inquiry.run.sql(
         f"""
-        with results as ({inquiry.sql("seat_results")}), chosen as (
-            select deal_id from deals semi join hands using (deal_id) where winner is not null
+        with chosen as materialized (
+            select deal_id from main.deals semi join main.hands using (deal_id) where winner is not null
             {drawn(max(inquiry.sample // SEATS, 1), inquiry.seed)}
-        )
+        ), {narrowed}
         select deal_id, seat, won, score, first_out, cards, {level}
-        from hands join chosen using (deal_id) join results using (deal_id, seat)
+        from hands join ({inquiry.sql("seat_results")}) using (deal_id, seat)
         order by deal_id, seat"""
     ).df()
     levels = hands["level"] if inquiry.game.has_levels else [None] * len(hands)
