@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 
 class Game(RefereedGame, Protocol):
-    """The compiled parts are properties that import on first use, so that reading a dataset needs no compiler."""
+    """All that shared code may ask of a game.
+
+    The compiled parts are properties that import on first use, so that reading a dataset needs no compiler.
+    """
 
     chinese_name: str
     engine_version: int
@@ -28,11 +31,16 @@ class Game(RefereedGame, Protocol):
     has_remote_clients: bool
     score_column: str
     """The column of `deals` that holds what the winners get."""
+    scores_in_levels: bool
+    """Whether what the winners get is called levels. Otherwise it is called score points."""
     kinds: Sequence[str]
+    """The name of each kind of move, by its number."""
     play_ranks: Sequence[str]
-    """With `kinds`, the names of the numbers in a move."""
+    """The name of each rank of a play, by its number."""
     weights_file: Path
+    """The weights of `heuristic`."""
     model_file: Path
+    """The model of `expert`."""
 
     def __hash__(self) -> int:
         return hash(self.name)

@@ -21,15 +21,27 @@ if TYPE_CHECKING:
 
 
 class Guandan(Game):
+    """Guandan as shared code sees it. `Game` describes each member."""
+
     def __init__(self) -> None:
-        self.name, self.chinese_name, self.engine_version = "guandan", "掼蛋", 1
-        self.rules, self.tables = GuandanRules, {table.name: table for table in TABLES}
-        self.first_level, self.score_column = "2", "gain"
-        self.suits_matter = self.has_tribute = self.has_remote_clients = True
+        self.name = "guandan"
+        self.chinese_name = "掼蛋"
+        self.engine_version = 1
+        self.rules = GuandanRules
+        self.tables = {table.name: table for table in TABLES}
+        self.first_level = "2"
+        self.score_column = "gain"
+        self.scores_in_levels = True
+        self.suits_matter = True
+        self.has_tribute = True
         self.has_snow = False
-        self.kinds, self.play_ranks = KINDS, PLAY_RANKS
-        self.combinations, self.hand_counter = combinations, hands
-        self.deal_referee, self.match_referee = DealReferee, MatchReferee
+        self.has_remote_clients = True
+        self.kinds = KINDS
+        self.play_ranks = PLAY_RANKS
+        self.combinations = combinations
+        self.hand_counter = hands
+        self.deal_referee = DealReferee
+        self.match_referee = MatchReferee
         self.weights_file = Path(bots.__file__).with_name("weights.toml")
         self.model_file = self.weights_file.with_name("expert.npz")
 

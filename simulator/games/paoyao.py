@@ -21,15 +21,27 @@ if TYPE_CHECKING:
 
 
 class Paoyao(Game):
+    """Paoyao as shared code sees it. `Game` describes each member."""
+
     def __init__(self) -> None:
-        self.name, self.chinese_name, self.engine_version = "paoyao", "刨幺", 1
-        self.rules, self.tables = PaoyaoRules, {table.name: table for table in TABLES}
-        self.first_level, self.score_column = None, "score"
-        self.suits_matter = self.has_tribute = self.has_remote_clients = False
+        self.name = "paoyao"
+        self.chinese_name = "刨幺"
+        self.engine_version = 1
+        self.rules = PaoyaoRules
+        self.tables = {table.name: table for table in TABLES}
+        self.first_level = None
+        self.score_column = "score"
+        self.scores_in_levels = False
+        self.suits_matter = False
+        self.has_tribute = False
         self.has_snow = True
-        self.kinds, self.play_ranks = KINDS, PLAY_RANKS
-        self.combinations, self.hand_counter = combinations, hands
-        self.deal_referee, self.match_referee = DealReferee, MatchReferee
+        self.has_remote_clients = False
+        self.kinds = KINDS
+        self.play_ranks = PLAY_RANKS
+        self.combinations = combinations
+        self.hand_counter = hands
+        self.deal_referee = DealReferee
+        self.match_referee = MatchReferee
         self.weights_file = Path(bots.__file__).with_name("weights.toml")
         self.model_file = self.weights_file.with_name("expert.npz")
 
