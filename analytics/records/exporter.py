@@ -20,9 +20,9 @@ from simulator.games import game_named
 from simulator.language import Message, say
 from simulator.records.formats import writing
 from simulator.records.formats.transcripts import Before, Transcript, transcripts
-from simulator.records.processes import checked_workers, in_order
 from simulator.referee.match import deal_referee
 from simulator.referee.written import Breach, Fault
+from simulator.runs.cores import map_in_processes, worker_count
 from simulator.runs.progress import Progress
 
 log = logging.getLogger("paipu")
@@ -62,7 +62,7 @@ def export(
     >>> analytics.export(simulator.deal("paoyao", deals=3, out="three"), "three.paipu")
     3
     """
-    name, workers = checked_path("the output", out), checked_workers(workers)
+    name, workers = checked_path("the output", out), worker_count(workers)
     ending = named_format(name[:-3] if named_format(name) == ".gz" else name) or ".paipu"
     if ending not in _WRITERS:
         raise InputError(
@@ -127,7 +127,10 @@ def _parts(stored: Stored, conditions: Iterable[str], progress: Progress) -> Ite
 
 
 def _write_text(out: str, stored: Stored, parts: Iterable[_Part], processes: int) -> None:
-    with text_draft_of(out, _KIND, _MARK) as file, closing(in_order(_text, parts, processes)) as texts:
+    with (
+        text_draft_of(out, _KIND, _MARK) as file,
+        closing(map_in_processes(_text, parts, processes)) as texts,
+    ):
         file.write(writing.heading(stored.game, stored.rules) + _MARK)
         if "seats" in stored.dataset.tables and stored.select(
             "from seats where strlen(player) > length(player) limit 1"
@@ -140,7 +143,7 @@ def _write_csv(out: str, stored: Stored, parts: Iterable[_Part], processes: int)
     header = ",".join(writing.columns(stored.game))
     # Without a byte order mark, Excel misreads Chinese names.
     draft = text_draft_of(out, _KIND, header, "utf-8-sig")
-    with draft as file, closing(in_order(_csv, parts, processes)) as texts:
+    with draft as file, closing(map_in_processes(_csv, parts, processes)) as texts:
         file.write(header + "\n")
         file.writelines(texts)
 

@@ -1,7 +1,6 @@
 """Screening a dataset with the engine, a shard to a thread, for the few deals that the referee must look at."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from itertools import pairwise
@@ -17,8 +16,8 @@ from simulator.dataset.arrow import arrow_schema
 from simulator.dataset.folder import Folder
 from simulator.dataset.manifest import Manifest, Recipe, Shard
 from simulator.kernels.records import Array
-from simulator.records.processes import checked_workers
 from simulator.records.retracing import Tables
+from simulator.runs.cores import thread_pool
 from simulator.runs.progress import Progress
 from simulator.schema.columns import DEAL_IDS_PER_MATCH, Table
 
@@ -36,9 +35,11 @@ def doubtful_deals(folder: Folder, manifest: Manifest, workers: int | None) -> l
     if remaker is None:
         return None
     found = []
-    threads = ThreadPoolExecutor(checked_workers(workers), "paipu")
     try:
-        with closing(Progress(manifest.done, manifest.recipe.unit)) as progress:
+        with (
+            thread_pool(workers, wait=False) as threads,
+            closing(Progress(manifest.done, manifest.recipe.unit)) as progress,
+        ):
             results = threads.map(partial(_screened, folder, remaker), manifest.shards)
             for shard, result in zip(manifest.shards, results, strict=True):
                 found.append(result)
@@ -46,8 +47,6 @@ def doubtful_deals(folder: Folder, manifest: Manifest, workers: int | None) -> l
                 progress.refresh()
     except (pa.ArrowException, _NotAsWritten):
         return None
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
     if any(before[-1] >= after[0] for (before, _), (after, _) in pairwise(found)):
         return None
     return np.unique(np.concatenate([_NO_IDS, *(doubted for _, doubted in found)])).tolist()

@@ -6,12 +6,12 @@ import socket
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from websockets.sync.client import connect
 
 import simulator
+from simulator.runs.cores import current_folder_hidden, map_in_threads
 
 _SECONDS_TO_CONNECT = 600
 """The server may have to compile first."""
@@ -21,7 +21,9 @@ def play_remote(deals: int, folder: Path) -> None:
     """`heuristic` against two clients that choose at random."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = f"127.0.0.1:{probe.getsockname()[1]}"
-    with subprocess.Popen([sys.executable, "-m", __name__, address]) as clients:
+    with current_folder_hidden():
+        clients = subprocess.Popen([sys.executable, "-m", __name__, address])
+    with clients:
         try:
             simulator.simulate(
                 "guandan", deals=deals, bots="heuristic,remote", listen=address, out=folder, progress=False
@@ -44,5 +46,4 @@ def _client(address: str) -> None:
 
 
 if __name__ == "__main__":
-    with ThreadPoolExecutor(2) as threads:
-        list(threads.map(_client, [sys.argv[1]] * 2))
+    list(map_in_threads(_client, [sys.argv[1]] * 2, workers=2))

@@ -20,11 +20,11 @@ from simulator.records.batches import Batch, Checked, Group, checked
 from simulator.records.formats.facts import whole
 from simulator.records.formats.items import Draft
 from simulator.records.formats.notes import Notes, at_line
-from simulator.records.processes import checked_workers, in_order
 from simulator.records.reader import read_parts
 from simulator.records.store import store
 from simulator.referee.written import FAULTS_KEPT, Fault, Findings
 from simulator.rules.settings import options_of
+from simulator.runs.cores import map_in_processes, worker_count
 from simulator.schema.columns import DEAL_IDS_PER_MATCH
 from simulator.schema.options import Rules, RulesLike
 
@@ -82,14 +82,16 @@ def import_records(
         raise InputError(Message("name at least one file to import"))
     report, notes, folder = ImportReport(), Notes(), Folder(out)
     known = None if game is None else game_named(game)
-    processes = checked_workers(workers)
+    processes = worker_count(workers)
     with reading_as(encoding):
         groups = _groups((found for path in paths for found in read_parts(path, known, notes)), report)
         first = next(groups)
         if first.deals:
             importer = _Importer(first.deals[0], rules, report)
             recipe = Recipe(importer.game.name, "imported", importer.rules.as_dict())
-            with closing(in_order(checked, importer.batches(chain([first], groups)), processes)) as results:
+            with closing(
+                map_in_processes(checked, importer.batches(chain([first], groups)), processes)
+            ) as results:
                 store(folder, recipe, (importer.numbered(result) for result in results))
         else:
             report.add(chain.from_iterable(group.faults_before for group in chain([first], groups)))

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Protocol
 
-from simulator.errors import InputError, whole_number
+from simulator.errors import InputError
+from simulator.runs.cores import worker_count
 
 DEFAULT_LISTEN = "127.0.0.1:23456"
 DEFAULT_TIME_LIMIT = 30.0
@@ -29,8 +30,7 @@ class Placement:
     time_limit: float = DEFAULT_TIME_LIMIT
 
     def __post_init__(self) -> None:
-        if self.workers is not None:
-            whole_number("the number of workers", self.workers, 1, 4096)
+        worker_count(self.workers)
         if not (isinstance(self.time_limit, Real) and self.time_limit > 0):
             raise InputError(f"the time limit must be above 0 seconds, not {self.time_limit!r}")
         if not isinstance(self.listen, str):

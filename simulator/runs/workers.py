@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import ExitStack
 from functools import partial
 from itertools import islice
@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 from simulator.bots.kinds import prints_diverted
 from simulator.dataset.lock import Claim
 from simulator.errors import InputError
-from simulator.positions.seating import thread_count
 from simulator.runs.cluster import connected
+from simulator.runs.cores import thread_pool, worker_count
 from simulator.runs.job import Job
 from simulator.runs.orders import report_rarity
 from simulator.runs.placement import Placement
@@ -108,9 +108,9 @@ class Workers:
         for job in self._jobs:
             Simulation(job, 0, 0).compile()
         # Python bots take turns at the GIL anyway, and one thread spares their authors any locking.
-        threads = thread_count(self._placement.workers) if all(job.is_compiled for job in self._jobs) else 1
-        self._executor, self._slots = ThreadPoolExecutor(threads, "paipu"), lambda: threads
-        exits.callback(self._executor.shutdown, wait=False, cancel_futures=True)
+        threads = worker_count(self._placement.workers) if all(job.is_compiled for job in self._jobs) else 1
+        self._executor = exits.enter_context(thread_pool(threads, wait=False))
+        self._slots = lambda: threads
 
 
 def _wind_down(running: dict[Future[Result], Work], receive: Callable[[Result], None]) -> None:
