@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import pickle
+import re
 import tempfile
 import threading
 from collections.abc import Callable
@@ -27,6 +28,7 @@ log = logging.getLogger("paipu")
 # The liberties with floats are those that give the same result on every processor.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"nnan", "nsz"}}
 _PACKAGE = Path(__file__).parents[1]
+_FILE_NAME = re.compile(rb"""["'/](\w[\w.-]*\.\w+)["']""")
 _compiling = threading.RLock()
 
 
@@ -44,7 +46,7 @@ class Entry:
     """A kernel that Python calls. It is compiled on first use, and releases the GIL.
 
     numba's own cache misses an edit to a callee in another file. So each entry is cached in a folder
-    that is named for the sources of `module`, all that it imports, and the package's data files.
+    that is named for the sources of `module`, all that it imports, and the data files that they name.
     """
 
     def __init__(self, function: Callable[..., Any], signature: Any, module: str, what: str) -> None:
@@ -105,25 +107,34 @@ class _FolderCache(FunctionCache):
 
 @cache
 def source_digest(module: str) -> str:
+    """A digest of all that a module's kernels can be built from: its source, what it imports, and their data."""
+    path = _PACKAGE.parent.joinpath(*module.split(".")).with_suffix(".py")
+    sources = {path, *imported_files(path, _PACKAGE.parent, _is_ours)}
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    source = _PACKAGE.parent.joinpath(*module.split(".")).with_suffix(".py")
-    imported = imported_files(source, _PACKAGE.parent, _is_ours)
-    # No import shows which data a kernel was built from, so all of it counts.
-    for path in sorted({source, *imported, *_data_files()}):
-        digest.update(hashlib.sha256(path.read_bytes()).digest())
+    for file in sorted(sources | _data_files(sources)):
+        digest.update(hashlib.sha256(file.read_bytes()).digest())
     return digest.hexdigest()[:16]
 
 
 def _is_ours(path: Path) -> bool:
-    """Once installed, our packages lie among all the libraries."""
+    """Whether a file is paipu's. Once installed, our packages lie among all the libraries."""
     return path.relative_to(_PACKAGE.parent).parts[0] in ("simulator", "analytics")
 
 
+def _data_files(sources: set[Path]) -> set[Path]:
+    """The package's files that the sources name in a string, as in `"tables/worth.txt"`.
+
+    No source names what a file manager or an editor leaves lying around, so that costs no compile.
+    """
+    names = {name.decode() for source in sources for name in _FILE_NAME.findall(source.read_bytes())}
+    return {
+        path for path in _package_files(_PACKAGE) if path.name in names and path.suffix not in (".py", ".pyi")
+    }
+
+
 @cache
-def _data_files() -> list[Path]:
-    # A model reaches kernels as an argument, and they have no words.
-    others = (path for path in _PACKAGE.rglob("*") if path.suffix not in (".py", ".pyi", ".npz", ".po"))
-    return [path for path in others if path.parent.name != "__pycache__" and path.is_file()]
+def _package_files(package: Path) -> list[Path]:
+    return [path for path in package.rglob("*") if path.is_file()]
 
 
 def cache_home() -> Path:

@@ -12,9 +12,20 @@ FILES = {
     "deep/lazy.py": "LAZY = 1",
     "deep/plain.py": "from ..further import FURTHER",
     "further.py": "FURTHER = 1",
+    "reader.py": 'WORTH = read(FOLDER / "worth.txt")',
     "unused.py": "UNUSED = 1",
     "tables/worth.txt": "1",
 }
+
+
+def package_with(source, tmp_path, monkeypatch):
+    package = tmp_path / "simulator"
+    for name, text in (FILES | {"entry.py": source}).items():
+        (package / name).parent.mkdir(parents=True, exist_ok=True)
+        (package / name).write_text(text)
+    monkeypatch.setattr(compiler, "_PACKAGE", package)
+    monkeypatch.setattr(compiler, "_package_files", compiler._package_files.__wrapped__)
+    return package
 
 
 @pytest.mark.parametrize(
@@ -27,20 +38,28 @@ FILES = {
         ("from simulator.deep import EXPORTED", "deep/exported.py", True),
         ("from simulator import LAZY", "deep/lazy.py", True),
         ("def late():\n    from simulator import further", "further.py", True),
-        ("", "tables/worth.txt", True),
+        ("WORTH = read('tables/worth.txt')", "tables/worth.txt", True),
+        ("from . import reader", "tables/worth.txt", True),
         ("from simulator import LAZY", "unused.py", False),
     ],
 )
 def test_an_edit_changes_the_key(source, edited, matters, tmp_path, monkeypatch):
-    package = tmp_path / "simulator"
-    for name, text in (FILES | {"entry.py": source}).items():
-        (package / name).parent.mkdir(parents=True, exist_ok=True)
-        (package / name).write_text(text)
-    monkeypatch.setattr(compiler, "_PACKAGE", package)
-    monkeypatch.setattr(compiler, "_data_files", compiler._data_files.__wrapped__)
+    package = package_with(source, tmp_path, monkeypatch)
     before = compiler.source_digest.__wrapped__("simulator.entry")
     (package / edited).write_text(FILES[edited] + "\n# changed")
     assert (compiler.source_digest.__wrapped__("simulator.entry") != before) == matters
+
+
+def test_stray_files_leave_the_key_alone(tmp_path, monkeypatch):
+    package = package_with("from . import reader", tmp_path, monkeypatch)
+    before = compiler.source_digest.__wrapped__("simulator.entry")
+    left_by_systems = [".DS_Store", "._worth.txt", "._entry.py", "Thumbs.db", "desktop.ini", "Icon"]
+    left_by_editors = ["entry.py~", "entry.py.orig", ".entry.py.swp", "worth.txt.bak", "#worth.txt#", "4913"]
+    left_by_people = ["notes.txt", "worth copy.txt", "worth - 副本.txt", "entry (1).py"]
+    for name in (*left_by_systems, *left_by_editors, *left_by_people):
+        (package / name).write_bytes(b"\0\1")
+        (package / "tables" / name).write_bytes(b"\0\1")
+    assert compiler.source_digest.__wrapped__("simulator.entry") == before
 
 
 def test_libraries_installed_beside_the_package_are_not_searched(tmp_path, monkeypatch):
