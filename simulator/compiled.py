@@ -24,6 +24,7 @@ from simulator.kernels.moves import (
 )
 from simulator.kernels.rng import below
 from simulator.kernels.words import count
+from simulator.language import Message
 
 __all__ = [
     "DECLINE",
@@ -64,9 +65,9 @@ def when(occasion: str) -> Callable[[_Function], _Function]:
     ...     return size(c.move)
     """
     if callable(occasion):
-        raise InputError('@when needs an occasion, as in @when("always")')
+        raise InputError(Message('@when needs an occasion, as in @when("always")'))
     if occasion not in Occasions._fields:
-        raise unknown("occasion", occasion, Occasions._fields)
+        raise unknown(Message("occasion"), occasion, Occasions._fields)
 
     def marked(function: _Function) -> _Function:
         vars(getattr(function, "py_func", function))["occasion"] = occasion
@@ -85,7 +86,7 @@ def kind_named(game: str, name: str) -> int:
     >>> kind_named("guandan", "pair") == PAIR
     True
     """
-    return _place("kind", name, list(game_named(game).kinds))
+    return _index_of(Message("kind of play"), name, list(game_named(game).kinds))
 
 
 def rank_named(game: str, name: str) -> int:
@@ -98,10 +99,10 @@ def rank_named(game: str, name: str) -> int:
     >>> rank_named("guandan", "A")
     12
     """
-    return _place("rank", str(name), list(game_named(game).play_ranks))
+    return _index_of(Message("rank"), str(name), list(game_named(game).play_ranks))
 
 
-def _place(what: str, name: str, names: list[str]) -> int:
+def _index_of(what: Message, name: str, names: list[str]) -> int:
     if name not in names:
         raise unknown(what, name, names)
     return names.index(name)

@@ -13,6 +13,7 @@ from simulator.games import game_named
 from simulator.kernels.layouts import STAGES
 from simulator.kernels.loop import Engine
 from simulator.kernels.records import copied
+from simulator.language import Message
 from simulator.rules.settings import level_unless_drawn, rules_of
 from simulator.schema.options import RulesLike
 
@@ -48,10 +49,13 @@ class State:
         if hands is not None and (
             isinstance(hands, str) or not isinstance(hands, Sized) or len(hands) != SEATS
         ):
-            raise InputError(f"give four hands, each of up to {HAND_SIZE} cards")
+            raise InputError(Message("give four hands, each of up to {most} cards", most=HAND_SIZE))
         hold = {seat: cards for seat, cards in enumerate(() if hands is None else hands) if _is_given(cards)}
         held = parse_hold(hold, suits_matter=self._game.suits_matter)
-        unit, rank = whole_number("deal_id", deal_id, 0), level_unless_drawn(self._game, level)
+        unit, rank = (
+            whole_number(Message("the id of the deal"), deal_id, 0),
+            level_unless_drawn(self._game, level),
+        )
         self._rules = rules_of(self._game, rules)
         self._state = self._engine.new_state(
             self._rules, checked_seed(seed), rank, held, range(unit, unit + 1)
@@ -60,9 +64,11 @@ class State:
 
         script = np.array([self._state["setup"]])
         if leader is not None:
-            script["leader"] = whole_number("the leader", leader, 0, SEATS - 1)
+            script["leader"] = whole_number(Message("the leader"), leader, 0, SEATS - 1)
         if not isinstance(previous_order, Sized | None):
-            raise InputError(f"the previous order is a list of seats, not {previous_order!r}")
+            raise InputError(
+                Message("the previous order is a list of seats, not {given}", given=repr(previous_order))
+            )
         if previous_order is not None and len(previous_order):
             script["previous_order"] = self._checked_order(list(previous_order))
         self._engine.open_deal(self._state, script)
@@ -108,7 +114,7 @@ class State:
 
     def step(self, move: Play | str) -> None:
         if self.over:
-            raise InputError("the deal is over")
+            raise InputError(Message("the deal is over"))
         self._engine.step(self._state, *self.view._choice(move))
         self._view = None
 
@@ -138,11 +144,17 @@ class State:
 
     def _checked_order(self, order: list[int]) -> list[int]:
         if not self._game.has_tribute:
-            raise InputError(f"{self._game.name} has no tribute, so it takes no previous order")
-        seats = [whole_number("a seat", seat, 0, SEATS - 1) for seat in order]
+            raise InputError(
+                Message("{game} has no tribute, so it takes no previous order", game=self._game.name)
+            )
+        seats = [whole_number(Message("a seat"), seat, 0, SEATS - 1) for seat in order]
         double_out = len(seats) >= 2 and seats[0] ^ seats[1] == 2
         if len(set(seats)) < len(seats) or len(seats) < 3 - double_out:
-            raise InputError(f"{order} is no finish order: it needs the seats out until both of a team are")
+            raise InputError(
+                Message(
+                    "{order} is no finish order: it needs the seats out until both of a team are", order=order
+                )
+            )
         return [*seats[:2], -1 if double_out else seats[2]]
 
 

@@ -8,6 +8,7 @@ from simulator.cards import Play
 from simulator.errors import InputError
 from simulator.kernels.layouts import SCRATCH
 from simulator.kernels.records import new_record
+from simulator.language import Message
 
 MovesLike = Iterable[Play | str] | Play | str
 
@@ -27,7 +28,9 @@ def choose(bot: BotLike, view: View, among: MovesLike | None = None) -> Play:
     game, record = with_a_move(view, "choose")._game, view._record
     player, scratch = bot_named(game, bot), new_record(SCRATCH)
     if not player.kind.is_built_in:
-        raise InputError(f"choose asks a built-in bot, weights or a model; call {player.name} yourself")
+        raise InputError(
+            Message("choose asks a built-in bot, weights or a model; call {bot} yourself", bot=player.name)
+        )
     allowed = {} if among is None else {move: cards for move, *cards in engine_moves(view, among)}
     listed = [move for move, _, _ in view._choices.values() if move in allowed] if allowed else []
     scratch["allowed"][: len(listed)], scratch["n_allowed"] = listed, len(listed)
@@ -42,5 +45,5 @@ def engine_moves(view: View, moves: MovesLike) -> list[EngineMove]:
     given = moves if isinstance(moves, Iterable) and not isinstance(moves, str) else [moves]
     found = [view._choice(move) for move in given]
     if not found:
-        raise InputError("give at least one move")
+        raise InputError(Message("give at least one move"))
     return found

@@ -21,6 +21,7 @@ from simulator.kernels.layouts import OVER, SCRATCH, SNOWING, layout
 from simulator.kernels.loop import NO_MOVE
 from simulator.kernels.play_outs import STORED_DEAL, STORED_TURN
 from simulator.kernels.records import Array, Records, Scratch, StateRecord, ViewRecord
+from simulator.language import Message
 from simulator.positions.stored import StoredDeals
 
 _MOVES_A_DECISION = 16
@@ -60,7 +61,13 @@ def stretches(
         status = _lister(game)(state, stored.records, scratches, cursor, decisions, moves, inputs)
         if status == _UNRESTORABLE:
             deal, turn = stored.records[0]["deal_id"][cursor["deal"]], state["public"]["turn"]
-            raise InputError(f"deal {deal} cannot be played again at turn {turn}; paipu verify may say why")
+            raise InputError(
+                Message(
+                    "deal {deal} cannot be played again up to turn {turn}; paipu verify may say why",
+                    deal=deal,
+                    turn=turn + 1,
+                )
+            )
         if cursor["decisions"]:
             yield decisions[: cursor["decisions"]], moves[: cursor["moves"]], inputs[: cursor["moves"]]
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from simulator.bots.kinds import Bot
+from simulator.cards.names import either
 from simulator.errors import BotError, InputError, whole_number
 from simulator.games import Game
 from simulator.kernels.compiler import Entry
@@ -13,6 +14,7 @@ from simulator.kernels.intrinsics import address_of
 from simulator.kernels.layouts import SCRATCH
 from simulator.kernels.loop import ILLEGAL_MOVE
 from simulator.kernels.records import Words
+from simulator.language import Message
 
 
 class Seating:
@@ -22,7 +24,10 @@ class Seating:
         for bot in bots:
             if not bot.kind.is_compiled:
                 raise InputError(
-                    f"play-outs need compiled bots, and {bot.name} is none; use a built-in or numba bot"
+                    Message(
+                        "play-outs need compiled bots, and {bot} is none; use a built-in or numba bot",
+                        bot=bot.name,
+                    )
                 )
         self._bots, self.scratches = bots, np.zeros(len(bots), SCRATCH)
         self._functions = [
@@ -33,20 +38,32 @@ class Seating:
     def run(self, entry: Entry, *arguments: object, outcomes: Words) -> None:
         """Call a kernel that plays on, and blame the users' bots for what goes wrong in it."""
         play = entry.compiled()
-        suspects = " or ".join(dict.fromkeys(bot.name for bot in self._bots if not bot.kind.is_built_in))
         try:
             status = play(*arguments, self.scratches, self.addresses, outcomes)
         except Exception as error:
             raise BotError(
-                f"in a play-out, the bot {suspects} raised {type(error).__name__}({error})"
+                Message(
+                    "in a play-out, the bot {bot} raised {error}",
+                    bot=self._suspects(),
+                    error=f"{type(error).__name__}({error})",
+                )
             ) from error
         if status == ILLEGAL_MOVE:
-            raise BotError(f"in a play-out, the bot {suspects} returned what is not one of its moves")
+            raise BotError(
+                Message(
+                    "in a play-out, the bot {bot} returned what is not one of its moves", bot=self._suspects()
+                )
+            )
         assert not status
+
+    def _suspects(self) -> str:
+        """The names of the users' bots, or of all if there are none."""
+        suspects = [bot for bot in self._bots if not bot.kind.is_built_in] or self._bots
+        return either(dict.fromkeys(bot.name for bot in suspects))
 
 
 def thread_count(workers: int | None) -> int:
     """What the user asked for, or one for each core that this process may use."""
     if workers is not None:
-        return whole_number("the number of workers", workers, 1, 4096)
+        return whole_number(Message("the number of workers"), workers, 1, 4096)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

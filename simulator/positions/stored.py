@@ -14,6 +14,7 @@ from simulator.games import Game
 from simulator.kernels.layouts import SCRATCH
 from simulator.kernels.play_outs import PICK, STORED_DEAL, STORED_TURN
 from simulator.kernels.records import Array, Records, StateRecord, Words, copied, new_record
+from simulator.language import Message
 from simulator.positions.seating import Seating
 
 _MOVES_AT_ONCE = 1 << 17
@@ -90,7 +91,11 @@ class StoredDeals:
             if count < 0:
                 deal, turn = deal_ids[done - 1 - count], turns[done - 1 - count]
                 raise InputError(
-                    f"deal {deal} cannot be played again up to turn {turn}; paipu verify may say why"
+                    Message(
+                        "deal {deal} cannot be played again up to turn {turn}; paipu verify may say why",
+                        deal=deal,
+                        turn=turn,
+                    )
                 )
             listed.append(moves[: rest["n_moves"][:count].sum()].copy())
             done += count
