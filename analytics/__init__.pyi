@@ -5,13 +5,13 @@ from .coach.reviews import review as review
 from .contests.arena import arena as arena
 from .contests.tuner import tune as tune
 from .dataset import Dataset as Dataset
-from .dataset import PartialDatasetWarning as PartialDatasetWarning
 from .dataset import open as open
 from .exact.tables import odds as odds
 from .presentation.drawing import plot as plot
 from .records.exporter import export as export
 from .records.verifier import verify as verify
 from .reports.page import report as report
+from .source import PartialDatasetWarning as PartialDatasetWarning
 from .stats.questions import compare as compare
 from .stats.questions import estimate as estimate
 from .studies.api import study as study

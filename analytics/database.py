@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 import duckdb
+from fsspec import AbstractFileSystem
 
-from simulator.dataset.folder import Folder
 from simulator.errors import whole_number
 
 MEMORY_LIMIT = "2GB"
@@ -22,7 +22,9 @@ _MAIN_CONNECTIONS: weakref.WeakSet[duckdb.DuckDBPyConnection] = weakref.WeakSet(
 
 
 class Database:
-    def __init__(self, folders: Sequence[Folder], workers: int | None) -> None:
+    """An empty database that can also read from `filesystems`, and runs a query on `workers` threads."""
+
+    def __init__(self, filesystems: Sequence[AbstractFileSystem], workers: int | None) -> None:
         scratch = tempfile.mkdtemp(prefix="paipu-")
         config: dict[str, str | bool | int | float | list[str]] = {
             "temp_directory": scratch,
@@ -32,10 +34,10 @@ class Database:
         }
         if workers is not None:
             config["threads"] = whole_number("the number of workers", workers, most=4096)
-        if all(folder.is_local for folder in folders):
+        if not filesystems:
             config["async_threads"] = 0  # They are there to wait for a network.
         self._root = duckdb.connect(config=config)
-        for fs in {type(f.fs): f.fs for f in folders if not f.is_local}.values():
+        for fs in {type(fs): fs for fs in filesystems}.values():
             self._root.register_filesystem(fs)
         self._own = threading.local()
         self._connections: weakref.WeakSet[duckdb.DuckDBPyConnection] = weakref.WeakSet()

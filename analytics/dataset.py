@@ -1,35 +1,25 @@
 """Opening datasets as DuckDB views."""
 
-import glob
 import os
 import uuid
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
 import duckdb
 import numpy as np
 
 from analytics.database import Database, is_ctrl_c, passing_on_ctrl_c
+from analytics.source import Source, checked_source
+from analytics.views import create_views
+from simulator.cards import SEATS
 from simulator.dataset.folder import Folder, Location
-from simulator.dataset.health import find_damage
-from simulator.dataset.manifest import Manifest, Recipe
+from simulator.dataset.manifest import Manifest
 from simulator.errors import InputError
-from simulator.games import game_named
-from simulator.schema.columns import Table
+from simulator.language import Message
 from simulator.schema.conditions import sql_cause
-from simulator.schema.positions import positions_sql
-
-_RERUN = "to repair it, run the command that made it again"
-_REPAIRS = {
-    "imported": "to repair it, import its records again",
-    "replayed": "make the replay again in a new folder",
-}
-
-
-class PartialDatasetWarning(UserWarning):
-    """The dataset's run has not finished."""
 
 
 class Dataset:
@@ -46,42 +36,47 @@ class Dataset:
     def __init__(
         self, locations: Sequence[Location], manifests: Sequence[Manifest] = (), *, workers: int | None = None
     ) -> None:
-        self._folders = [Folder(_checked_location(location)) for location in locations]
-        self._manifests = list(manifests) or [_checked_manifest(folder) for folder in self._folders]
-        games = sorted({manifest.recipe.game for manifest in self._manifests})
-        if len(games) != 1:
-            raise InputError(f"name one or more datasets of one game, not of {' and '.join(games) or 'none'}")
-        if len({folder.root for folder in self._folders}) < len(self._folders):
-            raise InputError("a dataset is named twice, so its deals would count twice")
-        self.game: str = games[0]
-        self._workers = workers
-        self._database = Database(self._folders, workers)
-        self._conditions: dict[str, str] = {}
-        """For a view, what its rows must meet. See `_narrow`."""
-        self.tables: list[str] = []
-        for table in game_named(self.game).tables.values():
-            self._create_view(table)
-        if "plays" in self.tables:
-            self._create_positions()
+        self.sources: list[Source] = _sources(locations, manifests)
+        self.game: str = self.sources[0].recipe.game
+        self.workers = workers
+        self.database = Database([s.folder.fs for s in self.sources if s.needs_fsspec], workers)
+        self.views: list[str] = create_views(self.connection, self.sources)
+        """Every view that a query may read."""
+        self.tables: list[str] = [name for name in self.sources[0].game.tables if name in self.views]
+        """The views that are stored."""
+
+    @property
+    def source(self) -> Source:
+        """The folder, manifest and recipe of the dataset. Several that were opened together are refused."""
+        if len(self.sources) > 1:
+            raise InputError(
+                Message("deal ids, bots and rules belong to one dataset; open the datasets one at a time")
+            )
+        return self.sources[0]
+
+    @property
+    def connection(self) -> duckdb.DuckDBPyConnection:
+        """The calling thread's connection to the views."""
+        return self.database.connection
 
     @property
     def partial(self) -> bool:
         """Whether a run has still to finish. The views hold its complete shards."""
-        return not all(manifest.complete for manifest in self._manifests)
+        return not all(source.manifest.complete for source in self.sources)
 
     def sql(
         self, query: str, params: Sequence[Any] | dict[str, Any] | None = None
     ) -> duckdb.DuckDBPyRelation:
         """Run `query`, with `params` for its placeholders. Take its rows with `.df()` or `.to_parquet(path)`."""
         if not isinstance(query, str):
-            raise InputError(f"a query is text, not {type(query).__name__}")
+            raise InputError(Message("a query is text, not {type}", type=type(query).__name__))
         if not query.strip(" \t\r\n;"):
-            raise InputError(f"the query is empty (the views are {', '.join(self.tables)})")
-        with self._queries():
-            return self._connection.sql(query, params=_without_numpy(params))
+            raise self._error(Message("the query is empty"))
+        with self.querying():
+            return self.connection.sql(query, params=_without_numpy(params))
 
     def close(self) -> None:
-        self._database.close()
+        self.database.close()
 
     def __enter__(self) -> "Dataset":
         return self
@@ -92,120 +87,60 @@ class Dataset:
             raise KeyboardInterrupt from None
 
     def __repr__(self) -> str:
-        deals = sum(m.rows("deals") or m.rows("hands") // 4 for m in self._manifests)
-        names = ", ".join(map(str, self._folders))
+        manifests = [source.manifest for source in self.sources]
+        deals = sum(manifest.rows("deals") or manifest.rows("hands") // SEATS for manifest in manifests)
+        names = ", ".join(str(source.folder) for source in self.sources)
         kind = f"partial {self.game}" if self.partial else self.game
         return f"<{kind} dataset of {deals:,} deals: {names}>"
 
-    @property
-    def _location(self) -> str:
-        """Where the dataset is, whatever the working folder has become."""
-        folder = self._folders[0]
-        return folder.root if folder.is_local else folder.shown
+    def row_count(self, table: str) -> int:
+        """How many rows a stored view has. The manifest tells, unless deals have been left out."""
+        if table in self.source.conditions:
+            return self.sql(f"select count(*) from {table}").fetchall()[0][0]
+        return self.source.manifest.rows(table)
 
-    @property
-    def _recipe(self) -> Recipe:
-        return self._manifests[0].recipe
-
-    @property
-    def _has_same_engine(self) -> bool:
-        """Whether today's engine would play the deals out as they are stored."""
-        return self._recipe.engine_version in (None, game_named(self.game).engine_version)
-
-    @property
-    def _connection(self) -> duckdb.DuckDBPyConnection:
-        return self._database.connection
-
-    def _rows(self, view: str) -> int:
-        if view in self._conditions:
-            return self.sql(f"select count(*) from {view}").fetchall()[0][0]
-        return self._manifests[0].rows(view)
-
-    def _narrow(self, views: Sequence[str], deals: str) -> int:
-        """Take the deals whose ids a query gives out of these views, and return how many they are."""
+    def leave_out(self, tables: Sequence[str], deals: str) -> int:
+        """Take the deals whose ids the query `deals` gives out of these views. Returns how many they are."""
         left_out = f"_left_out_{uuid.uuid4().hex}"
         self.sql(deals).create(left_out)
         [(count,)] = self.sql(f"select count(*) from {left_out}").fetchall()
-        for view in views if count else ():
-            self._conditions[view] = (
-                f"{self._conditions.get(view, 'true')} and deal_id not in (from {left_out})"
-            )
-            select = self._select(game_named(self.game).tables[view], self._folders[0], self._manifests[0])
-            self._connection.execute(f"create or replace view {view} as {select}")
+        if count:
+            conditions = dict(self.source.conditions)
+            for table in tables:
+                conditions[table] = f"{conditions.get(table, 'true')} and deal_id not in (from {left_out})"
+            self.sources = [replace(self.source, conditions=conditions)]
+            create_views(self.connection, self.sources)
         return count
 
     @contextmanager
-    def _queries(self) -> Iterator[None]:
-        """DuckDB runs a query only as its rows are taken, so that is when many mistakes show, and Ctrl-C."""
+    def querying(self) -> Iterator[None]:
+        """Turn DuckDB's errors into `InputError`, and let Ctrl-C stop a query.
+
+        DuckDB runs a query only as its rows are taken, so this must be around the taking too.
+        """
         try:
             with passing_on_ctrl_c():
                 yield
         except BaseException as error:
             if is_ctrl_c(error) or isinstance(error, KeyboardInterrupt):
                 # DuckDB's other threads would go on with the query, and the next one would wait for them.
-                self._connection.interrupt()
+                self.connection.interrupt()
             if is_ctrl_c(error):
                 raise KeyboardInterrupt from None
+            if isinstance(error, duckdb.OutOfMemoryException):
+                raise InputError(
+                    Message(
+                        "the query ran out of memory; to allow more, start it with: set memory_limit = '8GB';"
+                    )
+                ) from None
             if isinstance(error, duckdb.Error):
-                raise self._query_error(error) from None
+                raise self._error(sql_cause(error)) from None
             raise
 
-    def _query_error(self, error: duckdb.Error) -> InputError:
-        if isinstance(error, duckdb.OutOfMemoryException):
-            return InputError(
-                "the query ran out of memory; to allow more, start it with: set memory_limit = '8GB';"
-            )
-        views = [*self.tables, *(["positions"] if "plays" in self.tables else [])]
-        return InputError(f"{sql_cause(error)} (the views are {', '.join(views)})")
-
-    def _create_view(self, table: Table) -> None:
-        parts = [
-            self._select(table, folder, manifest)
-            for folder, manifest in zip(self._folders, self._manifests, strict=True)
-            if table.name in manifest.recipe.tables
-        ]
-        if parts:
-            try:
-                self._connection.execute(f"create view {table.name} as {' union all '.join(parts)}")
-            except duckdb.Error as error:
-                cause = str(error).splitlines()[0]
-                raise InputError(f"the files of {table.name} are not as paipu writes them: {cause}") from None
-            self.tables.append(table.name)
-
-    def _create_positions(self) -> None:
-        """It is not among the `tables`, which are stored."""
-        plays = game_named(self.game).tables["plays"]
-        parts = [
-            f"select {self._dataset_column(folder)}*"
-            f" from ({positions_sql(plays, self._source('plays', folder, manifest))})"
-            for folder, manifest in zip(self._folders, self._manifests, strict=True)
-            if "plays" in manifest.recipe.tables
-        ]
-        self._connection.execute(f"create view positions as {' union all '.join(parts)}")
-
-    def _select(self, table: Table, folder: Folder, manifest: Manifest) -> str:
-        source = self._source(table.name, folder, manifest)
-        return f"select {self._dataset_column(folder)}{table.select_list()} from {source}"
-
-    def _dataset_column(self, folder: Folder) -> str:
-        return f"{quoted(self._label(folder))} as dataset, " if len(self._folders) > 1 else ""
-
-    def _source(self, table: str, folder: Folder, manifest: Manifest) -> str:
-        """The SQL for a table as it is stored."""
-        paths = [folder.path(shard.file_name(table)) for shard in manifest.shards if table in shard.files]
-        if not paths:
-            columns = game_named(self.game).tables[table].stored
-            return f"(select {', '.join(f'null::{c.type} as {c.name}' for c in columns)} where false)"
-        urls = paths if folder.is_local else map(folder.fs.unstrip_protocol, paths)
-        # DuckDB takes each path as a pattern, and `key=value` folders as columns.
-        files = ", ".join(quoted(glob.escape(url)) for url in urls)
-        source = f"read_parquet([{files}], hive_partitioning = false)"
-        return f"(from {source} where {self._conditions[table]})" if table in self._conditions else source
-
-    def _label(self, folder: Folder) -> str:
-        """The folder's own name if that tells the datasets apart, else its path as given."""
-        names = {os.path.basename(other.root) for other in self._folders}
-        return os.path.basename(folder.root) if len(names) == len(self._folders) else folder.shown
+    def _error(self, cause: str) -> InputError:
+        return InputError(
+            Message("{cause} (the views are {views})", cause=cause, views=", ".join(self.views))
+        )
 
 
 def open(*locations: Location | Sequence[Location], workers: int | None = None) -> Dataset:
@@ -228,37 +163,51 @@ def open(*locations: Location | Sequence[Location], workers: int | None = None) 
 def opened(run: Dataset | Location, workers: int | None = None) -> Iterator[Dataset]:
     """The dataset itself, or the one in a folder, which is opened with `workers` and closed again."""
     if isinstance(run, str | os.PathLike):
-        with Dataset([run], workers=workers) as own, own._queries():
+        with Dataset([run], workers=workers) as own, own.querying():
             yield own
     elif isinstance(run, Dataset):
-        with run._queries():
+        with run.querying():
             yield run
     else:
         raise InputError(
-            f"give a dataset's folder or what analytics.open returns, not a {type(run).__name__}"
+            Message(
+                "give a dataset's folder or what analytics.open returns, not a {type}",
+                type=type(run).__name__,
+            )
         )
 
 
 @contextmanager
 def one_dataset(run: Dataset | Location, workers: int | None = None) -> Iterator[Dataset]:
-    """The same, where several that were opened together will not do."""
+    """The same as `opened`, but several datasets that were opened together are refused."""
     with opened(run, workers) as dataset:
-        if len(dataset._folders) > 1:
-            raise InputError(
-                "deal ids, bots and rules belong to one dataset; open the datasets one at a time"
-            )
+        _ = dataset.source
         yield dataset
 
 
-def quoted(text: str) -> str:
-    """`text` as an SQL string literal."""
-    return "'" + text.replace("'", "''") + "'"
-
-
-def _checked_location(location: object) -> Location:
-    if not isinstance(location, str | os.PathLike):
-        raise InputError(f"a dataset is named by its folder or URL, not by a {type(location).__name__}")
-    return location
+def _sources(locations: Sequence[Location], manifests: Sequence[Manifest]) -> list[Source]:
+    """The datasets at `locations`, which must be different ones of one game."""
+    for location in locations:
+        if not isinstance(location, str | os.PathLike):
+            raise InputError(
+                Message(
+                    "a dataset is named by its folder or URL, not by a {type}", type=type(location).__name__
+                )
+            )
+    if manifests:
+        sources = [Source(Folder(at), manifest) for at, manifest in zip(locations, manifests, strict=True)]
+    else:
+        sources = list(map(checked_source, locations))
+    if not sources:
+        raise InputError(Message("name one or more datasets of one game"))
+    games = sorted({source.recipe.game for source in sources})
+    if len(games) > 1:
+        raise InputError(
+            Message("name datasets of one game, not of {one} and {other}", one=games[0], other=games[1])
+        )
+    if any(one.is_same_folder(other) for one, other in combinations(sources, 2)):
+        raise InputError(Message("a dataset is named twice, so its deals would count twice"))
+    return sources
 
 
 def _without_numpy(value: Any) -> Any:
@@ -268,16 +217,3 @@ def _without_numpy(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_without_numpy(item) for item in value]
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
-
-
-def _checked_manifest(folder: Folder) -> Manifest:
-    manifest = Manifest.load(folder)
-    if damaged := find_damage(folder, manifest, thorough=False):
-        more = f" (and {len(damaged) - 1} more files)" if len(damaged) > 1 else ""
-        raise InputError(f"in {folder}, {damaged[0]}{more}; {_REPAIRS.get(manifest.recipe.kind, _RERUN)}")
-    if not manifest.complete:
-        unit = "matches" if manifest.recipe.kind == "matches" else "deals"
-        of = "" if manifest.count is None else f" of {manifest.count:,}"
-        message = f"{folder} is partial: it holds {manifest.done:,}{of} {unit}"
-        warnings.warn(message, PartialDatasetWarning, stacklevel=4)
-    return manifest

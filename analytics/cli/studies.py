@@ -56,7 +56,7 @@ def sql(
     import analytics
     from analytics.cli.queries import rows_of, save_result
 
-    with analytics.open(folders, workers=workers) as run, run._queries():
+    with analytics.open(folders, workers=workers) as run, run.querying():
         result = run.sql(query)
         if result is None:
             note(say("The statement was carried out, and gives no rows."))

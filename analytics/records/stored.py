@@ -47,8 +47,8 @@ class Stored:
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
-        self.name = str(dataset._folders[0])
-        self.recipe: Recipe = dataset._manifests[0].recipe
+        self.name = str(dataset.source.folder)
+        self.recipe: Recipe = dataset.source.recipe
         self.game: Game = game_named(dataset.game)
         self.rules: Rules = self.game.rules.of(self.recipe.rules)
         self._views = [view for view in dataset.tables if view != "matches"]

@@ -67,7 +67,7 @@ def verify(
     seed, workers = checked_seed(seed), checked_workers(workers)
     if isinstance(dataset, Dataset):
         with opened(dataset) as stored:
-            folder = stored.dataset._folders[0]
+            folder = stored.dataset.source.folder
     else:
         folder = Folder(dataset)
     manifest = Manifest.load(folder)
@@ -96,7 +96,7 @@ def doubtful_ids(stored: Stored, workers: int) -> list[int] | None:
         return None
     from analytics.records.screening import doubtful_deals
 
-    ids = doubtful_deals(stored.dataset._folders[0], stored.dataset._manifests[0], workers)
+    ids = doubtful_deals(stored.dataset.source.folder, stored.dataset.source.manifest, workers)
     if not ids or stored.recipe.kind != "imported":
         return ids
     matches = "select match_id from deals where deal_id in (select unnest(?))"
@@ -109,7 +109,7 @@ def _check_all(stored: Stored, found: Verification, seed: int, doubted: list[int
     for _, group in groupby(deals, partial(_match_id, stored)):
         found.add(_Replayer(stored, found).faults(group))
     if doubted is not None:
-        manifest, count, seen = stored.dataset._manifests[0], stored.count(), set(doubted)
+        manifest, count, seen = stored.dataset.source.manifest, stored.count(), set(doubted)
         sample = _drawn(stored, min(max(count // _ONE_REFEREED_IN, _LEAST_REFEREED), _MOST_REFEREED), seed)
         found.add(_Replayer(stored, found, singly=True).faults(d for d in sample if d.deal_id not in seen))
         found.deals, found.turns, found.matches = count, manifest.rows("plays"), manifest.rows("matches")

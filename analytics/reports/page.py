@@ -67,7 +67,7 @@ def write_report(
                 left_out.append(reason.args[0])
         if not studies:
             raise InputError(left_out[0])
-        folder = os.path.basename(dataset._folders[0].root)
+        folder = os.path.basename(dataset.source.folder.root)
         # That of a study with replays has a row more.
         basis = max((found["basis"] for found in studies.values()), key=len)
         page.write(

@@ -9,7 +9,8 @@ from typing import Any
 import duckdb
 import pandas as pd
 
-from analytics.dataset import Dataset, quoted
+from analytics.dataset import Dataset
+from analytics.source import quoted
 from analytics.stats import intervals
 from analytics.stats.intervals import Interval, Sums
 from analytics.stats.limits import Limits, limits_of
@@ -181,23 +182,23 @@ def observe(run: Dataset, rows: str | pd.DataFrame, *more_rows: str) -> Iterator
     with _stored(run, _with_units(run, rows)) as table:
         for query in more_rows:
             _with_units(run, query).insert_into(table)
-        yield Observations(run._connection, table, _limits([run]))
+        yield Observations(run.connection, table, _limits([run]))
 
 
 @contextmanager
 def observe_arms(arms: Mapping[str, Dataset], query: str) -> Iterator[Observations]:
     """The rows of one query on several datasets, whose deals are paired by their ids."""
     first, *others = arms
-    pairs = any(manifest.recipe.duplicate for run in arms.values() for manifest in run._manifests)
+    pairs = any(source.recipe.duplicate for run in arms.values() for source in run.sources)
     labels = f"enum({', '.join(map(quoted, arms))})"
 
     def rows_of(arm: str) -> duckdb.DuckDBPyRelation:
         return _with_units(arms[arm], query, pairs).select(f"*, {quoted(arm)}::{labels} as {ARM}")
 
-    connection = arms[first]._connection
+    connection = arms[first].connection
     with _stored(arms[first], rows_of(first)) as table:
         for arm in others:
-            with arms[arm]._queries():
+            with arms[arm].querying():
                 connection.from_arrow(rows_of(arm).to_arrow_table()).insert_into(table)
         yield Observations(connection, table, _limits(arms.values()))
 
@@ -208,14 +209,14 @@ def observe_pair(arms: Mapping[str, Dataset], query: str, units: pd.DataFrame) -
     (first, one), (second, other) = arms.items()
     own = _with_units(one, query).select(f"* replace (2 * _unit as _unit), {quoted(first)} as {ARM}")
     with _stored(one, own) as table:
-        with other._queries():
-            rows = _with_units(other, query).join(other._connection.from_df(units), "_unit", how="left")
+        with other.querying():
+            rows = _with_units(other, query).join(other.connection.from_df(units), "_unit", how="left")
             unit = "coalesce(2 * _twin, 2 * _unit + 1)"
             rows = rows.select(f"* exclude (_twin) replace ({unit} as _unit), {quoted(second)} as {ARM}")
             if rows.columns != own.columns:
                 raise InputError("the query gives other columns for each of the two datasets")
-            one._connection.from_arrow(rows.to_arrow_table()).insert_into(table)
-        yield Observations(one._connection, table, _limits(arms.values()))
+            one.connection.from_arrow(rows.to_arrow_table()).insert_into(table)
+        yield Observations(one.connection, table, _limits(arms.values()))
 
 
 def shared_cards(one: Dataset, other: Dataset) -> tuple[pd.DataFrame, int]:
@@ -225,7 +226,7 @@ def shared_cards(one: Dataset, other: Dataset) -> tuple[pd.DataFrame, int]:
     """
 
     def deals_of(run: Dataset) -> duckdb.DuckDBPyRelation:
-        hands = run._source("hands", run._folders[0], run._manifests[0])
+        hands = run.source.stored_sql("hands")
         cards = "sum(hash(seat::bigint, held_once::bigint, held_twice::bigint))::varchar"
         query = (
             f"select deal_id, deal_id as id, {cards} as cards from {hands} group by all having count(*) = 4"
@@ -233,7 +234,7 @@ def shared_cards(one: Dataset, other: Dataset) -> tuple[pd.DataFrame, int]:
         unique = "min(_unit) over (partition by cards) = max(_unit) over (partition by cards)"
         return _with_units(run, query).select(f"*, {unique} as is_unique")
 
-    theirs = one._connection.from_arrow(deals_of(other).to_arrow_table()).set_alias("theirs")
+    theirs = one.connection.from_arrow(deals_of(other).to_arrow_table()).set_alias("theirs")
     ours = deals_of(one).set_alias("ours")
     found = "theirs.id as id, theirs._unit as _unit, ours._unit as _twin"
     by_id = theirs.join(ours, "id, cards").select(found)
@@ -248,28 +249,28 @@ def shared_cards(one: Dataset, other: Dataset) -> tuple[pd.DataFrame, int]:
 def _stored(run: Dataset, rows: duckdb.DuckDBPyRelation) -> Iterator[str]:
     table = f"_observed_{uuid.uuid4().hex}"
     try:
-        with run._queries():
+        with run.querying():
             rows.create(table)
             yield table
     finally:
-        run._connection.execute(f"drop table if exists {table}")
+        run.connection.execute(f"drop table if exists {table}")
 
 
 def _limits(runs: Iterable[Dataset]) -> Limits:
     """Under the rules that allow the largest score."""
-    recipes = [manifest.recipe for run in runs for manifest in run._manifests]
+    recipes = [source.recipe for run in runs for source in run.sources]
     game = game_named(recipes[0].game)
     return limits_of(game, max((game.rules.of(r.rules) for r in recipes), key=lambda r: r.largest_score()))
 
 
 def _with_units(run: Dataset, source: str | pd.DataFrame, pairs: bool = False) -> duckdb.DuckDBPyRelation:
     """The unit is the match, or else the deal; in duplicate play it is the pair of them."""
-    rows = run._connection.from_df(source) if isinstance(source, pd.DataFrame) else run.sql(source)
+    rows = run.connection.from_df(source) if isinstance(source, pd.DataFrame) else run.sql(source)
     ids = [name for name in _IDS if rows is not None and name in rows.columns]
     if not ids:
         raise InputError("the query must select deal_id or match_id, which tell what rows are independent")
-    size = 2 if pairs or any(manifest.recipe.duplicate for manifest in run._manifests) else 1
-    kinds = {manifest.recipe.kind for manifest in run._manifests}
+    size = 2 if pairs or any(source.recipe.duplicate for source in run.sources) else 1
+    kinds = {source.recipe.kind for source in run.sources}
     units = {"match_id": f"match_id // {size}", "deal_id": f"-1 - deal_id // {size}"}
     if kinds == {"matches"}:
         units["deal_id"] = f"deal_id // {DEAL_IDS_PER_MATCH * size}"

@@ -53,7 +53,7 @@ def compare(
 def check_comparable(one: Dataset, other: Dataset) -> None:
     if one.game != other.game:
         raise InputError(f"compare two datasets of one game, not of {one.game} and {other.game}")
-    replayed = any(manifest.recipe.kind == "replayed" for manifest in (*one._manifests, *other._manifests))
+    replayed = any(source.recipe.kind == "replayed" for source in (*one.sources, *other.sources))
     if replayed and one.sql(_WHICH_DEALS).fetchall() != other.sql(_WHICH_DEALS).fetchall():
         raise InputError("the two hold different deals; replay both with the same sample, seed and where")
 

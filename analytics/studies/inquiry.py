@@ -69,7 +69,7 @@ class Inquiry:
 
     @property
     def recipe(self) -> Recipe:
-        return self.run._recipe
+        return self.run.source.recipe
 
     @cached_property
     def rules(self) -> dict[str, Any]:
@@ -97,7 +97,7 @@ class Inquiry:
         return False
 
     def rows(self, table: str) -> int:
-        return self.run._rows(table)
+        return self.run.row_count(table)
 
     def need(self, *tables: str) -> None:
         for table in tables:
@@ -144,7 +144,7 @@ class Inquiry:
         """A sample of the deals played again. The same `where` gives the same sample."""
         self.need("deals", "hands")
         bots = bots or self.seated()
-        if not self.run._has_same_engine:
+        if not self.run.source.has_same_engine:
             self.note(
                 Message(
                     "Another version of the engine made this dataset, so its replays may play out differently"
@@ -184,7 +184,7 @@ class Inquiry:
         else:
             try:
                 bots = seated(
-                    self.game, [rebuilt(self.game, bot, self.run._folders[0]) for bot in self.recipe.bots]
+                    self.game, [rebuilt(self.game, bot, self.run.source.folder) for bot in self.recipe.bots]
                 )
             except InputError:
                 raise Unanswerable(
@@ -216,11 +216,11 @@ def inquiry_into(
     sample, seed = whole_number("the sample", sample), checked_seed(seed)
     if isinstance(run, Dataset):
         with one_dataset(run) as given:
-            workers = given._workers if workers is None else workers
-            own = Dataset([given._location], given._manifests, workers=workers)
+            workers = given.workers if workers is None else workers
+            own = Dataset([given.source.location], [given.source.manifest], workers=workers)
     else:
         own = Dataset([run], workers=workers)
-    with own, own._queries():
+    with own, own.querying():
         own.sql(f"set memory_limit = '{memory_limit}'; set preserve_insertion_order = false")
         inquiry = Inquiry(own, sample, seed, bots, workers)
         if inquiry.recipe.kind == "imported":
@@ -233,9 +233,9 @@ def _leave_out_partial_records(inquiry: Inquiry) -> None:
     run = inquiry.run
     nobody_quit = "and quitter is null" if inquiry.game.has_snow else ""
     views = [view for view in run.tables if view != "matches"]
-    if count := run._narrow(views, f"select deal_id from deals where winner is null {nobody_quit}"):
+    if count := run.leave_out(views, f"select deal_id from deals where winner is null {nobody_quit}"):
         inquiry.note(Message("Unfinished deals are left out: {count:,}", count=count))
-    if count := run._narrow(["hands"], f"select deal_id from hands group by all having count(*) < {SEATS}"):
+    if count := run.leave_out(["hands"], f"select deal_id from hands group by all having count(*) < {SEATS}"):
         inquiry.note(
             Message(
                 "Deals with only some hands known are left out of all that needs hands: {count:,}",

@@ -64,7 +64,7 @@ class Piece:
             source = f"(select {columns} from {self._view('tributes')}) as positions"
         else:
             plays = self.run.sql(f"select * exclude (cards) from {self._stored('plays')}").to_arrow_table()
-            self.run._connection.register("_piece", _with_facts(plays))
+            self.run.connection.register("_piece", _with_facts(plays))
             source = (
                 f"(select {positions_table(game.tables['plays']).select_list()} from _piece) as positions"
             )
@@ -85,7 +85,7 @@ class Piece:
             query = f"""
                 from (select deal_id, turn, {", ".join(met + split)} from {joined})
                 where {" or ".join(f"_{i}" for i in range(len(conditions)))} order by deal_id, turn"""
-            found = self.run._connection.sql(query)
+            found = self.run.connection.sql(query)
             if any(kind.id in ("list", "array", "struct", "map") for kind in found.types):
                 raise InputError("split by single values, not by lists")
             return found.df()
@@ -97,7 +97,7 @@ class Piece:
             cause = sql_cause(error).split(" Candidate bindings")[0]
             raise InputError(f"{cause} (the columns are {', '.join(known)})") from None
         finally:
-            self.run._connection.unregister("_piece")
+            self.run.connection.unregister("_piece")
 
     def restored(self, deal_ids: Words, state: StateRecord) -> StoredDeals:
         game = game_named(self.run.game)
@@ -116,7 +116,9 @@ class Piece:
         return StoredDeals(game, state, setups, plays, tributes)
 
     def _stored(self, table: str) -> str:
-        return f"(from {self.run._source(table, self.run._folders[0], self.manifest)} where {self.where})"
+        return (
+            f"(from {replace(self.run.source, manifest=self.manifest).stored_sql(table)} where {self.where})"
+        )
 
     def _view(self, table: str) -> str:
         return f"(select {game_named(self.run.game).tables[table].select_list()} from {self._stored(table)})"
@@ -149,12 +151,12 @@ def _with_facts(plays: pa.Table) -> pa.Table:
 
 def pieces_of(run: Dataset, chance: np.random.Generator | None) -> list[Piece]:
     """With `chance`, the first few pieces are a fair sample of all."""
-    return (_of_a_run if run._recipe.kind in ("deals", "matches") else _of_given_deals)(run, chance)
+    return (_of_a_run if run.source.recipe.kind in ("deals", "matches") else _of_given_deals)(run, chance)
 
 
 def _of_a_run(run: Dataset, chance: np.random.Generator | None) -> list[Piece]:
     """A run's units are independent draws, so any stretch of them is a fair sample."""
-    manifest, recipe = run._manifests[0], run._recipe
+    manifest, recipe = run.source.manifest, run.source.recipe
     size = 2 * max(PIECE_DEALS // 2 // Job(recipe).deals_per_unit, 1)
     ids = size * (DEAL_IDS_PER_MATCH if recipe.kind == "matches" else 1)
     shards: dict[int, list[Shard]] = {}
@@ -176,12 +178,12 @@ def _of_given_deals(run: Dataset, chance: np.random.Generator | None) -> list[Pi
     count = -(-len(setups) // PIECE_DEALS)
     piece_of_deal = places[unit_of_deal] * count // max(len(units), 1)
     parts = (setups[piece_of_deal == number] for number in range(count))
-    return [Piece(run, run._manifests[0], _among(part["deal_id"]), part) for part in parts if len(part)]
+    return [Piece(run, run.source.manifest, _among(part["deal_id"]), part) for part in parts if len(part)]
 
 
 def _units(run: Dataset, deal_ids: Words, match_ids: Words) -> Words:
     """The match, or else the deal; in duplicate play, the pair of them."""
-    size = 2 if run._recipe.duplicate else 1
+    size = 2 if run.source.recipe.duplicate else 1
     return np.where(match_ids < 0, -1 - deal_ids // size, match_ids // size)
 
 

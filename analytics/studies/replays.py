@@ -58,10 +58,10 @@ def replay(
     with one_dataset(run, workers) as dataset:
         if "deals" not in dataset.tables:
             raise InputError("a replay needs a dataset of played deals; make it with paipu simulate")
-        source = dataset._recipe
-        job = replay_job(source, rules, bots, snow, plays, dataset._folders[0])
+        source = dataset.source.recipe
+        job = replay_job(source, rules, bots, snow, plays, dataset.source.folder)
         script = setups_of(dataset, where, "" if sample is None else drawn(sample, seed))
-    if not dataset._has_same_engine:
+    if not dataset.source.has_same_engine:
         versions = f"version {source.engine_version} of the engine, and this is {job.recipe.engine_version}"
         warnings.warn(f"the deals may play out differently: they were made by {versions}", stacklevel=2)
     placement = Placement(workers, scheduler)
@@ -75,21 +75,21 @@ def replay(
     except BaseException:
         shutil.rmtree(temporary, ignore_errors=True)
         raise
-    result._database.adopt(temporary)
+    result.database.adopt(temporary)
     return result
 
 
 def setups_of(run: Dataset, where: str | None, sampling: str) -> np.ndarray:
-    hands = run._source("hands", run._folders[0], run._manifests[0])
+    hands = run.source.stored_sql("hands")
     # A record may hold results alone or only some hands, and then there is nothing to play.
-    is_imported = run._recipe.kind == "imported"
+    is_imported = run.source.recipe.kind == "imported"
     dealt = (
         f"and deal_id in (select deal_id from {hands} group by all having count(*) = 4)"
         if is_imported
         else ""
     )
     wanted = f"from deals where (\n{where or 'true'}\n) {dealt}"
-    game, connection = game_named(run.game), run._connection.cursor()
+    game, connection = game_named(run.game), run.connection.cursor()
     try:
         if is_imported and game.has_tribute:
             wanted = _with_previous_orders(connection, game, wanted)

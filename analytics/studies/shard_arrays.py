@@ -138,7 +138,7 @@ class ShardArrays:
 
     @contextmanager
     def _file(self, view: str) -> Iterator[pq.ParquetFile]:
-        folder, name = self._inquiry.run._folders[0], self._shard.file_name(view)
+        folder, name = self._inquiry.run.source.folder, self._shard.file_name(view)
         schema = arrow_schema(self._inquiry.game.tables[view])
         labelled = [field.name for field in schema if pa.types.is_dictionary(field.type)]
         try:
@@ -156,7 +156,7 @@ def each_shard(inquiry: Inquiry, work: Callable[[ShardArrays], T]) -> Iterator[T
     pool = ThreadPoolExecutor(min(inquiry.workers or os.cpu_count() or 1, MOST_THREADS))
     try:
         yield from pool.map(
-            lambda shard: work(ShardArrays(inquiry, shard, kept)), inquiry.run._manifests[0].shards
+            lambda shard: work(ShardArrays(inquiry, shard, kept)), inquiry.run.source.manifest.shards
         )
     finally:
         pool.shutdown(cancel_futures=True)

@@ -95,9 +95,9 @@ def bots_for(run: Dataset, given: BotsLike) -> tuple[tuple[Bot, ...], bool]:
     game = game_named(run.game)
     if given is not None:
         return seated(game, given), False
-    own = run._recipe.bots
+    own = run.source.recipe.bots
     if own and all(bot["type"] in KINDS and KINDS[bot["type"]].is_built_in for bot in own):
-        return seated(game, [rebuilt(game, bot, run._folders[0]) for bot in own]), False
+        return seated(game, [rebuilt(game, bot, run.source.folder) for bot in own]), False
     return seated(game, None), True
 
 
@@ -105,14 +105,16 @@ def run_trials(
     run: Dataset, trials: Sequence[Trial], bots: Sequence[Bot], seed: int, workers: int | None, shown: bool
 ) -> None:
     """The answers depend on the dataset's rows and the seed, and not on its shards or on the threads."""
-    job, chance = Job(run._recipe, tuple(bots)), np.random.default_rng(seed)
+    job, chance = Job(run.source.recipe, tuple(bots)), np.random.default_rng(seed)
     Seating(job.game, bots)  # Refuses a bot that is not compiled, before any work.
     is_sampled = all(trial.most for trial in trials)
     pieces = pieces_of(run, chance if is_sampled else None)
     if not pieces:
         raise InputError("no deal in the dataset has all four hands and its turns, so none can be played on")
-    deals = sum(0 if piece.setups is None else len(piece.setups) for piece in pieces) or run._rows("deals")
-    if left_out := run._rows("deals") - deals:
+    deals = sum(0 if piece.setups is None else len(piece.setups) for piece in pieces) or run.row_count(
+        "deals"
+    )
+    if left_out := run.row_count("deals") - deals:
         log.warning("%s", say("Deals left out, as their records lack hands or turns: {n:,}", n=left_out))
     total = sum(trial.most or 0 for trial in trials)
     progress = Progress(*((total, "turns") if is_sampled else (deals, "deals")), shown=shown)

@@ -151,7 +151,7 @@ def _naive_beside_the_arms(inquiry: Inquiry) -> pd.DataFrame:
         return pd.DataFrame()
     as_played = (
         inquiry.bots is None
-        and inquiry.run._has_same_engine
+        and inquiry.run.source.has_same_engine
         and _arms(inquiry)["both"].items() <= inquiry.rules.items()
     )
     run = inquiry.run if as_played else inquiry.replay(rules=_arms(inquiry)["both"], where=_FOLLOWS)

@@ -66,10 +66,8 @@ def what_if(
         players, stands_in = bots_for(dataset, bots)
         if stands_in:
             log.warning("%s", say("{bot} finishes the deals; --bots names another.", bot=players[0].name))
-        run_trials(
-            dataset, [trial], players, seed, dataset._workers if workers is None else workers, progress
-        )
-        largest = game.rules.of(dataset._recipe.rules).largest_score()
+        run_trials(dataset, [trial], players, seed, dataset.workers if workers is None else workers, progress)
+        largest = game.rules.of(dataset.source.recipe.rules).largest_score()
 
     limits = {"won": (-1.0, 1.0), "score": (-2.0 * largest, 2.0 * largest)}
     tables = {"difference": trial.outcomes.table(limits)}

@@ -98,7 +98,7 @@ def decisions(
 
 
 def _of_piece(piece: Piece, size: int, forced: bool, move_inputs: bool) -> Iterator[Decisions]:
-    game, state = game_named(piece.run.game), Job(piece.run._recipe).new_state(0, 0)
+    game, state = game_named(piece.run.game), Job(piece.run.source.recipe).new_state(0, 0)
     with one_dataset(piece.run) as run:
         seats = run.sql(
             f"""select deal_id, coalesce(player, '') as player, seat % 2 = winner as won, {game.score_column} as stake

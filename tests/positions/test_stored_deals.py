@@ -13,7 +13,7 @@ from simulator.runs.replays import as_script
 
 def stored(game, folder, plays="plays"):
     with analytics.open(folder) as run:
-        hands = run._source("hands", run._folders[0], run._manifests[0])
+        hands = run.source.stored_sql("hands")
         masks = run.sql(f"select held_once, held_twice from {hands} order by deal_id, seat").fetchnumpy()
         setups = as_script(game, run.sql("from deals order by deal_id").fetchnumpy(), masks)
         turns = run.sql(f"from {plays} order by deal_id, turn").to_arrow_table()

@@ -47,7 +47,7 @@ def finish_and_compare(command, folder, whole):
     assert start_paipu(*command, folder).wait() == 0
     assert_same_rows(whole, folder)
     assert len(list(folder.glob("*/*"))) == sum(
-        len(s.files) for s in analytics.open(folder)._manifests[0].shards
+        len(s.files) for s in analytics.open(folder).source.manifest.shards
     )
 
 

@@ -125,7 +125,7 @@ def test_a_report_opens_with_findings_that_link_to_their_sections(matches, tmp_p
 def test_a_report_is_self_contained_and_keeps_names_as_text(written, tmp_path):
     seats = [{"deal_id": 0, "seat": seat, "player": HOSTILE, "won": seat % 2 == 0} for seat in range(4)]
     run = written("paoyao", deals=[{"deal_id": 0, "winner": 0, "score": 1}], seats=seats)
-    folder = shutil.copytree(run._folders[0].root, tmp_path / "<b>run")
+    folder = shutil.copytree(run.source.folder.root, tmp_path / "<b>run")
     analytics.report(folder, tmp_path / "page.html")
     page = Page(tmp_path / "page.html")
     assert HOSTILE in page.text
