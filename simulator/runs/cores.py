@@ -12,8 +12,9 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -36,6 +37,9 @@ _IDLE_SECONDS = 60
 """An idle worker process ends after this long, so that none outlives a parent that was killed."""
 
 _STARTING_PROCESSES = threading.Lock()
+
+_POOLS_ENDED: ContextVar[list[threading.Event]] = ContextVar("pools_ended")
+"""In a pool's thread: whether its pool has ended, and the same for each pool in which that one is nested."""
 
 
 def worker_count(workers: int | None) -> int:
@@ -83,12 +87,25 @@ def thread_pool(workers: int | None, *, wait: bool = True) -> Iterator[Executor]
 
     When the block ends, tasks that have not started are dropped. Running ones are awaited if `wait` is set.
     """
-    pool = ThreadPoolExecutor(worker_count(workers), "paipu")
+    has_ended = threading.Event()
+    pool = ThreadPoolExecutor(
+        worker_count(workers), "paipu", _POOLS_ENDED.set, ([*_POOLS_ENDED.get(()), has_ended],)
+    )
     with one_blas_thread():
         try:
             yield pool
         finally:
+            has_ended.set()
             pool.shutdown(wait=wait, cancel_futures=True)
+
+
+def check_stopped() -> None:
+    """Raise `CancelledError` in a pool's thread whose result nobody awaits, as after Ctrl-C or an error.
+
+    A long task calls this between its steps. In any other thread it does nothing.
+    """
+    if any(has_ended.is_set() for has_ended in _POOLS_ENDED.get(())):
+        raise CancelledError
 
 
 def map_in_threads(

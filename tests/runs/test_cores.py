@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import threading
+from concurrent.futures import CancelledError
 
 import numpy  # noqa: F401 (It loads BLAS.)
 import pytest
@@ -10,6 +11,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from simulator.errors import InputError
 from simulator.runs import cores
+from tests.support import wait_until
 
 
 def blas_threads(task=None):
@@ -47,6 +49,20 @@ def test_threads_give_results_in_order_and_take_few_tasks_ahead():
     assert next(tasks) <= 55
 
 
+def test_a_running_task_learns_that_its_pool_or_an_outer_one_has_ended():
+    is_running = threading.Event()
+
+    def endless(task):
+        is_running.set()
+        wait_until(cores.check_stopped, 30)
+
+    with cores.thread_pool(1) as pool:
+        future = pool.submit(lambda: list(cores.map_in_threads(endless, [0], 1)))
+        is_running.wait()
+    assert isinstance(future.exception(), CancelledError)
+    cores.check_stopped()
+
+
 @pytest.fixture
 def sent_folder(tmp_path, monkeypatch):
     """The current folder, with modules that leave a trace when they are run."""
@@ -61,6 +77,7 @@ def test_worker_processes_import_nothing_from_the_current_folder(sent_folder):
     program = """
 import colorsys, functools, os, sys
 from simulator.runs import cores
+from tests.support import wait_until
 cores.SECONDS_BEFORE_PROCESSES = 0
 sys.path.insert(0, "")
 before = dict(os.environ), list(sys.path)
