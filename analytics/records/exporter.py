@@ -12,9 +12,10 @@ import pyarrow as pa
 
 from analytics.records.stored import DatasetLike, Stored, StoredDeal, opened
 from analytics.records.verifier import doubtful_ids
+from simulator.cards import SEATS
 from simulator.dataset.manifest import Recipe
 from simulator.errors import InputError
-from simulator.files.atomic import checked_path, named_format, text_draft_of
+from simulator.files.atomic import check_replaceable, checked_path, named_format, text_draft_of
 from simulator.files.safe_text import csv_cell
 from simulator.games import game_named
 from simulator.language import Message, say
@@ -30,9 +31,7 @@ log = logging.getLogger("paipu")
 DEALS_PER_PART = 1000
 
 _KIND = Message("an export")
-_MARK = "# Written by paipu export.\n"
-_IN_UTF_8 = "# The names are in UTF-8 — keep them so.\n"
-"""The dash and its space are no GB18030, so a rare character in a name cannot make the file look like that."""
+_CREDIT = "# Written by paipu export.\n"
 _TEXT_COLUMNS = ("player", "play_rank", "level", "level_before_0", "level_before_1", "finish_order")
 
 
@@ -56,13 +55,13 @@ def export(
     """Write every deal of `dataset`, or the one with the id `deal`, and return how many were written.
 
     A name that ends in `.csv` gives CSV, `.xlsx` a workbook, and one that names no other format the text
-    record. A further `.gz` compresses text. An earlier export at `out` is replaced; any other file is left
-    alone. A large dataset is shared among up to `workers` processes, by default one a core.
+    record. A further `.gz` compresses text. An unchanged export at `out` is replaced, and no other
+    file. A large dataset is shared among up to `workers` processes, by default one a core.
 
     >>> analytics.export(simulator.deal("paoyao", deals=3, out="three"), "three.paipu")
     3
     """
-    name, workers = checked_path("the output", out), worker_count(workers)
+    name, workers = checked_path(Message("the output"), out), worker_count(workers)
     ending = named_format(name[:-3] if named_format(name) == ".gz" else name) or ".paipu"
     if ending not in _WRITERS:
         raise InputError(
@@ -72,6 +71,7 @@ def export(
                 ending=ending,
             )
         )
+    check_replaceable(name, _KIND)
     with opened(dataset, workers) as stored:
         if deal is None:
             count, conditions = stored.count(), stored.ranges(DEALS_PER_PART)
@@ -122,27 +122,23 @@ def _parts(stored: Stored, conditions: Iterable[str], progress: Progress) -> Ite
         if views.get("deals"):
             match_id = None if stored.recipe.kind == "replayed" else views["deals"]["match_id"][-1].as_py()
             before = Before(match_id, any(views["seats"]["player"][-4:].to_pylist()))
-        progress.advance(DEALS_PER_PART)
+        progress.advance(max(len(views.get("deals", ())), len(views["hands"]) // SEATS))
         progress.refresh()
 
 
 def _write_text(out: str, stored: Stored, parts: Iterable[_Part], processes: int) -> None:
     with (
-        text_draft_of(out, _KIND, _MARK) as file,
+        text_draft_of(out, _KIND) as file,
         closing(map_in_processes(_text, parts, processes)) as texts,
     ):
-        file.write(writing.heading(stored.game, stored.rules) + _MARK)
-        if "seats" in stored.dataset.tables and stored.select(
-            "from seats where strlen(player) > length(player) limit 1"
-        ):
-            file.write(_IN_UTF_8)
+        file.write(writing.heading(stored.game, stored.rules) + _CREDIT)
         file.writelines(texts)
 
 
 def _write_csv(out: str, stored: Stored, parts: Iterable[_Part], processes: int) -> None:
     header = ",".join(writing.columns(stored.game))
     # Without a byte order mark, Excel misreads Chinese names.
-    draft = text_draft_of(out, _KIND, header, "utf-8-sig")
+    draft = text_draft_of(out, _KIND, encoding="utf-8-sig")
     with draft as file, closing(map_in_processes(_csv, parts, processes)) as texts:
         file.write(header + "\n")
         file.writelines(texts)
@@ -153,7 +149,7 @@ def _write_workbook(out: str, stored: Stored, parts: Iterable[_Part], processes:
 
     columns, sheet = writing.columns(stored.game), writing.SheetWriter(stored.game, stored.rules)
     rows = (row for part in parts for deal, before in part.deals() for row in sheet.rows(deal, before))
-    write_workbook(out, {"deals": (columns, ([*map(_cell, columns, row)] for row in rows))}, _KIND, _MARK)
+    write_workbook(out, {"deals": (columns, ([*map(_cell, columns, row)] for row in rows))}, _KIND)
 
 
 def _text(part: _Part) -> str:

@@ -14,9 +14,9 @@ from analytics.reports.page import write_report
 from analytics.studies.api import DEFAULT_SAMPLE, studies_of, study
 from analytics.studies.result import Study, main_table, study_answer
 from simulator.errors import InputError, whole_number
-from simulator.files.atomic import checked_path
+from simulator.files.atomic import checked_path, draft_of, is_replaceable
 from simulator.games import GAMES
-from simulator.language import said, say
+from simulator.language import Message, said, say
 
 log = logging.getLogger("paipu")
 
@@ -37,6 +37,8 @@ _FIRST_ANSWERS = {
 
 _REPORTED = ("bombs", "tribute", "snow", "hands")
 """`luck` would compile and play the other bots too."""
+
+_CHART = Message("a chart")
 
 _DEALS_IN_A_MATCH = 8
 """So many in Paoyao, and more on average in Guandan."""
@@ -64,6 +66,7 @@ def demo(
     folder, deals = Path(out).expanduser(), whole_number("the number of deals", deals, least=1000)
     if folder.is_file():
         raise InputError(f"{folder} is a file; name a folder")
+    _check_outputs(folder)
     running: dict[str, Any] = {"workers": workers, "progress": progress}
     studies = {}
     for game in (game.name for game in GAMES):
@@ -83,11 +86,31 @@ def demo(
         with Dataset([played], workers=workers) as run:
             chapters = write_report(run, folder / f"{game}.html", names, sample=sample, workers=workers)
         studies |= {f"{game}-{name}": found for name, found in chapters.items()}
-    (folder / "plots").mkdir(exist_ok=True)
     for name, tables in HEADLINES.items():
         for table in tables:
-            studies[name].plot(table).savefig(folder / "plots" / f"{name}-{table}.png")
+            with draft_of(_chart_file(folder, name, table), _CHART) as draft:
+                studies[name].plot(table).savefig(draft, format="png")
     return studies
+
+
+def _chart_file(folder: Path, study_name: str, table: str) -> Path:
+    return folder / "plots" / f"{study_name}-{table}.png"
+
+
+def _check_outputs(folder: Path) -> None:
+    """Refuse, before any work, a folder with reports or charts that the demo may not replace."""
+    kinds = {folder / f"{game.name}.html": Message("a report") for game in GAMES}
+    for name, tables in HEADLINES.items():
+        kinds |= {_chart_file(folder, name, table): _CHART for table in tables}
+    if changed := [path.name for path, kind in kinds.items() if not is_replaceable(path, kind)]:
+        raise InputError(
+            Message(
+                "{folder} holds files that are not exactly as paipu wrote them here: {names};"
+                " remove them, or name a new folder",
+                folder=folder,
+                names=", ".join(changed),
+            )
+        )
 
 
 def demo_answer(studies: dict[str, Study], everything: bool) -> list[Passage]:

@@ -14,8 +14,10 @@ from analytics.contests.duel import Duel, duplicate_job
 from analytics.training.checkpoint import Checkpoint
 from simulator.bots.kinds import Bot, BotLike, bot_named, model_bot
 from simulator.errors import InputError, checked_seed, whole_number
-from simulator.files.atomic import check_ending
+from simulator.files.atomic import check_ending, check_replaceable
+from simulator.files.checksums import remember_written
 from simulator.games import Game, game_named
+from simulator.language import Message
 from simulator.positions.seating import thread_count
 from simulator.rules.settings import rules_of
 from simulator.runs.job import Job
@@ -85,6 +87,9 @@ def train(
     if checkpoint.state:
         learner.restore(checkpoint.state, checkpoint.steps)
         log.warning("going on from the %s deals in %s", f"{learner.deals:,}", checkpoint.path)
+        # The run may have begun on another machine, and its checkpoint shows which model it wrote.
+        remember_written(Message("a model"), learner.model().content)
+    check_replaceable(file, Message("a model"))
 
     job = duplicate_job(known, first, first, seed=seed, rules=rules)
     shown = Progress(last_step * DEALS_A_STEP, "deals", done=learner.deals, shown=progress)

@@ -22,9 +22,9 @@ from simulator.bots.own import compile_failure
 from simulator.bots.programs import Program
 from simulator.errors import BotError, InputError
 from simulator.files.atomic import replacing
+from simulator.files.cache import cache_home
 from simulator.games import Game
 from simulator.heuristic.scoring import Feature, Features
-from simulator.kernels.compiler import cache_home
 from simulator.kernels.layouts import MOST_WEIGHTS
 from simulator.schema.options import plain_name
 

@@ -17,7 +17,7 @@ from simulator.dataset.lock import LOCK, Claim, locked
 from simulator.dataset.manifest import MANIFEST, Manifest, Recipe, Shard, differences
 from simulator.dataset.shards import ShardWriter
 from simulator.errors import InputError
-from simulator.files.atomic import UNFINISHED
+from simulator.files.atomic import is_draft
 
 log = logging.getLogger("paipu")
 
@@ -54,7 +54,7 @@ def existing_manifest(folder: Folder, recipe: Recipe, count: int | None) -> Mani
     for path in (Path(folder.root), *Path(folder.root).parents) if folder.is_local else ():
         if path.is_file():
             raise InputError(f"{path} is a file; name a new or empty folder")
-    names = [n for n in folder.listing() if n not in {LOCK, *_DESKTOP_LITTER} and not n.endswith(UNFINISHED)]
+    names = [n for n in folder.listing() if n not in {LOCK, *_DESKTOP_LITTER} and not is_draft(n)]
     if not names:
         return None
     if MANIFEST not in names:
@@ -124,5 +124,5 @@ def _remove_leftovers(folder: Folder, manifest: Manifest) -> None:
     """Files of a run that was killed would show as extra rows to anyone who reads a table's folder."""
     recorded = {shard.file_name(table) for shard in manifest.shards for table in shard.files}
     for name in (folder.listing() | present_files(folder, manifest)).keys() - recorded:
-        if name.endswith(UNFINISHED) or _SHARD_FILE.fullmatch(name):
+        if is_draft(name.rpartition("/")[2]) or _SHARD_FILE.fullmatch(name):
             folder.remove(name)
