@@ -1,6 +1,6 @@
 """Describing the public face as plain data, and finding what a later one has lost.
 
-The snapshot was made by release 950e733 with these functions, and is never made again.
+Each release described itself with these functions (see `pin.py`). Its description is never made again.
 """
 
 import contextlib
@@ -9,7 +9,9 @@ import hashlib
 import inspect
 import io
 import json
+import tomllib
 
+import pytest
 import typer
 
 import analytics
@@ -18,13 +20,33 @@ import simulator.compiled
 from analytics.cli import app, run
 from tests.support import ROOT
 
-FIXTURES = ROOT / "tests" / "fixtures" / "format-1"
+RELEASES = {
+    "950e733": ROOT / "tests" / "fixtures" / "format-1",
+    "9a8e363": ROOT / "tests" / "fixtures" / "release-9a8e363",
+}
+"""The folder of the files that each release made, oldest first."""
+FIRST_RELEASE = next(iter(RELEASES))
+FIXTURES = RELEASES[FIRST_RELEASE]
 GAMES = ("guandan", "paoyao")
 REQUIRED = "(required)"
 
 
-def promised(part):
-    return json.loads((FIXTURES / "face" / f"{part}.json").read_text(encoding="utf-8"))
+def promised(part, release=FIRST_RELEASE):
+    return json.loads((RELEASES[release] / "face" / f"{part}.json").read_text(encoding="utf-8"))
+
+
+def broken_promises(found, part, *keys):
+    """What `found` has lost of each release's description, or of the piece of it that `keys` lead to."""
+    losses = []
+    pinned = False
+    for release in RELEASES:
+        old = promised(part, release)
+        for key in keys:
+            old = old.get(key, {})
+        pinned = pinned or bool(old)
+        losses += lost(old, found, release)
+    assert pinned, f"no release describes {part} {keys}"
+    return losses
 
 
 def lost(old, new, place=""):
@@ -104,11 +126,117 @@ def members(thing):
 
 
 def views(folder):
+    """The columns of each view, with their types."""
     with analytics.open(folder) as dataset:
         return {
             view: {name: kind for name, kind, *_ in dataset.sql(f"describe {view}").fetchall()}
-            for view in dataset.tables
+            for view in [*dataset.tables, "positions"]
         }
+
+
+def broken_record(folder):
+    path = folder / "broken.paipu"
+    path.write_bytes((FIXTURES / "records" / "paoyao.paipu").read_bytes() + b"no such line\n")
+    return path
+
+
+def objects(folder):
+    """The members of the objects that the public functions return."""
+    with pytest.raises(simulator.BotError) as raised:
+        simulator.simulate("paoyao", deals=1, bots=lambda view: None, out=folder / "failed")
+    state = simulator.State("guandan", seed=1, previous_order=[0, 1, 2])
+    while not state.view.history:
+        state.step(state.legal_moves()[-1])
+    report = simulator.import_records(broken_record(folder), folder / "imported")
+    with analytics.open(FIXTURES / "paoyao") as dataset:
+        found = {
+            "BotError": raised.value,
+            "Dataset": dataset,
+            "Decisions": next(analytics.decisions(dataset)),
+            "Fault": report.faults[0],
+            "ImportReport": report,
+            "Play": state.legal_moves()[0],
+            "Review": analytics.review(dataset, deal=0, player="South", samples=2, top=1),
+            "ShownDeal": analytics.show(dataset, 1),
+            "State": state,
+            "Study": analytics.study("bombs", dataset, sample=2),
+            "Tribute": state.view.tributes[0],
+            "Turn": state.view.history[0],
+            "Verdict": simulator.judge("paoyao", "44", "33")[0],
+            "Verification": analytics.verify(dataset),
+            "View": state.view,
+        }
+        return {name: members(thing) for name, thing in found.items()}
+
+
+def play_datasets(game, folder):
+    """Make the datasets that `json_commands` read."""
+    simulator.simulate(game, matches=60, seed=1, out=folder / "played")
+    simulator.simulate(game, matches=60, seed=1, bots="greedy", out=folder / "greedy")
+    simulator.deal(game, 100, folder / "dealt", seed=1)
+
+
+def json_commands(game, folder):
+    """Command lines by name, which between them print every table of a game."""
+    played = folder / "played"
+    arena = ("arena", game, "--pairs", 4, "greedy", "random")
+    studies = ("bombs", {"guandan": "tribute", "paoyao": "snow"}[game], "hands", "lore")
+    what_if = ("what-if", played, "--at", "holder is null", "pair", "single", "--sample", 20)
+    compare = ("compare", played, folder / "greedy")
+    position = RELEASES["9a8e363"] / "records" / f"{game}-position.paipu"
+    hand = " ".join(simulator.State(game, seed=1).hands[0])
+    return {
+        "sql": ("sql", played, "select deal_id, winner as team from deals limit 1"),
+        "judge": ("judge", game, "S7 C7"),
+        "judge --over": ("judge", game, "S7 C7", "--over", "S8 C8"),
+        "odds": ("odds", game),
+        "study bombs, unplayed": ("study", "bombs", folder / "dealt"),
+        **{f"study {name}": ("study", name, played, "--sample", 60) for name in studies},
+        "study luck": ("study", "luck", played, "--sample", 800),
+        "what-if": what_if,
+        "what-if --by": (*what_if, "--by", "seat"),
+        "compare": compare,
+        "compare --query": (
+            *compare,
+            "--query",
+            "select deal_id, winner, turns from deals",
+            "--by",
+            "winner",
+        ),
+        "arena": arena,
+        "arena of three": (*arena, "heuristic"),
+        "arena --matches": (*arena, "--matches"),
+        "arena --sequential": (*arena, "--sequential"),
+        "tune": ("tune", game, "--budget", 100, "--out", folder / "tuned.toml"),
+        "hand": ("hand", game, hand, "--samples", 10),
+        "advise": ("advise", position, "--samples", 10),
+        "review": (
+            "review",
+            folder / "greedy",
+            "--deal",
+            0,
+            "--player",
+            "South",
+            "--samples",
+            40,
+            "--top",
+            1,
+        ),
+    }
+
+
+def json_of_faults(folder):
+    imported = json_keys("import", broken_record(folder), "--out", folder / "imported", status=1)
+    next((folder / "imported" / "hands").iterdir()).unlink()
+    return {"import": imported, "verify": json_keys("verify", folder / "imported", status=1)}
+
+
+def json_of_slow_commands(folder):
+    return {
+        "bench": json_keys("bench", "--seconds", 0.1),
+        "demo": json_keys("demo", "--deals", 1000, "--out", folder / "demo"),
+        "train": json_keys("train", "paoyao", "--budget", 128, "--out", folder / "model.npz"),
+    }
 
 
 def json_keys(*arguments, status=0):
@@ -124,14 +252,23 @@ def _keys(printed):
     return {key: True for row in printed for key in row}
 
 
-def digest(folder, where="true"):
-    """Of every row, in the views and columns of the snapshot: one that is added later changes nothing."""
+def digest(folder, where="true", release=FIRST_RELEASE):
+    """A hash of every stored row, in the views and columns that `release` had. A later column changes nothing."""
     with analytics.open(folder) as dataset:
         rows = [
             dataset.sql(
                 f"select {', '.join(map(json.dumps, columns))} from {view} where {where} order by all"
             ).fetchall()
-            for view, columns in promised("views")[dataset.game].items()
+            for view, columns in promised("views", release)[dataset.game].items()
             if view in dataset.tables and (where == "true" or "deal_id" in columns)
         ]
     return hashlib.sha256(repr(rows).encode()).hexdigest()[:12]
+
+
+def sayings_found(game, folder):
+    """For each stored saying, the turns that `study lore` finds in some deals, and what it makes of them."""
+    sayings = RELEASES["9a8e363"] / "sayings" / f"{game}.toml"
+    names = [saying["name"] for saying in tomllib.loads(sayings.read_text(encoding="utf-8"))["saying"]]
+    simulator.simulate(game, deals=12, seed=1, out=folder)
+    table = analytics.study("lore", folder, sample=200, sayings=sayings)["scores"].set_index("saying")
+    return {name: [int(table["n"][name]), round(table["estimate"][name], 6)] for name in names}

@@ -1,110 +1,58 @@
-"""The commands, views and names of release 950e733 stay. More may be added."""
+"""The commands, views and names of every release stay. More may be added."""
 
 import pytest
 from numba import njit
 
-import analytics
 import simulator
 from simulator import compiled as c
 from tests.promises import face
-from tests.promises.face import FIXTURES, GAMES, json_keys, lost, promised
+from tests.promises.face import FIXTURES, GAMES, RELEASES, broken_promises, json_keys, lost, promised
 
-STUDIES = {"guandan": ("bombs", "tribute", "hands"), "paoyao": ("bombs", "snow", "hands")}
+JSON_COMMANDS = sorted(
+    {(game, name) for release in RELEASES for game in GAMES for name in promised("json", release)[game]}
+)
 
 
 def test_commands_keep_their_arguments():
-    assert lost(promised("commands"), face.commands()) == []
+    assert broken_promises(face.commands(), "commands") == []
 
 
 def test_names_keep_their_signatures_and_values():
-    assert lost(promised("names"), face.names()) == []
-
-
-@pytest.mark.parametrize("game", GAMES)
-def test_views_keep_their_columns_and_types(game, tmp_path):
-    simulator.simulate(game, matches=1, bots="greedy", out=tmp_path)
-    assert lost(promised("views")[game], face.views(tmp_path)) == []
-    assert lost(promised("views")[game], face.views(FIXTURES / game)) == []
-
-
-def broken_record(folder):
-    path = folder / "broken.paipu"
-    path.write_bytes((FIXTURES / "records" / "paoyao.paipu").read_bytes() + b"no such line\n")
-    return path
-
-
-def returned_objects(folder):
-    with pytest.raises(simulator.BotError) as raised:
-        simulator.simulate("paoyao", deals=1, bots=lambda view: None, out=folder / "failed")
-    state = simulator.State("guandan", seed=1, previous_order=[0, 1, 2])
-    while not state.view.history:
-        state.step(state.legal_moves()[-1])
-    report = simulator.import_records(broken_record(folder), folder / "imported")
-    with analytics.open(FIXTURES / "paoyao") as dataset:
-        objects = {
-            "BotError": raised.value,
-            "Dataset": dataset,
-            "Fault": report.faults[0],
-            "ImportReport": report,
-            "Play": state.legal_moves()[0],
-            "ShownDeal": analytics.show(dataset, 1),
-            "State": state,
-            "Study": analytics.study("bombs", dataset, sample=2),
-            "Tribute": state.view.tributes[0],
-            "Turn": state.view.history[0],
-            "Verdict": simulator.judge("paoyao", "44", "33")[0],
-            "Verification": analytics.verify(dataset),
-            "View": state.view,
-        }
-        return {name: face.members(thing) for name, thing in objects.items()}
+    assert broken_promises(face.names(), "names") == []
 
 
 def test_objects_keep_their_attributes_and_methods(tmp_path):
-    assert lost(promised("objects"), returned_objects(tmp_path)) == []
+    assert broken_promises(face.objects(tmp_path), "objects") == []
 
 
-def printed_by_game(game, folder):
-    simulator.simulate(game, matches=60, seed=1, out=folder / "played")
-    simulator.deal(game, 100, folder / "dealt", seed=1)
-    arena = ("arena", game, "--pairs", 4, "greedy", "random")
-    commands = {
-        "sql": ("sql", folder / "played", "select deal_id, winner as team from deals limit 1"),
-        "judge": ("judge", game, "S7 C7"),
-        "judge --over": ("judge", game, "S7 C7", "--over", "S8 C8"),
-        "odds": ("odds", game),
-        "study bombs, unplayed": ("study", "bombs", folder / "dealt"),
-        **{f"study {name}": ("study", name, folder / "played", "--sample", 60) for name in STUDIES[game]},
-        "arena": arena,
-        "arena of three": (*arena, "heuristic"),
-        "arena --matches": (*arena, "--matches"),
-        "arena --sequential": (*arena, "--sequential"),
-        "tune": ("tune", game, "--budget", 100, "--out", folder / "tuned.toml"),
-    }
-    return {name: json_keys(*arguments) for name, arguments in commands.items()}
+@pytest.fixture(scope="module")
+def folders(tmp_path_factory):
+    """For each game, the folder of its datasets."""
+    found = {game: tmp_path_factory.mktemp(game) for game in GAMES}
+    for game, folder in found.items():
+        face.play_datasets(game, folder)
+    return found
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_json_keeps_its_tables_and_keys(game, tmp_path):
-    assert lost(promised("json")[game], printed_by_game(game, tmp_path)) == []
+def test_views_keep_their_columns_and_types(game, folders):
+    for dataset in (folders[game] / "played", FIXTURES / game):
+        assert broken_promises(face.views(dataset), "views", game) == []
 
 
-def printed_faults(folder):
-    imported = json_keys("import", broken_record(folder), "--out", folder / "imported", status=1)
-    next((folder / "imported" / "hands").iterdir()).unlink()
-    return {"import": imported, "verify": json_keys("verify", folder / "imported", status=1)}
+@pytest.mark.parametrize(("game", "name"), JSON_COMMANDS)
+def test_json_keeps_its_tables_and_keys(game, name, folders):
+    printed = json_keys(*face.json_commands(game, folders[game])[name])
+    assert broken_promises(printed, "json", game, name) == []
 
 
 def test_json_faults_keep_their_keys(tmp_path):
-    assert lost(promised("json")["faults"], printed_faults(tmp_path)) == []
+    assert broken_promises(face.json_of_faults(tmp_path), "json", "faults") == []
 
 
 @pytest.mark.slow
-def test_json_of_bench_and_demo_keeps_its_tables_and_keys(tmp_path):
-    found = {
-        "bench": json_keys("bench", "--seconds", 0.1),
-        "demo": json_keys("demo", "--deals", 1000, "--out", tmp_path),
-    }
-    assert lost(promised("json-slow"), found) == []
+def test_json_of_bench_demo_and_train_keeps_its_tables_and_keys(tmp_path):
+    assert broken_promises(face.json_of_slow_commands(tmp_path), "json-slow") == []
 
 
 @njit

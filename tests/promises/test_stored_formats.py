@@ -1,16 +1,18 @@
-"""What release 950e733 wrote still opens, and its runs go on. These files are never made again."""
+"""What the releases wrote still opens, and its runs go on. These files are never made again."""
 
 import json
+import lzma
 import shutil
 import tomllib
 
+import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
 import analytics
 import simulator
-from analytics.cli import run
-from tests.promises.face import FIXTURES, GAMES, digest, promised
+from tests.promises.face import FIRST_RELEASE, FIXTURES, GAMES, RELEASES, digest, promised, sayings_found
+from tests.promises.pin import DATASETS, TRAIN, paipu
 from tests.support import assert_same_rows, snapshot, value
 
 # Each of these made its fixture, given a count and `--out`.
@@ -22,22 +24,30 @@ UNFINISHED = {
 }
 
 
-def paipu(*arguments):
-    return run([str(argument) for argument in arguments])
+SECOND_RELEASE = "9a8e363"
+FINISHED = [
+    *((FIRST_RELEASE, name) for name in ("arena", "imported-guandan", "imported-paoyao")),
+    *((SECOND_RELEASE, name) for name in DATASETS),
+]
 
 
 @pytest.fixture
-def stored(tmp_path, monkeypatch):
-    """A copy of the fixtures, as the working directory."""
-    folder = shutil.copytree(FIXTURES, tmp_path / "stored")
+def stored(request, tmp_path, monkeypatch):
+    """A copy of a release's files, as the working directory. By default they are the first release's."""
+    release = getattr(request, "param", FIRST_RELEASE)
+    folder = shutil.copytree(RELEASES[release], tmp_path / "stored")
     monkeypatch.chdir(folder)
     return folder
 
 
-@pytest.mark.parametrize("name", ["arena", "imported-guandan", "imported-paoyao"])
-def test_a_dataset_opens_whole(name):
-    assert digest(FIXTURES / name) == promised("digests")[name]
-    assert analytics.verify(FIXTURES / name).faults == []
+of_the_second_release = pytest.mark.parametrize("stored", [SECOND_RELEASE], indirect=True)
+
+
+@pytest.mark.parametrize(("release", "name"), FINISHED)
+def test_a_dataset_opens_whole(release, name):
+    folder = RELEASES[release] / name
+    assert digest(folder, release=release) == promised("digests", release)[name]
+    assert analytics.verify(folder).faults == []
 
 
 def test_an_arena_goes_on_and_extends(stored, capsys):
@@ -107,8 +117,55 @@ def test_a_rules_file_sets_every_option(game):
     )
 
 
-@pytest.mark.parametrize("ending", ["paipu", "csv"])
+@pytest.mark.parametrize(
+    ("release", "ending"), [(FIRST_RELEASE, "paipu"), (FIRST_RELEASE, "csv"), (SECOND_RELEASE, "xlsx")]
+)
 @pytest.mark.parametrize("game", GAMES)
-def test_a_record_imports_as_the_dataset_that_it_was_exported_from(game, ending, tmp_path):
-    assert simulator.import_records(FIXTURES / "records" / f"{game}.{ending}", tmp_path).faults == []
+def test_a_record_imports_as_the_dataset_that_it_was_exported_from(game, release, ending, tmp_path):
+    assert simulator.import_records(RELEASES[release] / "records" / f"{game}.{ending}", tmp_path).faults == []
     assert digest(tmp_path) == digest(FIXTURES / game)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_sayings_file_picks_the_same_turns_and_choices(game, tmp_path):
+    assert sayings_found(game, tmp_path) == promised("sayings", SECOND_RELEASE)[game]
+
+
+@of_the_second_release
+@pytest.mark.parametrize("name", DATASETS)
+def test_a_run_extends(name, stored):
+    for out in (name, "unbroken"):
+        assert paipu(*DATASETS[name], "--deals", 4, "--out", out) == 0
+    assert_same_rows(name, "unbroken")
+    assert digest(name, "deal_id < 2", SECOND_RELEASE) == promised("digests", SECOND_RELEASE)[name]
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_dataset_plays_on_with_the_models_that_it_keeps(game, monkeypatch):
+    monkeypatch.setattr("simulator.bots.models.shipped_model", lambda game: b"a later release's model")
+    tables = analytics.what_if(RELEASES[SECOND_RELEASE] / f"expert-{game}", "true", "played", "any")
+    assert tables["difference"]["n"].min() > 20
+    assert (tables["difference"]["estimate"] == 0).all()
+
+
+@pytest.mark.slow
+@of_the_second_release
+def test_training_goes_on_from_its_checkpoint_and_log(stored):
+    model, log = stored / "trained.npz", stored / "trained.training.parquet"
+    (stored / "trained.checkpoint").write_bytes(
+        lzma.decompress((stored / "trained.checkpoint.xz").read_bytes())
+    )
+    old_rows = pq.read_table(log).to_pylist()
+    with np.load(model) as file:
+        old_layers = {name: file[name] for name in file if name != "header"}
+
+    model.unlink()
+    assert paipu(*TRAIN, "--budget", 128) == 0
+    with np.load(model) as file:
+        for name, layer in old_layers.items():
+            np.testing.assert_array_equal(file[name], layer)
+
+    assert paipu(*TRAIN, "--budget", 256) == 0
+    rows = pq.read_table(log).to_pylist()
+    assert [row["deals"] for row in rows] == [128, 128, 256, 256]
+    assert all(old.items() <= row.items() for old, row in zip(old_rows, rows, strict=False))
