@@ -26,3 +26,5 @@ from .training.decisions import Decisions as Decisions
 from .training.decisions import decisions as decisions
 from .training.trainer import train as train
 from .viewer.shown import show as show
+
+__version__: str

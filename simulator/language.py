@@ -2,6 +2,7 @@
 
 import locale
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -11,16 +12,23 @@ from typing import Any, Self
 LANGUAGES = ("en", "zh")
 CATALOGUES = Path(__file__).with_name("locale") / "zh"
 _chosen: list[str] = []
+"""The languages of the open `speaking` blocks, the innermost last."""
 
 
 def language() -> str:
-    """The one chosen by `speaking`, else by `PAIPU_LANG`, else by the locale."""
+    """The current language: the one chosen by `speaking`, else by `PAIPU_LANG`, else by the locale."""
     if _chosen:
         return _chosen[-1]
     names = [os.environ.get(name) for name in ("PAIPU_LANG", "LC_ALL", "LC_MESSAGES", "LANG")]
-    # Windows sets none of these, and calls its locale "Chinese (Simplified)_China".
+    # Windows sets none of these.
     name = next(filter(None, names), None) or locale.setlocale(locale.LC_CTYPE)
-    return "zh" if name.lower().startswith(("zh", "chinese")) else "en"
+    return "zh" if language_code(name) == "zh" else "en"
+
+
+def language_code(name: str) -> str:
+    """The language in a locale's name: `zh` for zh_CN.UTF-8, and for Windows' "Chinese (Simplified)_China"."""
+    code = re.split(r"[-_.@ ]", name.strip().lower())[0]
+    return {"chinese": "zh", "中文": "zh", "english": "en"}.get(code, code)
 
 
 @contextmanager
@@ -35,6 +43,7 @@ def speaking(name: str | None) -> Iterator[None]:
 
 @cache
 def _chinese() -> dict[str, str]:
+    """The Chinese for each English template."""
     from babel.messages.pofile import read_po
 
     words = {}
@@ -50,13 +59,15 @@ def _chinese() -> dict[str, str]:
 
 
 def say(template: str, /, **values: Any) -> str:
-    """A whole sentence in the current language. Values that are messages are translated too."""
+    """Translate a template into the current language, and fill its blanks. A `Message` in one is translated too."""
     if language() == "zh":
         template = _chinese().get(template) or template
-    return template.format(**{name: said(v) if isinstance(v, Message) else v for name, v in values.items()})
+    translated = {name: said(value) for name, value in values.items() if isinstance(value, Message)}
+    return template.format(**values | translated)
 
 
 def say_count(singular: str, plural: str, n: int, /, **values: Any) -> str:
+    """`say` the singular or the plural template, as suits the number `n`."""
     return say(singular if n == 1 or language() == "zh" else plural, n=n, **values)
 
 
@@ -67,8 +78,10 @@ class Message(str):
     values: dict[str, Any]
 
     def __new__(cls, template: str, /, **values: Any) -> Self:
+        values = {name: _message_in(value) for name, value in values.items()}
         message = super().__new__(cls, template.format(**values))
-        message.template, message.values = template, values
+        message.template = template
+        message.values = values
         return message
 
     def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, Any]]:
@@ -76,7 +89,13 @@ class Message(str):
 
 
 def said(text: object) -> str:
-    """A message, or an error that holds one, in the current language. Other text stays as it is."""
-    if isinstance(text, BaseException) and len(text.args) == 1 and isinstance(text.args[0], Message):
-        text = text.args[0]
+    """Translate a message, or an error that holds one, into the current language. Other text stays as it is."""
+    text = _message_in(text)
     return say(text.template, **text.values) if isinstance(text, Message) else str(text)
+
+
+def _message_in(value: object) -> object:
+    """The message of an error that holds one. Anything else stays as it is."""
+    if isinstance(value, BaseException) and len(value.args) == 1 and isinstance(value.args[0], Message):
+        return value.args[0]
+    return value

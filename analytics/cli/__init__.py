@@ -6,34 +6,49 @@ import os
 import sys
 import warnings
 from contextlib import ExitStack
+from typing import Annotated
 
 import typer
 
+import analytics
 from analytics.cli import bots, coach, records, runs, studies, training, what_if
 from analytics.cli.arguments import BAD_INPUT, INTERRUPTED
-from analytics.cli.languages import SpeakingCommands
 from analytics.cli.output import note, tolerate_encoding
-from simulator.errors import InputError
+from analytics.cli.usage import Command, CommandGroup, language_named_in
+from simulator.errors import InputError, cause_of
 from simulator.files.text import ENCODING
-from simulator.language import said, say
+from simulator.language import said, say, speaking
 
 app = typer.Typer(
     name="paipu",
-    cls=SpeakingCommands,
+    cls=CommandGroup,
     help="Simulate, store and study games of Guandan (掼蛋) and Paoyao (刨幺).",
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
 for group in (runs, studies, what_if, bots, training, coach, records):
+    for declared in group.app.registered_commands:
+        declared.cls = Command
     app.add_typer(group.app)
+
+
+@app.callback(invoke_without_command=True)
+def _before_any_command(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        print(f"paipu {analytics.__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
 
 
 def run(arguments: list[str]) -> int:
     """Carry out a command line, and return its exit status."""
     notes = logging.StreamHandler(sys.stderr)
     log = logging.getLogger("paipu")
-    # The command's context holds its language, so it stays open until any error is printed.
     with ExitStack() as stack:
         log.addHandler(notes)
         stack.callback(log.removeHandler, notes)
@@ -41,9 +56,10 @@ def run(arguments: list[str]) -> int:
         stack.enter_context(warnings.catch_warnings())
         warnings.showwarning = lambda message, *rest, **more: note(say("warning: {text}", text=said(message)))
         try:
+            stack.enter_context(speaking(language_named_in(arguments)))
             command = typer.main.get_command(app)
             # Not `app()`, which would swallow Ctrl-C and its advice on how to go on.
-            command.invoke(stack.enter_context(command.make_context("paipu", arguments or ["--help"])))
+            command.invoke(stack.enter_context(command.make_context("paipu", list(arguments))))
             return 0
         except typer.Exit as leaving:
             return leaving.exit_code
@@ -57,8 +73,18 @@ def run(arguments: list[str]) -> int:
         except typer.TyperException as error:
             note(say("error: {text}", text=error.format_message()))
         except (InputError, OSError) as error:
-            note(say("error: {text}", text=". ".join(map(said, [error, *getattr(error, "__notes__", [])]))))
+            note(say("error: {text}", text=_described(error)))
         return BAD_INPUT
+
+
+def _described(error: InputError | OSError) -> str:
+    """An error's cause, the file that it is about and its advice, in the current language."""
+    text = said(cause_of(error))
+    if file := getattr(error, "filename2", None) or getattr(error, "filename", None):
+        text = say("{cause}: {file}", cause=text, file=file)
+    for advice in getattr(error, "__notes__", []):
+        text = say("{error}. {advice}", error=text, advice=advice)
+    return text
 
 
 def _expanded(argument: str) -> list[str]:

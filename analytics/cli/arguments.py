@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from simulator.errors import InputError
 from simulator.files.text import ENCODING
+from simulator.language import Message
 
 
 class Format(StrEnum):
@@ -26,7 +27,10 @@ BOT_HELP = "A bot is random, greedy, heuristic, expert, FILE.toml, FILE.npz, FIL
 GameName = Annotated[str, Argument(metavar="GAME", help="guandan or paoyao.")]
 DatasetFolder = Annotated[str, Argument(metavar="DIR", help="A dataset's folder or URL.")]
 OutFolder = Annotated[str, Option("--out", metavar="DIR", help="The folder or URL to write the dataset to.")]
-OutputFormat = Annotated[Format, Option("--format", case_sensitive=False, help="How to print the result.")]
+OutputFormat = Annotated[
+    Format,
+    Option("--format", metavar="table|csv|json", case_sensitive=False, help="How to print the result."),
+]
 DealLevel = Annotated[
     str | None, Option("--level", metavar="R", help="The level of independent Guandan deals. Default: drawn.")
 ]
@@ -78,9 +82,9 @@ def assignments(flag: str, form: str, typed: list[str] | None) -> dict[str, str]
     for text in typed or []:
         name, equals, value = (part.strip() for part in text.replace("＝", "=").partition("="))
         if not equals:
-            raise InputError(f"{flag} takes {form}, not {text!r}")
+            raise InputError(Message("{flag} takes {form}, not {text!r}", flag=flag, form=form, text=text))
         if name in pairs:
-            raise InputError(f"{flag} gives {name} twice")
+            raise InputError(Message("{flag} gives {name} twice", flag=flag, name=name))
         pairs[name] = value
     return pairs
 

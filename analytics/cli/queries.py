@@ -11,6 +11,7 @@ from analytics.cli.output import Rows, as_one_table, frame_rows, write_csv
 from simulator.errors import InputError, unknown
 from simulator.files.atomic import draft_of, text_draft_of
 from simulator.files.workbook import write_workbook
+from simulator.language import Message
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,10 +29,10 @@ def checked_ending(out: str, endings: Sequence[str]) -> str:
     """Called before the work too, so that none is done for a file that cannot be written."""
     ending = Path(out).suffix.lower()
     if ending not in endings:
-        raise unknown("file ending", ending, endings)
+        raise unknown(Message("file ending"), ending, endings)
     path = Path(out).expanduser()
     if path.is_file() and path.stat().st_size:
-        raise InputError(f"{out} exists already; remove it, or name a new file")
+        raise InputError(Message("{out} exists already; remove it, or name a new file", out=out))
     return ending
 
 

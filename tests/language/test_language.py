@@ -5,7 +5,7 @@ from collections import defaultdict
 import pytest
 
 from simulator import language as module
-from simulator.errors import InputError
+from simulator.errors import InputError, cause_of
 from simulator.language import Message, language, said, say, say_count, speaking
 from tests.language import catalogue
 
@@ -57,7 +57,9 @@ def test_a_message_is_english_as_data_and_chinese_when_said(monkeypatch):
     with speaking("zh"):
         error = InputError(Message("{seat} holds {text}", seat=Message("South"), text="{South}"))
         for copied in (error, pickle.loads(pickle.dumps(error)), copy.deepcopy(error)):
-            assert (str(copied), said(copied)) == ("South holds {South}", "南家持有{South}")
+            assert (cause_of(copied), str(copied)) == ("South holds {South}", "南家持有{South}")
+        wrapped = Message("({error})", error=error)
+        assert (wrapped, said(wrapped)) == ("(South holds {South})", "(南家持有{South})")
         assert (say("South"), say_count("{n} deal", "{n} deals", 3)) == ("南家", "3 副")
     with speaking("en"):
         assert [say_count("{n} deal", "{n} deals", n) for n in (1, 2)] == ["1 deal", "2 deals"]
