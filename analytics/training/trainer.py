@@ -1,9 +1,9 @@
 """`train`: a run of self-play, with its checks, checkpoints and last match."""
 
 import logging
+import math
 import os
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,9 +17,9 @@ from simulator.errors import InputError, checked_seed, whole_number
 from simulator.files.atomic import check_ending, check_replaceable
 from simulator.files.checksums import remember_written
 from simulator.games import Game, game_named
-from simulator.language import Message
-from simulator.positions.seating import thread_count
+from simulator.language import Message, say
 from simulator.rules.settings import rules_of
+from simulator.runs.cores import thread_pool, worker_count
 from simulator.runs.job import Job
 from simulator.runs.placement import Placement
 from simulator.runs.progress import Progress
@@ -27,14 +27,16 @@ from simulator.runs.workers import Workers
 from simulator.schema.options import RulesLike
 
 if TYPE_CHECKING:
-    from analytics.training.learner import Learner
+    from analytics.training.learner import Learner, Measures
 
 log = logging.getLogger("paipu")
 
 DEFAULT_BUDGET = 400_000
-_STEPS_A_CHECKPOINT, _STEPS_A_CHECK, _PAIRS_A_CHECK = 100, 500, 2500
-_CHECKING_DEALS = 3 << 60
-"""Flipped in the seed, so that the last match meets no deal of the checks."""
+_STEPS_PER_CHECKPOINT = 100
+_STEPS_PER_CHECK = 500
+_MOST_PAIRS_PER_CHECK = 2500
+_CHECKING_SEED_BITS = 3 << 60
+"""Flipped in the seed of the checks, so that the last match meets none of their deals."""
 
 
 def train(
@@ -61,93 +63,136 @@ def train(
     >>> tables["checks"]["deals"].unique().tolist()
     [256]
     """
-    known, seed, budget = game_named(game), checked_seed(seed), whole_number("the budget", budget)
-    house, threads, first = rules_of(known, rules), thread_count(workers), _starting_bot(known, start)
-    check_ending(out, ".npz")
-    file = Path(out).expanduser()
-    if file.suffix.lower() != ".npz" or file.is_dir():
-        raise InputError(f"a model needs the name of a file that ends in .npz, not {out}")
+    known = game_named(game)
+    seed = checked_seed(seed)
+    budget = whole_number(Message("the budget"), budget)
+    house_rules = rules_of(known, rules)
+    threads = worker_count(workers)
+    starting_bot = _starting_bot(known, start)
+    file = _model_file(out)
     if not find_spec("torch"):
-        raise InputError('training needs PyTorch: install paipu with its extra, as in pip install ".[train]"')
-    from analytics.training.learner import DEALS_A_STEP, Learner, one_thread_each
+        raise InputError(
+            Message('training needs PyTorch: install paipu with its extra, as in pip install ".[train]"')
+        )
+    from analytics.training.learner import DEALS_PER_STEP, Learner, one_torch_thread
 
     settings = {
         "game": known.name,
         "engine_version": known.engine_version,
         "seed": seed,
-        "rules": house.as_dict(),
+        "rules": house_rules.as_dict(),
+        "start": starting_bot.described() | {"name": None},
     }
-    checkpoint = Checkpoint(file, settings | {"start": first.described() | {"name": None}})
-    last_step, learner = -(-budget // DEALS_A_STEP), Learner(known, house, seed, first)
+    checkpoint = Checkpoint(file, settings)
+    last_step = math.ceil(budget / DEALS_PER_STEP)
     if checkpoint.steps > last_step:
-        done = checkpoint.steps * DEALS_A_STEP
         raise InputError(
-            f"{out} has learnt from {done:,} deals already; give a larger budget, or name a new file"
+            Message(
+                "{out} has learnt from {n:,} deals already; give a larger budget, or name a new file",
+                out=out,
+                n=checkpoint.steps * DEALS_PER_STEP,
+            )
         )
-    if checkpoint.state:
-        learner.restore(checkpoint.state, checkpoint.steps)
-        log.warning("going on from the %s deals in %s", f"{learner.deals:,}", checkpoint.path)
+    learner = Learner(known, house_rules, seed, starting_bot)
+    if state := checkpoint.saved_state(like=learner.state()):
+        learner.restore(state, checkpoint.steps)
+        log.warning(say("going on from the {n:,} deals in {path}", n=learner.deals, path=checkpoint.path))
         # The run may have begun on another machine, and its checkpoint shows which model it wrote.
         remember_written(Message("a model"), learner.model().content)
     check_replaceable(file, Message("a model"))
 
-    job = duplicate_job(known, first, first, seed=seed, rules=rules)
-    shown = Progress(last_step * DEALS_A_STEP, "deals", done=learner.deals, shown=progress)
-    with one_thread_each(), Workers(Placement(threads, None), [job]) as crew:
+    job = duplicate_job(known, starting_bot, starting_bot, seed=seed, rules=rules)
+    with one_torch_thread(), Workers(Placement(threads, None), [job]) as match_workers:
+        run = _TrainingRun(learner, checkpoint, file, job, match_workers)
+        bar = Progress(last_step * DEALS_PER_STEP, "deals", done=learner.deals, shown=progress)
         try:
-            _learn(learner, last_step, checkpoint, file, job, crew, threads, shown)
+            run.learn(last_step, threads, bar)
         except BaseException as error:
             if checkpoint.steps:
-                error.add_note(f"The run is kept in {checkpoint.path}; run the same command to go on.")
+                error.add_note(
+                    say("The run is kept in {path}; run the same command to go on.", path=checkpoint.path)
+                )
             raise
         finally:
-            shown.close()
+            bar.close()
         learner.model().save(file)
-        duel = _duel(job, learner, seed)
-        duel.play(min(max(budget // 40, 200), 50_000), crew, None, progress)
-    tables = {"checks": checkpoint.rows, "result": list(duel.results()), "verdict": [duel.verdict()]}
+        last_match = run.play_the_start(min(max(budget // 40, 200), 50_000), seed, progress)
+    tables = {
+        "checks": checkpoint.rows,
+        "result": list(last_match.results()),
+        "verdict": [last_match.verdict()],
+    }
     return {name: pd.DataFrame(rows) for name, rows in tables.items()}
 
 
 def _starting_bot(game: Game, start: BotLike) -> Bot:
     bot = bot_named(game, start)
     if bot.features:
-        raise InputError(f"{bot.name} has features of your own, which a model cannot use")
+        raise InputError(Message("{bot} has features of your own, which a model cannot use", bot=bot.name))
     if not (bot.kind.has_weights or bot.model):
-        raise InputError(f"training starts from heuristic, weights, expert or a model, not from {bot.name}")
+        raise InputError(
+            Message(
+                "training starts from heuristic, weights, expert or a model, not from {bot}", bot=bot.name
+            )
+        )
     return bot
 
 
-def _duel(job: Job, learner: "Learner", seed: int) -> Duel:
-    bots = model_bot(job.game, learner.model().content, "trained"), job.bots[1]
-    return Duel(replace(job, bots=bots * 2, recipe=replace(job.recipe, seed=seed)))
+def _model_file(out: str | os.PathLike[str]) -> Path:
+    check_ending(out, ".npz")
+    file = Path(out).expanduser()
+    if file.suffix.lower() != ".npz" or file.is_dir():
+        raise InputError(Message("a model needs the name of a file that ends in .npz, not {out}", out=out))
+    return file
 
 
-def _learn(
-    learner: "Learner",
-    last_step: int,
-    checkpoint: Checkpoint,
-    file: Path,
-    job: Job,
-    crew: Workers,
-    threads: int,
-    shown: Progress,
-) -> None:
-    measures = []
-    with ThreadPoolExecutor(threads) as pool:
-        while learner.steps < last_step:
-            before = learner.deals
-            measures.append(learner.step(last_step, pool))
-            shown.advance(learner.deals - before)
-            shown.refresh()
-            if learner.steps % _STEPS_A_CHECK == 0 or learner.steps == last_step:
-                duel = _duel(job, learner, learner.seed ^ _CHECKING_DEALS)
-                duel.play(min(_PAIRS_A_CHECK, learner.deals), crew, None, False)
-                lately = {str(name): mean for name, mean in pd.DataFrame(measures).mean().items()}
-                checkpoint.rows += [{"deals": learner.deals, **row, **lately} for row in duel.results()]
-                score = duel.score()
-                shown.remark = f"; {score.estimate:+.2f} a deal ({score.low:+.2f} to {score.high:+.2f})"
-            if learner.steps % _STEPS_A_CHECKPOINT == 0 or learner.steps == last_step:
-                checkpoint.save(learner.steps, learner.state())
-                learner.model().save(file)
-                measures.clear()
+@dataclass
+class _TrainingRun:
+    """A learner with its files, and the `job` and `workers` of its matches against the starting bot."""
+
+    learner: "Learner"
+    checkpoint: Checkpoint
+    file: Path
+    job: Job
+    workers: Workers
+
+    def learn(self, last_step: int, threads: int, bar: Progress) -> None:
+        """Take steps up to `last_step`. Now and then check the model's strength, and save it."""
+        learner = self.learner
+        recent: list[Measures] = []
+        with thread_pool(threads) as pool:
+            while learner.steps < last_step:
+                deals_before = learner.deals
+                recent.append(learner.step(last_step, pool))
+                bar.advance(learner.deals - deals_before)
+                bar.refresh()
+                is_last = learner.steps == last_step
+                if is_last or learner.steps % _STEPS_PER_CHECK == 0:
+                    bar.remark = self._check(recent)
+                if is_last or learner.steps % _STEPS_PER_CHECKPOINT == 0:
+                    self.checkpoint.save(learner.steps, learner.state())
+                    learner.model().save(self.file)
+                    recent.clear()
+
+    def play_the_start(self, pairs: int, seed: int, progress: bool) -> Duel:
+        """Play the model as it stands against the starting bot."""
+        trained = model_bot(self.job.game, self.learner.model().content, "trained")
+        bots = (trained, self.job.bots[1]) * 2
+        duel = Duel(replace(self.job, bots=bots, recipe=replace(self.job.recipe, seed=seed)))
+        duel.play(pairs, self.workers, None, progress)
+        return duel
+
+    def _check(self, recent: "list[Measures]") -> str:
+        """Log a match against the start, with the means of the `recent` steps. Returns a remark for the bar."""
+        deals = self.learner.deals
+        seed = self.learner.seed ^ _CHECKING_SEED_BITS
+        duel = self.play_the_start(min(_MOST_PAIRS_PER_CHECK, deals), seed, progress=False)
+        means = {str(name): mean for name, mean in pd.DataFrame(recent).mean().items()}
+        self.checkpoint.rows += [{"deals": deals, **row, **means} for row in duel.results()]
+        score = duel.score()
+        return say(
+            "; {estimate:+.2f} a deal ({low:+.2f} to {high:+.2f})",
+            estimate=score.estimate,
+            low=score.low,
+            high=score.high,
+        )

@@ -106,7 +106,7 @@ def test_the_gradients_of_the_sparse_layer_are_those_of_a_dense_one():
     from simulator.bots.kinds import bot_named
 
     learner = Learner(PAOYAO, PAOYAO.rules.of({}), 0, bot_named(PAOYAO, "expert"))
-    learner._lesson(0, 0)
+    learner._gradients_of_part(0, 0)
     samples, size = learner._buffers[0, :200], PAOYAO.expert.player_inputs.size
     steps, active = [], []
     for decision in samples["decision"]:
