@@ -8,11 +8,13 @@ import threading
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import Any
 
 import duckdb
+from duckdb.func import FunctionNullHandling, PythonUDFType
 from fsspec import AbstractFileSystem
 
-from simulator.errors import whole_number
+from simulator.runs.cores import worker_count
 
 MEMORY_LIMIT = "2GB"
 """Beyond this DuckDB works on disk."""
@@ -31,9 +33,8 @@ class Database:
             "autoinstall_known_extensions": False,
             "python_enable_replacements": False,
             "memory_limit": MEMORY_LIMIT,
+            "threads": worker_count(workers),
         }
-        if workers is not None:
-            config["threads"] = whole_number("the number of workers", workers, most=4096)
         if not filesystems:
             config["async_threads"] = 0  # They are there to wait for a network.
         self._root = duckdb.connect(config=config)
@@ -56,6 +57,17 @@ class Database:
             if threading.current_thread() is threading.main_thread():
                 _MAIN_CONNECTIONS.add(connection)
         return self._own.connection
+
+    def add_function(self, name: str, function: Callable[..., Any], takes: list[str], gives: str) -> None:
+        """Let every connection call `function`, on whole Arrow columns of the SQL types `takes`, nulls too."""
+        self._root.create_function(
+            name,
+            function,
+            [*takes],
+            gives,
+            type=PythonUDFType.ARROW,
+            null_handling=FunctionNullHandling.SPECIAL,
+        )
 
     def adopt(self, temporary_folder: str) -> None:
         """Remove the folder when the database is closed or no longer used."""

@@ -12,8 +12,9 @@ import duckdb
 import numpy as np
 
 from analytics.database import Database, is_ctrl_c, passing_on_ctrl_c
+from analytics.deal_levels import add_deal_level
 from analytics.source import Source, checked_source
-from analytics.views import create_views
+from analytics.views import create_views, label_of
 from simulator.cards import SEATS
 from simulator.dataset.folder import Folder, Location
 from simulator.dataset.manifest import Manifest
@@ -40,6 +41,8 @@ class Dataset:
         self.game: str = self.sources[0].recipe.game
         self.workers = workers
         self.database = Database([s.folder.fs for s in self.sources if s.needs_fsspec], workers)
+        if self.sources[0].game.first_level is not None:
+            add_deal_level(self.database, {label_of(source, self.sources): source for source in self.sources})
         self.views: list[str] = create_views(self.connection, self.sources)
         """Every view that a query may read."""
         self.tables: list[str] = [name for name in self.sources[0].game.tables if name in self.views]

@@ -70,12 +70,17 @@ class Stored:
 
     def views(self, condition: str) -> dict[str, pa.Table]:
         """The rows of the deals that meet the condition, and of their matches, in order."""
-        queries = {view: f"from {view} where {condition} order by 1, 2" for view in self._views}
+        queries = {view: f"{self._select(view)} where {condition} order by 1, 2" for view in self._views}
         if "matches" in self.dataset.tables:
             queries["matches"] = (
-                f"from matches where match_id in (select match_id from deals where {condition})"
+                f"{self._select('matches')} where match_id in (select match_id from deals where {condition})"
             )
         return {view: self.dataset.sql(query).to_arrow_table() for view, query in queries.items()}
+
+    def _select(self, view: str) -> str:
+        """The start of a query for a view's rows without their numeric twins, which no record states."""
+        names = ", ".join(f'"{column.name}"' for column in self.game.tables[view].shown)
+        return f"select {names} from {view}"
 
     def all_deals(self) -> Iterator[StoredDeal]:
         return self._batches(self.ranges(DEALS_PER_QUERY), self.count())

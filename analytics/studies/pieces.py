@@ -125,7 +125,7 @@ class Piece:
 
 
 def _with_facts(plays: pa.Table) -> pa.Table:
-    """What the windows of `positions_sql` give, several times as fast."""
+    """What the windows of `position_facts_sql` give, several times as fast."""
     ids, turns = plays["deal_id"].to_numpy(), plays["turn"].to_numpy()
     if np.any((turns[1:] != 0) & ((ids[1:] != ids[:-1]) | (np.diff(turns) != 1))):
         plays = plays.take(np.lexsort((turns, ids)))

@@ -1,8 +1,11 @@
 """Guandan's tables."""
 
+from dataclasses import replace
+
 from simulator.cards import CARD_AT_BIT, PLAIN_RANKS, RANKS
 from simulator.schema import tables
-from simulator.schema.columns import Column, Table
+from simulator.schema.columns import Column, Table, Twin
+from simulator.schema.ranks import RankOrder
 
 KINDS = (
     *("pass", "single", "pair", "triple", "full_house", "straight", "tube", "plate"),
@@ -12,25 +15,50 @@ PLAY_RANKS = tuple(RANKS)
 TRIBUTES = ("none", "single", "double", "resisted")
 ENDINGS = ("passed_a", "deals", "time")
 
+LEVEL_ORDER = RankOrder({rank: number for number, rank in enumerate(PLAIN_RANKS, 2)})
+PLAY_ORDER = RankOrder(
+    {**LEVEL_ORDER.numbers, "B": 16, "R": 17},
+    level_number=15,
+    sequences=("straight", "tube", "plate", "straight_flush"),
+)
+"""G1 and G4."""
+_CARD_ORDER = replace(PLAY_ORDER, of_cards=True)
+
+_PLAY_RANK_TWIN = Twin(
+    "play_rank_no",
+    "`play_rank` by its strength in the deal: 2 to 14, the level rank 15, the jokers 16 and 17."
+    " In a sequence the level rank keeps its place, and an ace that starts it is 1.",
+    PLAY_ORDER,
+    kind_column="kind",
+)
+
 _CARDS = [CARD_AT_BIT.get(bit, "") for bit in range(max(CARD_AT_BIT) + 1)]
 
 
-def _level(name: str, doc: str) -> Column:
-    return Column(name, "VARCHAR", doc, labels=tuple(PLAIN_RANKS))
+def _level(name: str, doc: str, twin_name: str | None = None) -> Column:
+    """A column of levels. Its twin is `NAME_no` unless another name is given."""
+    twin = Twin(twin_name or f"{name}_no", f"`{name}` as 2 to 14.", LEVEL_ORDER)
+    return Column(name, "VARCHAR", doc, labels=tuple(PLAIN_RANKS), twin=twin)
 
 
-def _level_no(name: str, level: str) -> Column:
-    return Column(name, "INTEGER", f"`{level}` as 2 to 14.", sql=f"strpos('{PLAIN_RANKS}', {level}) + 1")
+def _card(name: str, doc: str) -> Column:
+    """A column of single cards."""
+    twin = Twin(
+        f"{name}_no", f"The strength of `{name}`, as `play_rank_no` gives that of a single.", _CARD_ORDER
+    )
+    return Column(name, "VARCHAR", doc, labels=_CARDS, twin=twin)
 
 
 def _each_team(name: str, sql_type: str, doc: str) -> list[Column]:
+    """The columns `NAME_0` and `NAME_1`. `doc` has a gap for the team."""
     return [Column(f"{name}_{team}", sql_type, doc.format(team)) for team in (0, 1)]
 
 
 TABLES = (
     tables.hands(
         4,
-        _level("level", "The level of the deal."),
+        # A twin named `level_no` would be ambiguous in a join with `deals`.
+        _level("level", "The level of the deal.", twin_name="hand_level_no"),
         Column("wilds", "INTEGER", "Wilds held."),
         Column("natural_straight_flush", "BOOLEAN", "A straight flush, every card at face value."),
         Column("straight_flush", "BOOLEAN", "A straight flush, wilds allowed."),
@@ -41,7 +69,7 @@ TABLES = (
     tables.seats(),
     tables.deals(
         _level("level", "The level of the deal."),
-        _level_no("level_no", "level"),
+        Column("level_no", "INTEGER", "`level` as 2 to 14.", sql=LEVEL_ORDER.face_sql("level")),
         Column("level_team", "INTEGER", "Whose level it is; null in a first deal.", optional=True),
         Column("gain", "INTEGER", "3, 2 or 1, as the first player's partner was second, third or last."),
         Column(
@@ -59,6 +87,7 @@ TABLES = (
     tables.plays(
         KINDS,
         PLAY_RANKS,
+        _PLAY_RANK_TWIN,
         Column("wilds", "INTEGER", "Wilds among the cards played."),
         Column(
             "reports",
@@ -74,8 +103,8 @@ TABLES = (
             tables.DEAL_ID,
             Column("payer", "INTEGER", "The seat that paid."),
             Column("receiver", "INTEGER", "The seat that was paid."),
-            Column("paid", "VARCHAR", "The card paid.", labels=_CARDS),
-            Column("returned", "VARCHAR", "The card returned.", labels=_CARDS),
+            _card("paid", "The card paid."),
+            _card("returned", "The card returned."),
         ),
     ),
     tables.matches(

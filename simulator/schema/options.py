@@ -45,6 +45,7 @@ class Rules:
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:
+        """The rules with these options, whose names may be typed loosely, and defaults for the rest."""
         names = [option.name for option in fields(cls)]
         values = {}
         for typed, value in options.items():
@@ -73,7 +74,8 @@ class Rules:
 
     def changes(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
-        return {o.name: getattr(self, o.name) for o in fields(self) if getattr(self, o.name) != o.default}
+        defaults = {option.name: option.default for option in fields(self)}
+        return {name: value for name, value in self.as_dict().items() if value != defaults[name]}
 
 
 def plain_name(typed: object) -> str:
@@ -82,30 +84,38 @@ def plain_name(typed: object) -> str:
 
 
 def _checked(option: Field[Any], value: object) -> object:
+    """An option's value in its proper type, from the value itself or from text."""
     if "range" in option.metadata:
         return _checked_number(option, value)
     word = plain_name(value)
+    what = Message("value of {option}", option=option.name)
     if "level" in option.metadata:
         word = word.upper().replace("10", "T")
     if "choices" in option.metadata:
         if word not in option.metadata["choices"]:
-            raise unknown(f"value of {option.name}", value, option.metadata["choices"])
+            raise unknown(what, value, option.metadata["choices"])
         return word
     if word not in _BOOLEANS:
-        raise unknown(f"value of {option.name}", value, ["true", "false"])
+        raise unknown(what, value, ["true", "false"])
     return _BOOLEANS[word]
 
 
 def _checked_number(option: Field[Any], value: object) -> float | None:
+    """A numeric option's value, within its range. The word `none` unsets one that may be unset."""
     word = unicodedata.normalize("NFKC", str(value)).strip().lower()
     if word == "none" and option.default is None:
         return None
-    (least, most), whole = option.metadata["range"], option.metadata["whole"]
+    least, most = option.metadata["range"]
+    whole = option.metadata["whole"]
     try:
         amount = float(word)
     except ValueError:
         amount = math.nan
     if not least <= amount <= most or (whole and not amount.is_integer()):
-        sort = "a whole number" if whole else "a number"
-        raise InputError(f"{option.name} must be {sort} from {least} to {most}, not {value!r}")
+        facts = {"option": option.name, "least": least, "most": most, "value": repr(value)}
+        if whole:
+            raise InputError(
+                Message("{option} must be a whole number from {least} to {most}, not {value}", **facts)
+            )
+        raise InputError(Message("{option} must be a number from {least} to {most}, not {value}", **facts))
     return int(amount) if amount.is_integer() else amount

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from simulator.cards import BIG_JOKER, CARD_BITS, PLAIN_RANKS, SEATS, SMALL_JOKER, to_masks
-from simulator.schema.columns import Column, Table
+from simulator.schema.columns import Column, Table, Twin
 
 FINISH_ORDERS = [list(seats) for count in range(SEATS) for seats in permutations(range(SEATS), count)]
+"""Every order in which up to three seats can go out."""
 
 DEAL_ID = Column("deal_id", "BIGINT", "The deal. In a match it is `match_id * 10000 + deal_no`.")
 SEAT = Column("seat", "INTEGER", "0 to 3 in order of play: South, East, North, West.")
@@ -17,20 +18,24 @@ def copies_sql(bit: int | str) -> str:
     return f"(((held_once >> ({bit})) & 1) + ((held_twice >> ({bit})) & 1))"
 
 
+def _rank_count_sql(rank: int) -> str:
+    """How many cards of a rank, counted from 0 for the 2, a stored hand holds."""
+    all_suits = 0b1111 << (4 * rank)
+    return f"bit_count(held_once & {all_suits}) + bit_count(held_twice & {all_suits})"
+
+
 def hands(bomb_size: int, *own: Column) -> Table:
+    """The table `hands` with a game's `own` columns. `bomb_size` cards of one rank make its smallest bomb."""
     spelt_out = ", ".join(f"repeat('{card} ', {copies_sql(bit)})" for card, bit in CARD_BITS.items())
-    counts = ", ".join(
-        f"bit_count(held_once & {mask}) + bit_count(held_twice & {mask})"
-        for mask in (15 << 4 * rank for rank in range(len(PLAIN_RANKS)))
-    )
-    masks = "Bit `4 * rank + suit`, with ranks 2 to A, B, R and suits S, H, C, D counted from 0, is set"
+    counts = ", ".join(_rank_count_sql(rank) for rank in range(len(PLAIN_RANKS)))
+    mask_doc = "Bit `4 * rank + suit`, with ranks 2 to A, B, R and suits S, H, C, D counted from 0, is set"
     columns = (
         DEAL_ID,
         SEAT,
         Column(
             "held_once",
             "BIGINT",
-            f"{masks} for each card in the hand.",
+            f"{mask_doc} for each card in the hand.",
             from_row=lambda row: to_masks(row["cards"].split())[0],
             compressed=False,
         ),
@@ -57,6 +62,7 @@ def hands(bomb_size: int, *own: Column) -> Table:
 
 
 def seats() -> Table:
+    """The table `seats`, which is the same in both games."""
     columns = (
         DEAL_ID,
         SEAT,
@@ -74,6 +80,7 @@ def seats() -> Table:
 
 
 def deals(*own: Column) -> Table:
+    """The table `deals` with a game's `own` columns."""
     columns = (
         DEAL_ID,
         Column("match_id", "BIGINT", "The match; null for an independent deal.", optional=True),
@@ -86,7 +93,9 @@ def deals(*own: Column) -> Table:
     return Table("deals", "A played deal.", columns + own)
 
 
-def plays(kinds: Sequence[str], ranks: Sequence[str], *own: Column) -> Table:
+def plays(kinds: Sequence[str], ranks: Sequence[str], rank_twin: Twin, *own: Column) -> Table:
+    """The table `plays` for a game's kinds and ranks of play, with its `own` columns. The first kind is `pass`."""
+    # A kernel writes `kind * len(ranks) + rank`, and 0 for a pass.
     readings = [f"{kind} {rank}" for kind in kinds for rank in ranks]
     kind_doc = f"One of {', '.join(f'`{kind}`' for kind in kinds)}."
     rank_doc = (
@@ -105,7 +114,9 @@ def plays(kinds: Sequence[str], ranks: Sequence[str], *own: Column) -> Table:
             from_row=lambda row: f"{row['kind']} {row['play_rank'] or ''}".strip(),
         ),
         Column("kind", "VARCHAR", kind_doc, sql="split_part(reading, ' ', 1)"),
-        Column("play_rank", "VARCHAR", rank_doc, sql="nullif(split_part(reading, ' ', 2), '')"),
+        Column(
+            "play_rank", "VARCHAR", rank_doc, sql="nullif(split_part(reading, ' ', 2), '')", twin=rank_twin
+        ),
         Column(
             "n_cards", "INTEGER", "Cards played; 0 for a pass.", sql="coalesce((strlen(cards) + 1) // 3, 0)"
         ),
@@ -116,6 +127,7 @@ def plays(kinds: Sequence[str], ranks: Sequence[str], *own: Column) -> Table:
 
 
 def matches(*own: Column) -> Table:
+    """The table `matches` with a game's `own` columns."""
     columns = (
         Column("match_id", "BIGINT", "The match."),
         Column("deals", "INTEGER", "Deals played."),
