@@ -1,15 +1,17 @@
 """Measures the coach, for the figures in coach.md: python docs/coach_trials.py TRIAL GAME DEALS"""
 
 import sys
+import tempfile
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
+import analytics
 import simulator
 from analytics.coach.prices import Method, Pricer
 from analytics.coach.shares import mean, share
-from analytics.coach.unseen import whereabouts
+from analytics.coach.unseen import allowing_for_other_players, whereabouts
 from analytics.stats.intervals import Sums, ratio_interval
 from simulator.cards import to_masks
 from simulator.expert.appraisal import appraise
@@ -18,6 +20,7 @@ from simulator.kernels.layouts import MOST_TURNS
 from simulator.kernels.loop import NO_MOVE
 from simulator.positions.foresight import Foresight, Reading
 from simulator.positions.value import model_named, value_by
+from simulator.referee.standing import INDEPENDENT
 from simulator.state import State
 
 SEED = 20_260_101
@@ -27,7 +30,9 @@ _PREVIOUS_ORDERS = (None, [0, 1, 2], [1, 3], [2, 1, 3], [3, 0, 1], [0, 2], [1, 2
 def dealt(game: Game, deals: int) -> Iterator[tuple[int, State]]:
     for deal_id in range(deals):
         order = _PREVIOUS_ORDERS[deal_id % len(_PREVIOUS_ORDERS)] if game.has_tribute else None
-        yield deal_id, State(game.name, seed=SEED, deal_id=deal_id, previous_order=order)
+        state = State(game.name, seed=SEED, deal_id=deal_id, previous_order=order)
+        state._standing = INDEPENDENT
+        yield deal_id, state
 
 
 def step(state: State, move: tuple[int, int, int] | None = None) -> None:
@@ -80,20 +85,70 @@ def calibration(game: Game, deals: int) -> pd.DataFrame:
     return _by_deal(pd.DataFrame(rows, columns=["by", "tenth", "deal_id", "y"]))
 
 
-def unseen(game: Game, deals: int) -> pd.DataFrame:
-    """At every 29th turn: by how much the chances of holding the top unseen cards exceed the truth, in each tenth."""
-    pricer, rows = Pricer(MODELS[game.name], Method(samples=200, most_moves=1), 0), []
+def _unseen_chances(game: Game, deals: int, bot: str) -> Iterator[tuple[int, float, float]]:
+    """At every 29th turn of a bot's deals: the deal, each chance of holding a top unseen card, and the truth."""
+    search = Foresight(MODELS[game.name])
     for deal_id, state in dealt(game, deals):
         while not state.over:
-            if state.stage == "play" and (state._state["public"]["turn"] + deal_id) % 29 == 0:
-                pricer.prices(state.view)
-                real = np.array([list(map(to_masks, state.hands))] * 2)
-                given, held = (whereabouts(state.view, hands)["estimate"] for hands in (pricer.hands, real))
-                rows += [
-                    ("holds", min(int(10 * p), 9), deal_id, p - y) for p, y in zip(given, held, strict=True)
-                ]
-            step(state)
+            view = state.view
+            if view.stage == "play" and (view.turn + deal_id) % 29 == 0:
+                decision = appraise(search.model, view._record)
+                read = search.likely_hands(view, decision, 200, view.turn, Method(0).reading)
+                given = whereabouts(view, allowing_for_other_players(view, read, deal_id))
+                held = whereabouts(view, np.array([[to_masks(hand) for hand in state.hands]]))
+                for chance, truth in zip(given["estimate"], held["estimate"], strict=True):
+                    yield deal_id, chance, truth
+            state.step(simulator.choose(bot, view))
+
+
+def unseen(game: Game, deals: int) -> pd.DataFrame:
+    """By how much the chances of holding the top unseen cards exceed the truth, in each tenth."""
+    rows = [
+        ("holds", min(int(10 * chance), 9), deal_id, chance - truth)
+        for deal_id, chance, truth in _unseen_chances(game, deals, "expert")
+    ]
     return _by_deal(pd.DataFrame(rows, columns=["by", "tenth", "deal_id", "y"]))
+
+
+def near_certain_for(game: Game, deals: int, bot: str) -> pd.DataFrame:
+    """For each chance under 5% or over 95%: whether it was wrong, and how often it claimed to be."""
+    rows = []
+    for deal_id, chance, truth in _unseen_chances(game, deals, bot):
+        if abs(chance - 0.5) > 0.45:
+            rows.append((bot, "wrong", deal_id, abs(round(chance) - truth)))
+            rows.append((bot, "claimed", deal_id, abs(round(chance) - chance)))
+    return pd.DataFrame(rows, columns=["bot", "measure", "deal_id", "y"])
+
+
+def near_certain(game: Game, deals: int) -> pd.DataFrame:
+    """How often near-certain chances are wrong, when each of three bots plays all four seats."""
+    return _by_deal(
+        pd.concat(near_certain_for(game, deals, bot) for bot in ("expert", "heuristic", "greedy"))
+    )
+
+
+def results(game: Game, matches: int) -> pd.DataFrame:
+    """How often each result comes in expert's matches, for the match equity tables.
+
+    In Guandan it is the signed gain of the last deal's winners, by the option `tribute` and their last gain.
+    """
+    query = "select '' as after, score as result from deals"
+    if game.has_tribute:
+        query = """
+            select lag(gain) over (partition by match_id order by deal_no) as after,
+                   if(winner = level_team, gain, -gain) as result
+            from deals qualify deal_no > 0"""
+    rows = {}
+    for rules in [{}, {"tribute": False}] if game.has_tribute else [{}]:
+        with tempfile.TemporaryDirectory() as folder:
+            simulator.simulate(
+                game.name, matches=matches, bots="expert", rules=rules, seed=1, plays=False, out=folder
+            )
+            deals = analytics.open(folder).sql(query).df()
+        for after, some in deals.groupby("after"):
+            for result in sorted(deals["result"].unique()):
+                rows[str(rules), after, result] = (*share(some["result"].to_numpy() == result), len(some))
+    return pd.DataFrame(rows, ["estimate", "low", "high", "n"]).T
 
 
 def readings(game: Game, deals: int) -> pd.DataFrame:
@@ -159,7 +214,10 @@ def _by_deal(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 MODELS = {name: model_named(game_named(name), "expert") for name in ("guandan", "paoyao")}
-TRIALS = {trial.__name__: trial for trial in (follow, follow_late, calibration, unseen, readings, blunders)}
+TRIALS = {
+    trial.__name__: trial
+    for trial in (follow, follow_late, calibration, unseen, near_certain, readings, blunders, results)
+}
 
 if __name__ == "__main__":
     print(TRIALS[sys.argv[1]](game_named(sys.argv[2]), int(sys.argv[3])).round(3).to_string())

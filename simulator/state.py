@@ -14,6 +14,7 @@ from simulator.kernels.layouts import STAGES
 from simulator.kernels.loop import Engine
 from simulator.kernels.records import copied
 from simulator.language import Message
+from simulator.referee.standing import Standing
 from simulator.rules.settings import level_unless_drawn, rules_of
 from simulator.schema.options import RulesLike
 
@@ -73,12 +74,14 @@ class State:
             script["previous_order"] = self._checked_order(list(previous_order))
         self._engine.open_deal(self._state, script)
         self._view: View | None = None
+        self._standing: Standing | None = None
+        """How the match stands, where a record or a dataset tells."""
 
     @property
     def view(self) -> View:
         """What the seat to move may know."""
         if self._view is None:
-            self._view = View(self._game, self._rules, self._state["public"])
+            self._view = View(self._game, self._rules, self._state["public"], self._standing)
         return self._view
 
     @property

@@ -3,21 +3,28 @@
 import os
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from analytics.coach.answers import advice_answer
+from analytics.coach.assumptions import assumptions_in_words, assumptions_table, chance_in_words
 from analytics.coach.prices import Method, Pricer
 from analytics.coach.reasons import with_reasons
 from analytics.coach.result import Advice
-from analytics.coach.unseen import whereabouts
+from analytics.coach.stakes import stake_of
+from analytics.coach.unseen import allowing_for_other_players, whereabouts
+from analytics.presentation.answers import Passage
 from analytics.viewer.judgements import PricedMove
 from simulator.bots.kinds import BotLike
 from simulator.bots.view import View, with_a_move
-from simulator.errors import checked_seed, whole_number
+from simulator.errors import InputError, checked_seed, whole_number
+from simulator.games import game_named
 from simulator.language import Message
-from simulator.positions.seating import thread_count
+from simulator.positions.other_rules import under_rules
 from simulator.positions.value import model_named
 from simulator.positions.written import position
+from simulator.rules.settings import options_of
+from simulator.runs.cores import worker_count
 from simulator.schema.options import RulesLike
 
 DEFAULT_SAMPLES, MOST_SAMPLES = 1000, 50_000
@@ -35,9 +42,10 @@ def advise(
 ) -> Advice:
     """The sensible moves where a record stops, best first, from what the seat to move knows.
 
-    Returns the tables `moves`, in which `loss` is against the first, and `unseen`.
+    Returns the tables `moves`, in which `loss` is against the first, `unseen` and `assumptions`.
 
     record: a view, or a path or text as in `simulator.position`, which explains `game`, `rules` and `encoding`.
+        With a view, `rules` change those that it has.
     samples, seed: how many ways the hidden hands are drawn, and which.
     model: `expert`, or a model's file.
 
@@ -48,13 +56,36 @@ def advise(
     0.0
     """
     samples, seed = checked_samples(samples), checked_seed(seed)
-    if not isinstance(record, View):
-        record = position(record, game=game, rules=rules, encoding=encoding)
-    view = with_a_move(record, "advise")
-    pricer = Pricer(model_named(view._game, model), shown_method(samples), seed, thread_count(None))
-    moves = with_reasons(view, pricer.prices(view))
-    tables = {"moves": moves_table(moves, samples), "unseen": whereabouts(view, pricer.hands)}
-    return Advice(tables, lambda: advice_answer(view, moves, tables["unseen"], samples))
+    if isinstance(record, View):
+        view = _with_settings(with_a_move(record, "advise"), game, rules)
+    else:
+        view = position(record, game=game, rules=rules, encoding=encoding)
+    pricer = Pricer(model_named(view._game, model), shown_method(samples), seed, worker_count(None))
+    prices = pricer.prices(view)
+    moves = with_reasons(view, prices)
+    stake = stake_of(view)
+    tables = {
+        "moves": moves_table(moves, samples).assign(
+            stake_chance=np.array([price.stake_chance for price in prices], float)
+        ),
+        "unseen": whereabouts(view, allowing_for_other_players(view, pricer.hands, seed)),
+        "assumptions": assumptions_table([stake]),
+    }
+
+    def in_words() -> list[Passage]:
+        assumed = [assumptions_in_words([stake])]
+        if prices[0].stake_chance is not None:
+            assumed.append(chance_in_words(stake, prices[0].stake_chance))
+        return [*advice_answer(view, moves, tables["unseen"], samples), Passage("", assumed)]
+
+    return Advice(tables, in_words)
+
+
+def _with_settings(view: View, game: str | None, rules: RulesLike) -> View:
+    """The view under the rules that the user gave, which must be for its game."""
+    if game is not None and game_named(game) is not view._game:
+        raise InputError(Message("the view is of {actual}, not {given}", actual=view.game, given=game))
+    return under_rules(view, view._game.rules.of(view.rules | options_of(view._game, rules)))
 
 
 def checked_samples(samples: object) -> int:

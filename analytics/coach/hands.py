@@ -8,10 +8,13 @@ import pandas as pd
 from analytics.coach.advice import checked_samples, moves_table, shown_method
 from analytics.coach.answers import hand_answer
 from analytics.coach.arrangement import Arranger
+from analytics.coach.assumptions import assumptions_in_words, assumptions_table
 from analytics.coach.prices import SCORE, WIN, Pricer
 from analytics.coach.reasons import with_reasons
 from analytics.coach.result import Advice
 from analytics.coach.shares import mean, share
+from analytics.coach.stakes import stake_of
+from analytics.presentation.answers import Passage
 from analytics.stats.intervals import Interval
 from simulator.bots.kinds import BotLike
 from simulator.bots.view import View
@@ -24,10 +27,11 @@ from simulator.kernels.layouts import MOST_TURNS
 from simulator.kernels.loop import NO_MOVE
 from simulator.kernels.records import Array, Words
 from simulator.positions.foresight import Foresight
-from simulator.positions.seating import thread_count
 from simulator.positions.value import model_named
+from simulator.referee.standing import INDEPENDENT
 from simulator.rules.fewest import fewest_plays
 from simulator.rules.settings import LevelLike, level_of, rules_of
+from simulator.runs.cores import worker_count
 from simulator.schema.options import RulesLike
 from simulator.state import State
 
@@ -48,8 +52,9 @@ def hand(
 ) -> Advice:
     """Judge South's hand, in a deal without tribute that the model plays at all four seats.
 
-    Returns the tables `hand`, `arrangement`, `worth` and `leads`. Of part of a hand the rest is drawn, and there
-    are no leads. The `percentile`, from 0 to 1, is the share of hands that win less often when each has the lead.
+    Returns the tables `hand`, `arrangement`, `worth`, `leads` and `assumptions`. Of part of a hand the rest is
+    drawn, and there are no leads. The `percentile`, from 0 to 1, is the share of hands that win less often when each
+    has the lead.
 
     level: Guandan's, 2 unless given.
     leader: the seat that leads. By default each does equally often.
@@ -67,7 +72,10 @@ def hand(
     views = [
         State(game, hands=[held, (), (), ()], level=level, rules=rules, leader=s).view for s in range(SEATS)
     ]
-    judge, threads = model_named(known, model), thread_count(None)
+    for view in views:
+        view._standing = INDEPENDENT
+    stake = stake_of(views[0])
+    judge, threads = model_named(known, model), worker_count(None)
     worth = _worth(Foresight(judge, threads), views, held, first, samples, seed)
     lead_samples, leads = max(samples // _SAMPLES_A_LEAD, 2), []
     if len(held) == HAND_SIZE:
@@ -83,8 +91,12 @@ def hand(
         ),
         "worth": worth,
         "leads": moves_table(leads, lead_samples),
+        "assumptions": assumptions_table([stake]),
     }
-    return Advice(tables, lambda: hand_answer(views[0], tables, plays, leads))
+    return Advice(
+        tables,
+        lambda: [*hand_answer(views[0], tables, plays, leads), Passage("", [assumptions_in_words([stake])])],
+    )
 
 
 def _worth(

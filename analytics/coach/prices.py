@@ -1,14 +1,16 @@
 """What each sensible move is worth, from what its seat knows. docs/coach.md explains the method."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from analytics.coach.arrangement import Arranger
+from analytics.coach.stakes import Stake, stake_of
 from analytics.stats.intervals import t_quantile
 from simulator.bots.view import EngineMove, View
+from simulator.cards import to_masks
 from simulator.expert.appraisal import appraise
 from simulator.expert.model import Model
 from simulator.expert.network import OUTPUT_ONE, PREFERENCE
@@ -16,36 +18,44 @@ from simulator.kernels import moves as m
 from simulator.kernels.layouts import MOST_TURNS
 from simulator.kernels.records import Array, Words
 from simulator.positions.foresight import Foresight, Reading
+from simulator.positions.hidden import drawn_hands
+from simulator.positions.value import value_by
+from simulator.state import State
 
 WIN, SCORE = range(2)
 LEAST_MISTAKE = 0.1
 """A smaller loss is no mistake, however sure it is."""
 _WORTH_OF_BELIEFS = 500
 """Drawn hands only resemble the real ones, so no number of them counts for more than this many."""
+_PLAY_OUTS_OF_A_DEAL = 100
 
 
 class Method(NamedTuple):
+    """How hard a `Pricer` works."""
+
     samples: int
     most_moves: int = 4
     """How many of the model's favourites are tried. With 1, the model is never overruled."""
     reach: float = 6.0
-    """Moves that the model prefers this much less, in log odds, are not tried."""
+    """Moves that the model prefers this much less, in log odds, are not tried where it knows the stake."""
     reading: Reading = Reading(turns=8, heeds_value=True, tries=6)
     horizons: Sequence[int] = (13, MOST_TURNS)
-    """A play-out's value is the mean of its values after so many turns."""
-    evidence: float = 2.0
-    """The standard errors by which a move must beat the model's own."""
+    """A play-out's value is the mean of its values after so many turns, where the critic counts."""
 
 
 class Price(NamedTuple):
-    """`loss` is against the advised move, with the standard `error` and interval of that difference."""
+    """What one move is worth to the mover's team."""
 
     move: EngineMove
     was_played: bool
     win_chance: float
-    score: float
+    """Of winning the deal."""
+    stake_chance: float | None
+    """Of winning what is at stake, where that is more than the deal."""
     loss: float
+    """Against the advised move, in the unit of `Stake.worth`."""
     error: float
+    """The standard error of the loss. `low` and `high` are its interval."""
     low: float
     high: float
 
@@ -55,67 +65,118 @@ class Price(NamedTuple):
 
 
 class Pricer:
-    """For one thread at a time."""
+    """Prices moves by playing them out with sampled hands. It is for one thread at a time."""
 
     def __init__(self, model: Model, method: Method, seed: int, threads: int = 1) -> None:
-        self._foresight, self._method, self._seed = Foresight(model, threads), method, seed
+        self._model = model
+        self._foresight = Foresight(model, threads)
+        self._method = method
+        self._seed = seed
         self.hands: Words
         """The samples behind the latest prices."""
 
     def prices(
         self, view: View, played: EngineMove | None = None, *, if_in_doubt: bool = False
     ) -> list[Price]:
-        """The advised move first, and the others by their loss. With `if_in_doubt`, none if one move is tried."""
-        decision, method = appraise(self._foresight.model, view._record), self._method
-        moves, place_played = _moves_to_try(view, decision, played, method)
+        """The advised move first, and the others by their loss. With `if_in_doubt`, none if one move is tried.
+
+        The model's own move is advised unless another clearly beats it. Samples that pick a move flatter it, so new
+        ones are drawn after each change of advice, and the prices come from the first that change nothing.
+        """
+        stake = stake_of(view)
+        decision = appraise(self._model, view._record)
+        model_knows_stake = stake.is_linear and knows_rules(self._model, view)
+        moves, place_played = _moves_to_try(view, decision, played, self._method, model_knows_stake)
         if if_in_doubt and len(moves) == 1:
             return []
-        seed = self._seed * MOST_TURNS + view.turn
-        self.hands = self._foresight.likely_hands(view, decision, method.samples, seed, method.reading)
-        values = self._foresight.values(view, self.hands, moves, method.horizons).mean(axis=2)
-        most = view._rules.largest_score()
-        scores = values[..., SCORE].clip(-most, most)
-        advised = _advised(scores, method.evidence)
 
-        losses, errors = _mean_and_error(scores[:, [advised]] - scores)
-        reach = t_quantile(len(scores)) * errors
-        columns = (
-            values[..., WIN].mean(axis=0),
-            scores.mean(axis=0),
-            losses,
-            errors,
-            (losses - reach).clip(-2 * most),
-            (losses + reach).clip(max=2 * most),
-        )
-        rows = np.transpose(columns).tolist()
-        found = [Price(move, place == place_played, *rows[place]) for place, move in enumerate(moves)]
+        horizons = self._method.horizons if model_knows_stake else (MOST_TURNS,)
+        seed = self._seed * MOST_TURNS + view.turn
+        advised = 0
+        while True:
+            self.hands = self._foresight.likely_hands(
+                view, decision, self._method.samples, seed, self._method.reading
+            )
+            values = self._foresight.values(view, self.hands, moves, horizons)
+            worths = _worths(stake, values, horizons)
+            best = _best_move(worths, advised) if self._method.most_moves > 1 else advised
+            if best == advised:
+                break
+            advised = best
+            seed = int(np.random.default_rng(seed).integers(2**63))
+
+        win_chances = values[..., WIN].mean(axis=(0, 2))
+        losses, errors = _mean_and_error(worths[:, [advised]] - worths)
+        margins = t_quantile(len(worths)) * errors
+        least, most = stake.limits
+        found = [
+            Price(
+                move=move,
+                was_played=place == place_played,
+                win_chance=float(win_chances[place]),
+                stake_chance=stake.chance_of(worths[:, place].mean()),
+                loss=float(losses[place]),
+                error=float(errors[place]),
+                low=float(max(losses[place] - margins[place], least - most)),
+                high=float(min(losses[place] + margins[place], most - least)),
+            )
+            for place, move in enumerate(moves)
+        ]
         return [found.pop(advised), *sorted(found, key=lambda price: price.loss)]
 
 
+def knows_rules(model: Model, view: View) -> bool:
+    """Whether the model was trained under rules by which the view's deal goes on and is scored alike."""
+    trained = view._game.rules().as_dict() | model.header["rules"]
+    return all(getattr(view._rules, option) == trained[option] for option in view._game.equity.PLAY_OPTIONS)
+
+
+def expected_score(model: Model, position: View | State) -> float:
+    """The score that the mover's team can expect: by the model's figure if it knows the rules, or by play-outs."""
+    view = position.view if isinstance(position, State) else position
+    if knows_rules(model, view):
+        return value_by(model, position).score
+    if isinstance(position, State):
+        hands = np.tile([to_masks(hand) for hand in position.hands], (_PLAY_OUTS_OF_A_DEAL, 1, 1))
+    else:
+        hands = drawn_hands(view, _PLAY_OUTS_OF_A_DEAL, 0)
+    return float(Foresight(model).varied_scores(view, hands).mean())
+
+
 def _moves_to_try(
-    view: View, decision: Any, played: EngineMove | None, method: Method
+    view: View, decision: Any, played: EngineMove | None, method: Method, model_knows_stake: bool
 ) -> tuple[list[EngineMove], int | None]:
-    """The model's own move first, and the place of the one that was played."""
-    preferences = decision["outputs"][: decision["n_moves"], PREFERENCE] / OUTPUT_ONE
-    moves = list[EngineMove]()
-    for place in np.argsort(-preferences, kind="stable"):
-        if len(moves) == method.most_moves or preferences[place] < preferences.max() - method.reach:
-            break
-        word = int(decision["moves"][place])
-        once, twice = view._game.engine.cards_for(view._record, word, decision["keeps"][place])
-        move = word, once, twice
-        if not any(_are_alike(view, move, other) for other in moves):
+    """The moves to play out, the model's own first, and the place among them of the one that was played."""
+    candidates = list(_favourites(view, decision, method.reach if model_knows_stake else math.inf))
+    if not model_knows_stake:
+        # The model's shortlist may lack the very move that this stake calls for.
+        candidates += view._choices.values()
+    moves: list[EngineMove] = []
+    for move in candidates:
+        if len(moves) < method.most_moves and not any(_are_alike(view, move, other) for other in moves):
             moves.append(move)
     if played is None:
         return moves, None
-    place = next((at for at, move in enumerate(moves) if _are_alike(view, move, played)), len(moves))
-    moves[place : place + 1] = [played]
-    return moves, place
+    for place, move in enumerate(moves):
+        if _are_alike(view, move, played):
+            moves[place] = played
+            return moves, place
+    return [*moves, played], len(moves)
+
+
+def _favourites(view: View, decision: Any, reach: float) -> Iterator[EngineMove]:
+    """The model's moves in its order of preference, as far as `reach` below the first."""
+    preferences = decision["outputs"][: decision["n_moves"], PREFERENCE] / OUTPUT_ONE
+    for place in np.argsort(-preferences, kind="stable"):
+        if preferences[place] >= preferences.max() - reach:
+            word = int(decision["moves"][place])
+            once, twice = view._game.engine.cards_for(view._record, word, decision["keeps"][place])
+            yield word, once, twice
 
 
 def _are_alike(view: View, one: EngineMove, other: EngineMove) -> bool:
-    """Whether they differ only in suits that make no difference to the hand."""
-    if _outline(one[0]) != _outline(other[0]):
+    """Whether two moves differ only in suits that make no difference to the hand."""
+    if _without_suits(one[0]) != _without_suits(other[0]):
         return False
     if one[1:] == other[1:] or not view._game.suits_matter:
         return True
@@ -123,22 +184,29 @@ def _are_alike(view: View, one: EngineMove, other: EngineMove) -> bool:
     return arranger.after(one) == arranger.after(other)
 
 
-def _outline(move: int) -> tuple[int, ...]:
+def _without_suits(move: int) -> tuple[int, ...]:
     return m.kind(move), m.rank(move), m.naturals(move), m.wilds(move)
 
 
+def _worths(stake: Stake, values: Array, horizons: Sequence[int]) -> Array:
+    """For each sample and move: the mean worth of its play-out at the horizons."""
+    at_horizons = []
+    for index, horizon in enumerate(horizons):
+        wins, scores = values[:, :, index, WIN], values[:, :, index, SCORE]
+        at_horizons.append(
+            stake.worth(scores) if horizon == MOST_TURNS else stake.estimated_worth(wins, scores)
+        )
+    return np.mean(at_horizons, axis=0).clip(*stake.limits)
+
+
 def _mean_and_error(differences: Array) -> tuple[Array, Array]:
-    return differences.mean(axis=0), differences.std(axis=0, ddof=1) * math.sqrt(
-        1 / len(differences) + 1 / _WORTH_OF_BELIEFS
-    )
+    """Each column's mean, and a standard error that allows for the doubt about the sampled hands."""
+    variance_of_mean = 1 / len(differences) + 1 / _WORTH_OF_BELIEFS
+    return differences.mean(axis=0), differences.std(axis=0, ddof=1) * math.sqrt(variance_of_mean)
 
 
-def _advised(scores: Array, evidence: float) -> int:
-    """The model's own move, or the best of those that clearly beat it."""
-    advised = 0
-    while True:
-        gains, errors = _mean_and_error(scores - scores[:, [advised]])
-        clear_gains = np.where(gains > evidence * errors + 1e-9, gains, 0)
-        if not clear_gains.any():
-            return advised
-        advised = int(clear_gains.argmax())
+def _best_move(worths: Array, advised: int) -> int:
+    """The place of the best move that beats the advised one with an interval clear of 0, or else of the advised."""
+    gains, errors = _mean_and_error(worths - worths[:, [advised]])
+    is_clear = gains > t_quantile(len(worths)) * errors + 1e-9
+    return int(np.where(is_clear, gains, 0).argmax()) if is_clear.any() else advised

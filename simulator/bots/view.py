@@ -14,6 +14,7 @@ from simulator.games import Game
 from simulator.kernels import moves as words
 from simulator.kernels.layouts import SCRATCH, STAGES
 from simulator.kernels.records import ViewRecord, copied, new_record
+from simulator.referee.standing import Standing
 from simulator.schema.options import Rules
 
 EngineMove = tuple[int, int, int]
@@ -47,7 +48,10 @@ class View:
     (2, 'H5', 27, None)
     """
 
-    def __init__(self, game: Game, rules: Rules, record: ViewRecord) -> None:
+    def __init__(
+        self, game: Game, rules: Rules, record: ViewRecord, standing: Standing | None = None
+    ) -> None:
+        self._standing = standing
         self._game, self._rules, self._record = game, rules, copied(record)
         self.game: str = game.name
         self.seat = int(record["seat"])

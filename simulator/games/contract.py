@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from simulator.referee.contract import RefereedGame
+from simulator.referee.standing import MatchEquity, Standing
 
 if TYPE_CHECKING:
     from simulator.expert.kernels import Expert
@@ -13,6 +14,16 @@ if TYPE_CHECKING:
     from simulator.kernels.compiler import Entry
     from simulator.kernels.loop import Engine
     from simulator.kernels.play_outs import PlayOuts
+
+
+class Equity(Protocol):
+    """A game's match equity table."""
+
+    @property
+    def PLAY_OPTIONS(self) -> tuple[str, ...]:
+        """The rule options that change how a deal goes on from its first turn, or what it scores."""
+
+    def match_equity(self, rules: Any, standing: Standing) -> MatchEquity | None: ...
 
 
 class Game(RefereedGame, Protocol):
@@ -45,6 +56,8 @@ class Game(RefereedGame, Protocol):
     def __hash__(self) -> int:
         return hash(self.name)
 
+    @property
+    def equity(self) -> Equity: ...
     @property
     def engine(self) -> "Engine": ...
     @property

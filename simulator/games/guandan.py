@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from simulator.games.contract import Game
+from simulator.games.contract import Equity, Game
 from simulator.guandan import bots
 from simulator.guandan.options import GuandanRules
 from simulator.guandan.referee import combinations, hands
@@ -44,6 +44,12 @@ class Guandan(Game):
         self.match_referee = MatchReferee
         self.weights_file = Path(bots.__file__).with_name("weights.toml")
         self.model_file = self.weights_file.with_name("expert.npz")
+
+    @property
+    def equity(self) -> Equity:
+        from simulator.guandan.referee import equity
+
+        return equity
 
     @property
     def engine(self) -> "Engine":

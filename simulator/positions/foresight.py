@@ -1,7 +1,6 @@
 """A model's search from one seat's view: likely hidden hands, and what each move leads to with them."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,12 +10,14 @@ from simulator.cards import HAND_SIZE, RANKS, SEATS
 from simulator.expert.appraisal import hidden_odds, values, work_of
 from simulator.expert.model import Model
 from simulator.kernels.intrinsics import address_of
-from simulator.kernels.layouts import SCRATCH
+from simulator.kernels.layouts import MOST_TURNS, SCRATCH
 from simulator.kernels.loop import NO_MOVE
 from simulator.kernels.records import Array, Records, StateRecord, Words, copied, new_record
 from simulator.kernels.words import counts_of
 from simulator.positions.hidden import drawn_hands
+from simulator.runs.cores import check_stopped, thread_pool
 
+_SAMPLES_A_CALL = 100
 _LEAST_ODDS = 1e-4
 """People may hold what the model never would."""
 _LEAST_PRIORITY = 0.01
@@ -65,8 +66,10 @@ class Foresight:
         # the weights, but no sample twice, so that intervals may take them as independent.
         uniform, weights = 1 - np.random.default_rng([seed, SEATS]).random(len(hands)), np.ones(len(hands))
         if reading.turns:
-            arguments = _with_cards_played(view, hands), view.turn - reading.turns, uniform * _LEAST_PRIORITY
-            view._game.look_ahead.fit(_state_of(view), *arguments, self._scratches, self._bots[0], weights)
+            for batch in _batches(len(hands)):
+                dealt, least = _with_cards_played(view, hands[batch]), uniform[batch] * _LEAST_PRIORITY
+                arguments = dealt, view.turn - reading.turns, least, self._scratches, self._bots[0]
+                view._game.look_ahead.fit(_state_of(view), *arguments, weights[batch])
         if reading.heeds_value and weights.any():
             fitting = weights > 0
             weights[fitting] *= self._agreement(view, decision, hands[fitting], weights[fitting])
@@ -79,18 +82,34 @@ class Foresight:
         judges = self._bots, self._critic, self.model.score_unit
 
         def play(samples: Words, scratches: Records, to: Array) -> None:
-            view._game.look_ahead.play(
-                _state_of(view), _state_of(view), samples, *tried, scratches, *judges, to
-            )
+            for batch in _batches(len(samples)):
+                states = _state_of(view), _state_of(view)
+                view._game.look_ahead.play(*states, samples[batch], *tried, scratches, *judges, to[batch])
 
         threads = len(self._scratches_by_thread)
         if threads == 1:
             play(hands, self._scratches, found)
             return found
-        with ThreadPoolExecutor(threads) as pool:
+        with thread_pool(threads) as pool:
             shares = np.array_split(hands, threads), self._scratches_by_thread, np.array_split(found, threads)
             list(pool.map(play, *shares))
         return found
+
+    def varied_scores(self, view: View, hands: Words) -> Array:
+        """Each sample's final score when the model draws its moves by its preferences, as it does in training."""
+        found = np.empty((len(hands), 1, 1, 2))
+        tried = np.array([(NO_MOVE, 0, 0)], np.int64), np.array([MOST_TURNS], np.int64)
+        scratches = self._scratches.copy()
+        for scratch in scratches:
+            work_of(scratch)["explores"] = True
+        judges = self._bots, self._critic, self.model.score_unit
+        for sample in range(len(hands)):
+            state, one = _state_of(view), slice(sample, sample + 1)
+            state["bot_key"] = sample
+            view._game.look_ahead.play(
+                state, copied(state), hands[one], *tried, scratches, *judges, found[one]
+            )
+        return found[:, 0, 0, 1]
 
     def win_chances(self, view: View, hands: Words) -> Array:
         """The model's own estimate in the view, with each of these hands in the place of its seat's."""
@@ -124,6 +143,13 @@ def _state_of(view: View) -> StateRecord:
     start, record = state.dtype.fields["public"][1], view._record.tobytes()
     state.base.view(np.uint8)[start : start + len(record)] = np.frombuffer(record, np.uint8)
     return state
+
+
+def _batches(samples: int) -> Iterator[slice]:
+    """Few enough samples at a time that Ctrl-C need not wait for a kernel."""
+    for first in range(0, samples, _SAMPLES_A_CALL):
+        check_stopped()
+        yield slice(first, first + _SAMPLES_A_CALL)
 
 
 def _with_cards_played(view: View, hands: Words) -> Words:

@@ -12,7 +12,9 @@ from simulator.cards import CARD_BITS, DECK, RANKS, SEATS, from_masks, to_masks
 from simulator.errors import InputError, checked_seed, whole_number
 from simulator.kernels.hidden_cards import SHARING, draw_holders, hand_out, prepare
 from simulator.kernels.records import Array, Words, new_record
+from simulator.language import Message
 from simulator.positions.clues import Clues
+from simulator.runs.cores import check_stopped
 
 MOST_SAMPLES = 1_000_000
 _MOST_DRAWS_A_SAMPLE = 2000
@@ -29,9 +31,9 @@ def sample_hands(view: View, samples: int = 1, *, seed: int = 0) -> list[list[tu
     [27, 27, 27, 27]
     """
     if not isinstance(view, View):
-        raise InputError(f"give a view, such as state.view, not a {type(view).__name__}")
+        raise InputError(Message("give a view, such as state.view, not a {kind}", kind=type(view).__name__))
     hands = drawn_hands(
-        view, whole_number("the number of samples", samples, 1, MOST_SAMPLES), checked_seed(seed)
+        view, whole_number(Message("the number of samples"), samples, 1, MOST_SAMPLES), checked_seed(seed)
     )
     return [[from_masks(*masks) for masks in sample] for sample in hands.tolist()]
 
@@ -53,7 +55,8 @@ def drawn_hands(view: View, samples: int, seed: int, odds: Array | None = None) 
     found, draws = [np.empty((0, len(cards)), np.int8)], 0
     while sum(map(len, found)) < samples:
         if not is_possible or draws > _MOST_DRAWS_A_SAMPLE * (1 + sum(map(len, found))):
-            raise InputError("no hidden hands agree with all that this position shows")
+            raise InputError(Message("no hidden hands agree with all that this position shows"))
+        check_stopped()
         holders = np.empty((min(max(samples, draws), 20_000), len(cards)), np.int8)
         draw_holders(task, generator.random((len(holders), len(cards) + len(RANKS))), holders)
         holders = np.array(others, np.int8)[holders]

@@ -1,7 +1,6 @@
 """What comes of each move in a position."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -11,9 +10,11 @@ from simulator.bots.view import EngineMove, View, as_play, with_a_move
 from simulator.cards import SEATS, to_masks
 from simulator.errors import InputError, checked_seed, whole_number
 from simulator.kernels.records import Words, copied, new_record
+from simulator.language import Message
 from simulator.positions.choice import MovesLike, engine_moves
 from simulator.positions.hidden import MOST_SAMPLES, drawn_hands
-from simulator.positions.seating import Seating, thread_count
+from simulator.positions.seating import Seating
+from simulator.runs.cores import thread_pool, worker_count
 from simulator.state import State
 
 MOST_ROWS = 20_000_000
@@ -48,16 +49,24 @@ def play_out(
     """
     view = with_a_move(position.view if isinstance(position, State) else position, "play_out")
     chosen = list(view._choices.values()) if moves is None else engine_moves(view, moves)
-    samples, seed = whole_number("the number of samples", samples, 1, MOST_SAMPLES), checked_seed(seed)
+    samples, seed = (
+        whole_number(Message("the number of samples"), samples, 1, MOST_SAMPLES),
+        checked_seed(seed),
+    )
     if samples * len(chosen) > MOST_ROWS:
         raise InputError(
-            f"{samples:,} samples of {len(chosen)} moves are more than the limit of {MOST_ROWS:,} rows"
+            Message(
+                "{samples:,} samples of {moves} moves are more than the limit of {most:,} rows",
+                samples=samples,
+                moves=len(chosen),
+                most=MOST_ROWS,
+            )
         )
     if isinstance(position, State):
         hands = np.tile([to_masks(hand) for hand in position.hands], (samples, 1, 1))
     else:
         hands = drawn_hands(view, samples, seed)
-    outcomes = outcomes_of(view, hands, chosen, seated(view._game, bots), seed, thread_count(workers))
+    outcomes = outcomes_of(view, hands, chosen, seated(view._game, bots), seed, worker_count(workers))
 
     plays = [as_play(view._game, *move) for move in chosen]
     names = {
@@ -86,6 +95,6 @@ def outcomes_of(
         Seating(game, bots).run(game.play_outs.play_drawn, *arguments, outcomes=outcomes[part])
 
     size = max(min(_PLAY_OUTS_A_CALL // len(moves), -(-len(hands) // threads)), 1)
-    with prints_diverted(bots), ThreadPoolExecutor(threads) as pool:
+    with prints_diverted(bots), thread_pool(threads) as pool:
         list(pool.map(play, (slice(first, first + size) for first in range(0, len(hands), size))))
     return outcomes

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from simulator.bots.view import View
 from simulator.cards import PLAIN_RANKS, SEATS, Play
+from simulator.referee.standing import Standing
 from simulator.referee.tricks import TrickReferee
 from simulator.referee.written import Breach, Row, Step
 from simulator.state import State
@@ -25,11 +26,13 @@ class Decision:
     """As the deal began. Both are None unless all four hands are known."""
 
 
-def decisions(referee: TrickReferee, seat: int | None = None) -> Iterator[Decision]:
+def decisions(
+    referee: TrickReferee, seat: int | None = None, standing: Standing | None = None
+) -> Iterator[Decision]:
     """The decisions of `seat`, or of every seat, as far as the record gives their hands or they follow from it.
 
     Where the record leaves the tribute open, the views have none. A choice of snow that names no seat is put
-    to the first winner who can be asked.
+    to both winners. The views carry the match's `standing`.
     """
     opening: Row = {}
     with suppress(Breach):
@@ -38,26 +41,28 @@ def decisions(referee: TrickReferee, seat: int | None = None) -> Iterator[Decisi
     wanted = [one for one in sure if seat in (None, one)]
     if not wanted:
         return
-    state = _start(referee, opening)
+    state = _start(referee, opening, standing)
     start = state.copy() if len(sure) == SEATS else None
     for index, step in enumerate(referee.steps):
         movers = [state.seat, state.seat + 2] if step.seat is None else [step.seat]
-        mover = next((one for one in movers if one in wanted), None)
-        if mover is not None and state.stage == _stage(step) and (asked := _asking(state, mover)):
-            yield Decision(index, asked.view, step.play, asked.copy() if start else None, start)
+        for mover in movers:
+            if mover in wanted and state.stage == _stage(step) and (asked := _asking(state, mover)):
+                yield Decision(index, asked.view, step.play, asked.copy() if start else None, start)
         _take(state, step)
 
 
-def view_after(referee: TrickReferee, seat: int) -> View | None:
+def view_after(referee: TrickReferee, seat: int, standing: Standing) -> View | None:
     """The view of `seat` where the record stops, if the engine would ask it next."""
-    state = _start(referee, referee.settled_opening(), leader=seat)
+    state = _start(referee, referee.settled_opening(), standing, leader=seat)
     for step in referee.steps:
         _take(state, step)
     asked = _asking(state, seat)
     return asked.view if asked else None
 
 
-def _start(referee: TrickReferee, opening: Row, leader: int | None = None) -> State:
+def _start(
+    referee: TrickReferee, opening: Row, standing: Standing | None, leader: int | None = None
+) -> State:
     hands = [list(hand) for hand in referee.checked_hands().completed()]
     for step in referee.steps:
         # The engine cannot stage a tribute without the result before it, so it starts from the hands after.
@@ -72,6 +77,7 @@ def _start(referee: TrickReferee, opening: Row, leader: int | None = None) -> St
         leader=leader if referee.leader is None else referee.leader,
         previous_order=opening.get("previous_order"),
     )
+    state._standing = standing
     for team in (0, 1):
         if level := referee.opening().get(f"level_before_{team}"):
             state._state["public"]["levels"][team] = PLAIN_RANKS.index(level)

@@ -10,6 +10,7 @@ from simulator.errors import InputError
 from simulator.expert.appraisal import appraise, judge, values
 from simulator.expert.model import Model
 from simulator.games import Game
+from simulator.language import Message
 from simulator.state import State
 
 
@@ -49,5 +50,7 @@ def value_by(model: Model, position: View | State) -> Value:
 def model_named(game: Game, given: BotLike) -> Model:
     bot = bot_named(game, given)
     if bot.model is None:
-        raise InputError(f"{bot.name} is no model; name expert, or a file that `paipu train` wrote")
+        raise InputError(
+            Message("{bot} is no model; name expert, or a file that `paipu train` wrote", bot=bot.name)
+        )
     return bot.loaded_model(game)

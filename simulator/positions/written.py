@@ -19,8 +19,9 @@ from simulator.records.formats import text as text_format
 from simulator.records.formats.facts import whole
 from simulator.records.reader import read_records
 from simulator.referee.match import MatchFollower, deal_referee
+from simulator.referee.standing import Standing
 from simulator.referee.tricks import TrickReferee
-from simulator.referee.written import Breach, Fault, WrittenDeal
+from simulator.referee.written import Breach, Fault, Row, WrittenDeal
 from simulator.rules.settings import options_of
 from simulator.schema.options import RulesLike
 
@@ -39,10 +40,10 @@ def position(
     >>> view.seat, view.to_beat.kind, view.cards_left
     (0, 'pair', (27, 27, 27, 25))
     """
-    referee = last_deal(record, game=game, rules=rules, encoding=encoding)
+    referee, standing = _last_deal_and_standing(record, game=game, rules=rules, encoding=encoding)
     with _blaming(record, referee.record):
         seat = _mover(referee)
-        view = view_after(referee, seat)
+        view = view_after(referee, seat, standing)
     if view is None:
         raise InputError(
             Message("{seat} is not the next to move; write the moves that come first", seat=SEAT[seat])
@@ -50,20 +51,27 @@ def position(
     return view
 
 
-def last_deal(
-    record: Path, *, game: str | None = None, rules: RulesLike = None, encoding: str | None = None
-) -> TrickReferee:
+def last_deal(record: Path) -> TrickReferee:
     """The referee of the record's last deal, once it has run. Earlier deals of its match give its opening."""
+    return _last_deal_and_standing(record)[0]
+
+
+def _last_deal_and_standing(
+    record: Path, *, game: str | None = None, rules: RulesLike = None, encoding: str | None = None
+) -> tuple[TrickReferee, Standing]:
+    """The referee of the record's last deal, once it has run, and how the earlier deals leave its match."""
     with reading_as(encoding):
         deals = _last_match(_read(record, game))
         known = game_named(deals[-1].game)
         options = known.rules.of(deals[-1].options | options_of(known, rules))
     follower = MatchFollower(known, options)
     deal_no, last_number = -1, None
+    rows: list[Row] = []
     for deal in deals:
         if deal.unreadable:
             raise _refusal(record, replace(deal.unreadable, deal=deal.label))
         deal.may_be_partial, number = True, whole(deal.label)
+        states_number = "deal_no" in deal.facts
         step = 1 if number is None or last_number is None else max(number - last_number, 1)
         deal_no, last_number = deal.facts.pop("deal_no", deal_no + step), number
         with _blaming(record, deal):
@@ -72,7 +80,11 @@ def last_deal(
             else:
                 referee = deal_referee(deal, options)
                 referee.run()
-    return referee
+        rows.append(referee.deal or {})
+    earlier = [row for row in rows[:-1] if row]
+    if deal.match is None:
+        return referee, Standing("lone", referee.opening(), deal_no if states_number else None)
+    return referee, Standing("match", referee.opening(), deal_no, earlier)
 
 
 def _is_text(record: object) -> bool:

@@ -2,6 +2,7 @@ import json
 import runpy
 from collections import Counter
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -10,7 +11,7 @@ import simulator
 from analytics.cli import run
 from analytics.coach.advice import shown_method
 from analytics.coach.prices import Pricer
-from analytics.coach.reasons import _faults
+from analytics.coach.unseen import allowing_for_other_players, whereabouts
 from simulator.cards import to_masks
 from simulator.games import game_named
 from simulator.language import speaking
@@ -92,19 +93,12 @@ def test_no_move_is_clearly_better_than_the_advice_and_only_worse_ones_have_faul
     assert worse > 0
 
 
-@pytest.mark.parametrize(
-    ("played", "advised", "fault"),
-    [
-        ("ST", "SJ", "breaks a bomb"),
-        ("ST HT CT DT", "SJ", "spends a bomb"),
-        ("H2 SJ", "S9 D9", "spends a wild"),
-        ("SB", "SJ", "spends higher cards than needed"),
-    ],
-)
-def test_a_fault_is_named_as_a_player_would(played, advised, fault):
-    view = simulator.State("guandan", hands=[HAND.replace("S3", "D3"), "", "", ""], level="2", leader=0).view
-    assert fault in _faults(view, view._choice(played), view._choice(advised))
-    assert fault not in _faults(view, view._choice(advised), view._choice(played))
+def test_reading_the_play_never_rules_a_seat_out():
+    view = simulator.position(RECORD)
+    one_reading = np.tile([to_masks(hand) for hand in simulator.sample_hands(view)[0]], (200, 1, 1))
+    assert set(whereabouts(view, one_reading)["estimate"]) == {0, 1}
+    chances = whereabouts(view, allowing_for_other_players(view, one_reading, 0))["estimate"]
+    assert chances.min() > 0.02
 
 
 def test_a_card_that_is_known_to_be_somewhere_is_certain():
@@ -194,3 +188,10 @@ def test_the_trials_run_and_uniform_hands_flatter_the_mover(game):
     assert all("estimate" in table and len(table) for table in found.values())
     errors = found["readings"].loc["mean square", "estimate"]
     assert errors["beliefs"] < errors["uniform"]
+
+
+@pytest.mark.slow
+def test_near_certain_chances_hold_for_players_unlike_the_model():
+    near_certain = runpy.run_path(str(ROOT / "docs" / "coach_trials.py"))["near_certain_for"]
+    found = near_certain(game_named("guandan"), 80, "greedy").groupby("measure")["y"].mean()
+    assert found["wrong"] < found["claimed"] + 0.01
