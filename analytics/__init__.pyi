@@ -11,6 +11,7 @@ from .presentation.drawing import plot as plot
 from .records.exporter import export as export
 from .records.verifier import verify as verify
 from .reports.page import report as report
+from .show_deal import show as show
 from .source import PartialDatasetWarning as PartialDatasetWarning
 from .stats.questions import compare as compare
 from .stats.questions import estimate as estimate
@@ -25,6 +26,5 @@ from .tools.notebooks import copy_notebooks as copy_notebooks
 from .training.decisions import Decisions as Decisions
 from .training.decisions import decisions as decisions
 from .training.trainer import train as train
-from .viewer.shown import show as show
 
 __version__: str

@@ -14,19 +14,31 @@ from analytics.viewer.judgements import PricedMove
 from simulator.bots.view import View
 from simulator.cards import Play
 from simulator.cards.names import SEAT, rank_name
+from simulator.games import Game
 from simulator.language import said, say, say_count
 
 _MOST_LEADS = 3
 
 
 class Mistake(NamedTuple):
+    """A move in a review's list, and where it was made."""
+
     deal_id: int
     turn: int
     stage: str
     seat: int
     player: str
     played: PricedMove
-    better: Play
+    better: PricedMove
+
+
+class Scope(NamedTuple):
+    """How far a review went."""
+
+    deals: int
+    deals_left_out: int
+    mistakes_unlisted: int
+    is_quick: bool
 
 
 def advice_answer(
@@ -35,7 +47,7 @@ def advice_answer(
     best = {
         "seat": SEAT[view.seat],
         "move": words.move_words(moves[0].play),
-        "chance": _chance(moves[0].win_chance),
+        "chance": words.chance(moves[0].win_chance),
     }
     if len(view.moves) == 1:
         sentences = [
@@ -53,6 +65,8 @@ def advice_answer(
         ]
     if ties := [words.move_words(move.play) for move in moves[1:] if not move.low > 0]:
         sentences.append(say("These cannot be told apart from it: {moves}.", moves=" / ".join(ties)))
+    if note := words.margin_note(moves):
+        sentences.append(note)
     basis = say(
         "This rests on {n:,} ways in which the hidden hands may lie, with strong play to follow.", n=samples
     )
@@ -73,7 +87,7 @@ def hand_answer(
     facts, worth = tables["hand"].iloc[0], tables["worth"].set_index("measure")
     chance, score = (
         figures.figure(worth.loc["win_rate"], figures.SHARE),
-        _in_units(view.game, figures.figure(worth.loc["score"], figures.SIGNED)),
+        _in_units(view._game, figures.figure(worth.loc["score"], figures.SIGNED)),
     )
     sentences = [
         say("This hand wins {chance} of deals, and can expect {score} a deal.", chance=chance, score=score),
@@ -121,38 +135,85 @@ def hand_answer(
 
 
 def review_answer(
-    game: str, mistakes: Sequence[Mistake], players: pd.DataFrame, deals: int, skipped: int, is_quick: bool
+    game: Game, mistakes: Sequence[Mistake], tables: Mapping[str, pd.DataFrame], scope: Scope
 ) -> list[Passage]:
+    """The worst mistakes, each player's totals and means, and how to read them."""
     if mistakes:
-        worst = mistakes[0]
-        sentences = [
-            say(
-                "The worst mistake is in deal {deal}: {player} chose {played} where {better} was better, "
-                "at a cost of {loss}.",
-                deal=worst.deal_id,
-                player=_who(worst),
-                played=words.move_words(worst.played.play),
-                better=words.move_words(worst.better),
-                loss=_in_units(game, _loss(worst.played)),
-            )
-        ]
+        worst = Passage("", _mistake_sentences(game, mistakes, scope), _mistakes_sheet(game, mistakes))
     else:
-        sentences = [say("No move was clearly a mistake.")]
+        worst = Passage("", [say("No move was clearly a mistake.")])
     notes = [
         say("The loss is what a player's moves cost against the advice, judged by what that player knew."),
         say("The result is split into what the cards promised, and the rest: everyone's play, and chance."),
-        say_count("{n:,} deal was reviewed.", "{n:,} deals were reviewed.", deals),
+        say_count("{n:,} deal was reviewed.", "{n:,} deals were reviewed.", scope.deals),
     ]
-    if skipped:
-        notes.append(say("Deals left out, for lack of turns or hands: {n:,}.", n=skipped))
-    if is_quick:
+    if scope.deals_left_out:
+        notes.append(say("Deals left out, for lack of turns or hands: {n:,}.", n=scope.deals_left_out))
+    if scope.is_quick:
         notes.append(
-            say("This quick review takes the model's own move as the best. Review one deal for more.")
+            say(
+                "This quick review takes the model's own move as the best, and may miss mistakes. "
+                "Review one deal, or add --thorough, for more."
+            )
         )
+    totals = tables["totals"]
+    totals_heading = say("Levels lost in all") if game.scores_in_levels else say("Score lost in all")
     return [
-        Passage("", sentences, _mistakes_sheet(game, mistakes) if mistakes else None),
-        Passage(_in_units_heading(game), (), _players_sheet(players)),
+        worst,
+        Passage(totals_heading, _shortfall_sentences(totals), _totals_sheet(totals)),
+        Passage(_in_units_heading(game), (), _players_sheet(tables["players"])),
         Passage("", notes),
+    ]
+
+
+def _mistake_sentences(game: Game, mistakes: Sequence[Mistake], scope: Scope) -> list[str]:
+    worst = mistakes[0]
+    sentences = [
+        say(
+            "The worst mistake is in deal {deal}: {player} chose {played} where {better} was better, "
+            "at a cost of {loss}.",
+            deal=worst.deal_id,
+            player=_who(worst),
+            played=words.move_words(worst.played.play),
+            better=words.move_words(worst.better.play),
+            loss=_in_units(game, _loss(worst.played)),
+        )
+    ]
+    if scope.mistakes_unlisted:
+        sentences.append(
+            say_count(
+                "{n:,} smaller mistake was found too, which a larger --top lists.",
+                "{n:,} smaller mistakes were found too, which a larger --top lists.",
+                scope.mistakes_unlisted,
+            )
+        )
+    return sentences
+
+
+def _shortfall_sentences(totals: pd.DataFrame) -> list[str]:
+    """Say why a player's total is below the mistakes that are listed, as it can be in a quick review."""
+    short = totals["player"][(totals["other_loss"] < 0) & (totals["listed_loss"] > 0)]
+    if short.empty:
+        return []
+    return [
+        say(
+            "For {players}, the total is below the listed mistakes. It adds up rough prices against the "
+            "model's own move, while the list has full prices against the best move found.",
+            players=words.listed(short),
+        )
+    ]
+
+
+def _totals_sheet(totals: pd.DataFrame) -> Sheet:
+    def column(heading: str, name: str) -> Column:
+        return Column(heading, [_figure(loss, math.nan, math.nan) for loss in totals[name]], is_number=True)
+
+    return [
+        Column(say("player"), list(totals["player"])),
+        Column(say("deals"), [f"{deals:,}" for deals in totals["deals"]], is_number=True),
+        column(say("in all"), "loss"),
+        column(say("listed above"), "listed_loss"),
+        column(say("other moves"), "other_loss"),
     ]
 
 
@@ -160,8 +221,8 @@ def _moves_sheet(view: View, moves: Sequence[PricedMove]) -> Sheet:
     remarks = [_reasons(move) if move.low > 0 else say("no clear difference") for move in moves[1:]]
     return [
         Column(say("move"), [_briefly(move.play, view.wild) for move in moves]),
-        Column(say("chance of winning"), [_chance(move.win_chance) for move in moves], is_number=True),
-        Column(_loss_heading(view.game), [say("advised"), *map(_loss, moves[1:])], is_number=True),
+        Column(say("chance of winning"), [words.chance(move.win_chance) for move in moves], is_number=True),
+        Column(_loss_heading(view._game), [say("advised"), *map(_loss, moves[1:])], is_number=True),
         Column(say("why"), [_reasons(moves[0]), *remarks]),
     ]
 
@@ -174,21 +235,23 @@ def _unseen_sheet(view: View, unseen: pd.DataFrame) -> Sheet:
         Column(say("unseen"), [str(count) for count in cards["unseen"]], is_number=True),
         *(
             Column(
-                words.seat_name(seat), list(map(_chance, unseen["estimate"][unseen["seat"] == seat])), True
+                words.seat_name(seat),
+                list(map(words.chance, unseen["estimate"][unseen["seat"] == seat])),
+                True,
             )
             for seat in unseen["seat"].unique()
         ),
     ]
 
 
-def _mistakes_sheet(game: str, mistakes: Sequence[Mistake]) -> Sheet:
-    stages = {"return": say("return"), "tribute": say("tribute")}
+def _mistakes_sheet(game: Game, mistakes: Sequence[Mistake]) -> Sheet:
+    stages = {"return": say("return"), "tribute": say("tribute"), "snow": say("snow?")}
     return [
         Column(say("deal"), [str(one.deal_id) for one in mistakes], is_number=True),
         Column(say("turn"), [stages.get(one.stage, str(one.turn)) for one in mistakes], is_number=True),
         Column(say("player"), list(map(_who, mistakes))),
         Column(say("played"), [_briefly(one.played.play) for one in mistakes]),
-        Column(say("better"), [_briefly(one.better) for one in mistakes]),
+        Column(say("better move"), [_briefly(one.better.play) for one in mistakes]),
         Column(_loss_heading(game), [_loss(one.played) for one in mistakes], is_number=True),
         Column(say("why"), [_reasons(one.played) for one in mistakes]),
     ]
@@ -223,11 +286,6 @@ def _reasons(move: PricedMove) -> str:
     return words.listed(map(said, move.reasons))
 
 
-def _chance(share: float) -> str:
-    """Only a certainty in every sample is 0% or 100%."""
-    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
-
-
 def _loss(move: PricedMove) -> str:
     return _figure(move.loss, move.low, move.high)
 
@@ -239,17 +297,19 @@ def _figure(estimate: float, low: float, high: float, sign: str = "") -> str:
     return say("{value} ({bounds})", value=value, bounds=say("{low} to {high}", low=least, high=most))
 
 
-def _in_units(game: str, figure: str) -> str:
+def _in_units(game: Game, figure: str) -> str:
     return (
         say("{figure} levels", figure=figure)
-        if game == "guandan"
+        if game.scores_in_levels
         else say("{figure} score points", figure=figure)
     )
 
 
-def _loss_heading(game: str) -> str:
-    return say("cost in levels") if game == "guandan" else say("cost in score")
+def _loss_heading(game: Game) -> str:
+    return say("cost in levels") if game.scores_in_levels else say("cost in score")
 
 
-def _in_units_heading(game: str) -> str:
-    return say("Each player, in levels a deal") if game == "guandan" else say("Each player, in score a deal")
+def _in_units_heading(game: Game) -> str:
+    return (
+        say("Each player, in levels a deal") if game.scores_in_levels else say("Each player, in score a deal")
+    )

@@ -38,6 +38,7 @@ class PlayerTotals:
         self._limits = (0, math.inf), (-most, most), (-most, most), (-2 * most, 2 * most)
         self._sums = defaultdict[str, np.ndarray](lambda: np.zeros((len(MEASURES), len(Sums._fields))))
         self._variances = defaultdict[str, float](float)
+        self._mistakes = defaultdict[str, float](float)
 
     def add(self, deal: Sequence[SeatResult]) -> None:
         for player in {result.player for result in deal}:
@@ -46,6 +47,19 @@ class PlayerTotals:
             totals, n = np.sum([result.measures() for result in own], axis=0), len(own)
             for sums, y in zip(self._sums[player], totals, strict=True):
                 sums += 0 if math.isnan(y) else np.array([1, y, n, y * y, y * n, n * n])
+
+    def add_mistake(self, player: str, loss: float) -> None:
+        """Note a mistake, whose loss is part of a deal that was added."""
+        self._mistakes[player] += loss
+
+    def loss(self, player: str) -> float:
+        """What a player lost in all the deals, which is at least what the mistakes cost.
+
+        By the noise of sampling, some moves come out a little better than the advice. They offset other small
+        losses, so that the noise cancels, but they do not make up for a mistake.
+        """
+        total = Sums(*self._sums[player][MEASURES.index("loss_per_deal")].tolist()).y
+        return max(total, self._mistakes[player]) if self._mistakes[player] else total
 
     def table(self) -> pd.DataFrame:
         """The player who loses least comes first."""
@@ -60,6 +74,9 @@ class PlayerTotals:
     def _interval(self, player: str, measure: int) -> Interval:
         """An estimate that noise has put past a limit stays, so that the parts still add up."""
         found, (least, most) = self._uncut_interval(player, measure), self._limits[measure]
+        if MEASURES[measure] == "loss_per_deal":
+            estimate = self.loss(player) / Sums(*self._sums[player][measure].tolist()).n
+            found = Interval(estimate, found.low, max(found.high, estimate))
         return found.within(min(least, found.estimate), max(most, found.estimate))
 
     def _uncut_interval(self, player: str, measure: int) -> Interval:

@@ -2,36 +2,40 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from contextlib import closing
-from functools import partial
-from itertools import islice
+from itertools import chain, islice
+from typing import NamedTuple
 
 import pandas as pd
 
 from analytics.coach.advice import checked_samples
-from analytics.coach.answers import Mistake, review_answer
-from analytics.coach.moves import MadeMove, Pricers, made_moves, seat_results
+from analytics.coach.answers import Mistake, Scope, review_answer
+from analytics.coach.moves import MadeMove, MovePricer, made_moves, seat_results
 from analytics.coach.players import PlayerTotals
 from analytics.coach.prices import Method
-from analytics.coach.reasons import with_reasons
 from analytics.coach.result import Review
 from analytics.coach.selection import Selection
 from analytics.records.stored import DatasetLike, Stored, StoredDeal, opened
-from analytics.viewer.shown import ShownDeal, refereed, reviewed
+from analytics.viewer.comments import CoachWording, add_judgements
+from analytics.viewer.scene import scene_of
+from analytics.viewer.shown import ShownDeal, refereed
 from simulator.bots.kinds import BotLike
 from simulator.errors import InputError, checked_seed, whole_number
 from simulator.expert.model import Model
 from simulator.language import Message
 from simulator.positions.foresight import Reading
-from simulator.positions.seating import thread_count
 from simulator.positions.value import model_named
+from simulator.runs.cores import thread_pool
 from simulator.runs.progress import Progress
 
-DEFAULT_SAMPLES, MOST_THOROUGH_DEALS = 400, 3
+DEFAULT_SAMPLES = 400
+MOST_THOROUGH_DEALS = 20
+"""An evening's deals. More get the quick review, unless the user says otherwise."""
 QUICK = Method(samples=12, most_moves=1, reading=Reading(), horizons=(13,))
 """The model's own move is taken as the best, and only the moves that differ from it are priced."""
-_SUSPECTS_A_MISTAKE, _DEALS_AT_ONCE = 3, 32
+CANDIDATES_PER_LISTED_MISTAKE = 3
+_DEALS_AT_ONCE = 32
 _NOTHING = Message("there is nothing to review: that needs a deal's turns, and the hand of a player")
 
 
@@ -48,14 +52,16 @@ def review(
     workers: int | None = None,
     progress: bool = True,
 ) -> Review:
-    """Judge each move by what its seat knew. Returns the tables `mistakes` and `players`, and has a `.replay`.
+    """Judge each move by what its seat knew.
+
+    Returns the tables `mistakes`, `players` and `totals`, and has a `.replay`.
 
     deal: one `deal_id`, and by default every deal.
     player: a name from `seats`, or a seat. By default all whose hands are known.
     top: how many mistakes to list.
     samples, seed: how many ways the hidden hands are drawn for a move (400), and which.
     quick: price each move roughly, against the model's own, and only the worst in full. It is the default
-        for more than three deals.
+        for more than 20 deals.
     model, workers, progress: as in `advise` and `simulator.simulate`.
 
     >>> run = simulator.simulate("paoyao", deals=1, bots="random", out="run", progress=False)
@@ -63,72 +69,132 @@ def review(
     >>> found["players"]["measure"].tolist()
     ['loss_per_deal', 'score', 'cards', 'play']
     """
-    top, seed = whole_number(Message("the number of mistakes"), top, 1, 1000), checked_seed(seed)
+    top = whole_number(Message("the number of mistakes"), top, 1, 1000)
+    seed = checked_seed(seed)
     thorough = Method(DEFAULT_SAMPLES if samples is None else checked_samples(samples))
-    with opened(dataset) as stored, ThreadPoolExecutor(thread_count(workers)) as pool:
+    with opened(dataset) as stored, thread_pool(workers) as pool:
         if "plays" not in stored.dataset.tables:
             raise InputError(_NOTHING)
-        reviewer = _Reviewer(stored, model_named(stored.game, model), Selection(stored, deal, player), pool)
-        total, every_move = len(reviewer.selection.ids), list[MadeMove]()
-        is_quick = total > MOST_THOROUGH_DEALS if quick is None else bool(quick)
-        has_replay = total == 1 and not is_quick
-        with closing(Progress(total, "deals", shown=progress)) as shown:
-            # A replay's curve needs the chance at every move, forced ones too.
-            pricers = Pricers(
-                reviewer.model, QUICK if is_quick else thorough, seed, if_in_doubt=not has_replay
-            )
-            moves: Iterable[MadeMove] = reviewer.moves(pricers, is_quick, shown)
-            if has_replay:
-                moves = every_move = list(moves)
-            if is_quick:
-                # The worst of many rough prices are mostly too high, so fresh samples price them again.
-                suspects = _worst((move for move in moves if move.loss > 0), top * _SUSPECTS_A_MISTAKE)
-                moves = pool.map(
-                    Pricers(reviewer.model, thorough, seed + 1, if_in_doubt=True).priced, suspects
-                )
-            mistakes = list(map(_mistake, _worst((move for move in moves if move.is_mistake), top)))
-        if not reviewer.judged:
-            raise InputError(_NOTHING)
-        shown_deal = mistakes[0].deal_id if mistakes else reviewer.judged[0]
-        referee, fault = refereed(stored, stored.one_deal(shown_deal))
+        judge = model_named(stored.game, model)
+        selection = Selection(stored, deal, player)
+        is_quick = len(selection.ids) > MOST_THOROUGH_DEALS if quick is None else bool(quick)
+        reviewer = _Reviewer(stored, judge, selection, pool, progress)
+        if is_quick:
+            # The worst of many rough prices are mostly too high, so other samples price them in full.
+            pricer = MovePricer(judge, thorough, seed + 1)
+            found = reviewer.review_quickly(MovePricer(judge, QUICK, seed), pricer, top)
+        else:
+            pricer = MovePricer(judge, thorough, seed)
+            found = reviewer.review_thoroughly(pricer, top)
+        referee, fault = refereed(stored, stored.one_deal(found.worst_deal[0].deal_id))
 
     def replay() -> ShownDeal:
-        if has_replay:
-            return reviewed(referee, [move.judgement() for move in every_move], fault)
-        again = partial(review, dataset, player=player, samples=samples, model=model, workers=workers)
-        return again(deal=shown_deal, quick=False, seed=seed + 1 if is_quick else seed).replay
+        """Show the prices that the list has. The curves also need those of the moves that were in no doubt."""
+        with thread_pool(workers) as pool:
+            judgements = [move.judgement() for move in pool.map(pricer.priced_in_any_case, found.worst_deal)]
+        scene = scene_of(referee, fault)
+        add_judgements(scene, referee, judgements, CoachWording(stored.game.scores_in_levels))
+        return ShownDeal(scene)
 
-    tables = {"mistakes": _mistakes_table(mistakes, thorough.samples), "players": reviewer.totals.table()}
-    counts = len(reviewer.judged), total - len(reviewer.judged)
-    words = partial(review_answer, stored.game.name, mistakes, tables["players"], *counts, is_quick)
-    return Review(tables, words, replay, has_replay)
+    mistakes = [_mistake(move) for move in found.mistakes]
+    players = reviewer.totals.table()
+    tables = {
+        "mistakes": _mistakes_table(mistakes, thorough.samples),
+        "players": players,
+        "totals": _totals_table(players, reviewer.totals, mistakes),
+    }
+    n_reviewed = len(reviewer.reviewed_ids)
+    scope = Scope(n_reviewed, selection.n_deals - n_reviewed, found.n_unlisted, is_quick)
+    has_inline_replay = selection.n_deals == 1 and not is_quick
+    return Review(
+        tables, lambda: review_answer(stored.game, mistakes, tables, scope), replay, has_inline_replay
+    )
+
+
+class _Findings(NamedTuple):
+    mistakes: list[MadeMove]
+    """The worst, and of those the worst first."""
+    n_unlisted: int
+    """How many more were found."""
+    worst_deal: list[MadeMove]
+    """Every move of the deal with the worst mistake, or else of the first deal, priced in full."""
 
 
 class _Reviewer:
-    """`totals` and the ids of the deals `judged` grow as the moves are read."""
+    """Goes through the selected deals once, and adds up each player's results on the way."""
 
-    def __init__(self, stored: Stored, model: Model, selection: Selection, pool: Executor) -> None:
-        self._stored, self.model, self.selection, self._pool = stored, model, selection, pool
-        self.totals, self.judged = PlayerTotals(stored.rules.largest_score()), list[int]()
+    def __init__(
+        self, stored: Stored, model: Model, selection: Selection, pool: Executor, shows_progress: bool
+    ) -> None:
+        self._stored = stored
+        self._model = model
+        self._selection = selection
+        self._pool = pool
+        self._shows_progress = shows_progress
+        self.totals = PlayerTotals(stored.rules.largest_score())
+        self.reviewed_ids: list[int] = []
 
-    def moves(self, pricers: Pricers, is_quick: bool, shown: Progress) -> Iterator[MadeMove]:
-        """The threads share out the deals of a quick review, and the moves of a thorough one."""
+    def review_thoroughly(self, pricer: MovePricer, top: int) -> _Findings:
+        """Price every move in full. The threads share the moves of each deal."""
+        listed: list[MadeMove] = []
+        worst_deal: list[MadeMove] = []
+        n_mistakes = 0
+        for moves in self._counted((deal, self._price_in_full(deal, pricer)) for deal in self._deals()):
+            mistakes = [move for move in moves if move.is_mistake]
+            n_mistakes += len(mistakes)
+            for mistake in mistakes:
+                self.totals.add_mistake(mistake.player, mistake.loss)
+            listed = _worst(listed + mistakes, top)
+            if not worst_deal or (listed and listed[0].deal_id == moves[0].deal_id):
+                worst_deal = moves
+        return _Findings(listed, n_mistakes - len(listed), worst_deal)
 
-        def priced(deal: StoredDeal) -> list[MadeMove]:
-            made = made_moves(self._stored, deal, self.selection.players(deal))
-            return list(map(pricers.priced, made) if is_quick else self._pool.map(pricers.priced, made))
+    def review_quickly(self, rough_pricer: MovePricer, pricer: MovePricer, top: int) -> _Findings:
+        """Price every move roughly, and then the worst moves and the deal of the very worst in full."""
+        moves = chain.from_iterable(self._counted(self._price_roughly(rough_pricer)))
+        candidates = _worst((move for move in moves if move.loss > 0), top * CANDIDATES_PER_LISTED_MISTAKE)
+        mistakes = [move for move in self._pool.map(pricer.priced_if_in_doubt, candidates) if move.is_mistake]
 
-        deals = self._stored.some_deals(self.selection.ids, shown=False)
-        while some := list(islice(deals, _DEALS_AT_ONCE)):
-            for deal, moves in zip(
-                some, self._pool.map(priced, some) if is_quick else map(priced, some), strict=True
-            ):
-                if moves:
-                    self.judged.append(deal.deal_id)
-                    self.totals.add(seat_results(self.model, deal, self._stored.game.score_column, moves))
-                shown.advance(1)
-                shown.refresh()
-                yield from moves
+        # The replay shows one deal with all its mistakes, so the list must know of them too.
+        shown_id = _worst(mistakes, 1)[0].deal_id if mistakes else self.reviewed_ids[0]
+        worst_deal = self._price_in_full(self._stored.one_deal(shown_id), pricer)
+        mistakes = [move for move in mistakes if move.deal_id != shown_id]
+        mistakes += [move for move in worst_deal if move.is_mistake]
+        listed = _worst(mistakes, top)
+        return _Findings(listed, len(mistakes) - len(listed), worst_deal)
+
+    def _deals(self) -> Iterator[StoredDeal]:
+        return self._stored.some_deals(self._selection.ids, shown=False)
+
+    def _moves(self, deal: StoredDeal) -> list[MadeMove]:
+        return made_moves(self._stored, deal, self._selection.players(deal))
+
+    def _price_in_full(self, deal: StoredDeal, pricer: MovePricer) -> list[MadeMove]:
+        return list(self._pool.map(pricer.priced_if_in_doubt, self._moves(deal)))
+
+    def _price_roughly(self, pricer: MovePricer) -> Iterator[tuple[StoredDeal, list[MadeMove]]]:
+        """Each deal with its moves. A rough price is quick, so the threads share whole deals."""
+
+        def priced(deal: StoredDeal) -> tuple[StoredDeal, list[MadeMove]]:
+            return deal, [pricer.priced_if_in_doubt(move) for move in self._moves(deal)]
+
+        deals = self._deals()
+        while batch := list(islice(deals, _DEALS_AT_ONCE)):
+            yield from self._pool.map(priced, batch)
+
+    def _counted(self, priced_deals: Iterable[tuple[StoredDeal, list[MadeMove]]]) -> Iterator[list[MadeMove]]:
+        """Add each deal to the totals and to the progress bar, and pass on its moves if it has any."""
+        with closing(Progress(len(self._selection.ids), "deals", shown=self._shows_progress)) as progress:
+            for deal, moves in priced_deals:
+                progress.advance(1)
+                progress.refresh()
+                if not moves:
+                    continue
+                self.totals.add(seat_results(self._model, deal, self._stored.game.score_column, moves))
+                self.reviewed_ids.append(deal.deal_id)
+                yield moves
+        if not self.reviewed_ids:
+            raise InputError(_NOTHING)
 
 
 def _worst(moves: Iterable[MadeMove], count: int) -> list[MadeMove]:
@@ -136,34 +202,31 @@ def _worst(moves: Iterable[MadeMove], count: int) -> list[MadeMove]:
 
 
 def _mistake(move: MadeMove) -> Mistake:
-    view = move.decision.view
-    options = with_reasons(view, move.prices)
-    played = next(option for option in options if option.was_played)
-    return Mistake(move.deal_id, view.turn, view.stage, view.seat, move.player, played, options[0].play)
+    view, judgement = move.decision.view, move.judgement()
+    return Mistake(
+        move.deal_id, view.turn, view.stage, view.seat, move.player, judgement.played, judgement.advised
+    )
 
 
 def _mistakes_table(mistakes: Iterable[Mistake], samples: int) -> pd.DataFrame:
-    """A move is given as its cards, or else as `pass`, `snow` or `decline`."""
-    rows = [
-        (
-            *(one.deal_id, one.turn, one.seat, one.player, one.stage),
-            *(" ".join(play.cards) or play.kind for play in (one.played.play, one.better)),
-            *(one.played.loss, one.played.low, one.played.high, samples, "; ".join(one.played.reasons)),
+    """A row for each mistake. A move is given as its cards, or else as `pass`, `snow` or `decline`."""
+    rows = []
+    for mistake in mistakes:
+        played, better = mistake.played, mistake.better
+        where = mistake.deal_id, mistake.turn, mistake.seat, mistake.player, mistake.stage
+        moves = [" ".join(move.play.cards) or move.play.kind for move in (played, better)]
+        rows.append(
+            (*where, *moves, played.loss, played.low, played.high, samples, "; ".join(played.reasons))
         )
-        for one in mistakes
-    ]
-    columns = [
-        "deal_id",
-        "turn",
-        "seat",
-        "player",
-        "stage",
-        "played",
-        "better",
-        "loss",
-        "low",
-        "high",
-        "n",
-        "reasons",
-    ]
-    return pd.DataFrame(rows, columns=columns)
+    columns = "deal_id turn seat player stage played better loss low high n reasons"
+    return pd.DataFrame(rows, columns=columns.split())
+
+
+def _totals_table(players: pd.DataFrame, totals: PlayerTotals, mistakes: list[Mistake]) -> pd.DataFrame:
+    """Each player's whole loss, split into that of the listed mistakes and the rest."""
+    rows = []
+    for player, deals in players.query("measure == 'loss_per_deal'")[["player", "n"]].itertuples(index=False):
+        listed = sum(mistake.played.loss for mistake in mistakes if mistake.player == player)
+        loss = totals.loss(player)
+        rows.append((player, deals, loss, float(listed), round(loss - listed, 9)))
+    return pd.DataFrame(rows, columns=["player", "deals", "loss", "listed_loss", "other_loss"])

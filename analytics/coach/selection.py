@@ -12,7 +12,7 @@ _MOST_NAMES_SHOWN = 20
 
 
 class Selection:
-    """A player's name comes before a seat's, should somebody be called South."""
+    """One deal or all, and in them one player, one seat or everybody."""
 
     def __init__(self, stored: Stored, deal: int | None, player: object) -> None:
         seats = stored.dataset.sql("from seats")
@@ -22,22 +22,32 @@ class Selection:
         self._seat: int | None = None
         if player is not None:
             names = [name for (name,) in seats.select("player").distinct().order("player").fetchall() if name]
-            alike = [name for name in names if name.casefold() == str(player).strip().casefold()]
-            self._name = str(player) if str(player) in names else next(iter(alike), None)
+            # A player's name comes before a seat's, should somebody be called South.
+            self._name = _name_among(names, str(player))
             self._seat = None if self._name else seat_named(player)
             if self._name is None and self._seat is None:
                 raise unknown(Message("player"), player, [*names[:_MOST_NAMES_SHOWN], *SEAT_NAMES])
         if self._name:
             seats = seats.filter(ColumnExpression("player") == ConstantExpression(self._name))
-        self.ids: list[int] = [
-            found for (found,) in seats.select("deal_id").distinct().order("deal_id").fetchall()
-        ]
+
+        deals = seats.select("deal_id").distinct()
+        self.n_deals = len(deals)
+        with_turns = deals.filter("deal_id in (select deal_id from plays)").order("deal_id")
+        self.ids: list[int] = [deal_id for (deal_id,) in with_turns.fetchall()]
+        """Those of the deals that have turns."""
 
     def players(self, deal: StoredDeal) -> dict[int, str]:
-        """By seat. One without a name goes by the seat's."""
-        named = {row["seat"]: row["player"] for row in deal.rows["seats"]}
+        """The names of a deal's selected players, by seat. One without a name goes by the seat's."""
+        names = {row["seat"]: row["player"] for row in deal.rows["seats"]}
         return {
-            seat: named.get(seat) or SEAT_NAMES[seat]
+            seat: names.get(seat) or SEAT_NAMES[seat]
             for seat in range(SEATS)
-            if self._seat in (None, seat) and self._name in (None, named.get(seat))
+            if self._seat in (None, seat) and self._name in (None, names.get(seat))
         }
+
+
+def _name_among(names: list[str], typed: str) -> str | None:
+    """The name as typed, or else one that differs only in case and outer spaces."""
+    if typed in names:
+        return typed
+    return next((name for name in names if name.casefold() == typed.strip().casefold()), None)

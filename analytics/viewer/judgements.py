@@ -1,34 +1,50 @@
-"""What a coach tells the viewer about a deal."""
+"""What a judge, the coach or a bot, thinks of the decisions in a deal."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import nan
 
 from simulator.cards import Play
 
 
 @dataclass(frozen=True)
 class PricedMove:
+    """One move that a judge weighed. A figure that the judge does not give is NaN."""
+
     play: Play
-    win_chance: float
-    """Of the mover's team, after this move."""
     loss: float
-    """Against the advised move, in levels or score. `low` and `high` are its 95% interval."""
-    low: float
-    high: float
+    """What it costs against the advised move, in the judge's unit."""
+    low: float = nan
+    high: float = nan
+    """The 95% interval of the loss."""
+    win_chance: float = nan
+    """That of the mover's team, after this move."""
     was_played: bool = False
     reasons: Sequence[str] = ()
     """Short phrases, such as "breaks a bomb". A `Message` is shown in the reader's language."""
 
+    def wins_as_often_as(self, other: "PricedMove") -> bool:
+        """Whether its chance of winning is less than one percentage point below the other's, or above it."""
+        return self.win_chance > other.win_chance - 0.01
+
 
 @dataclass(frozen=True)
 class Judgement:
-    """One decision."""
+    """A judge's opinion of one decision."""
 
     index: int
-    """Its place among the referee's `steps`."""
+    """The decision's place among the referee's `steps`."""
     seat: int
-    win_chance: float
-    """Of the mover's team, before the move, from what the mover knew."""
-    moves: Sequence[PricedMove] = ()
-    """The advised move first, and the one that was played among them. Empty if there was no choice."""
-    is_mistake: bool = False
+    moves: Sequence[PricedMove]
+    """The advised move first. The one that was played is among them, and may be the only one worth weighing."""
+    had_choice: bool
+    """Whether the rules allowed another move."""
+    is_mistake: bool
+
+    @property
+    def advised(self) -> PricedMove:
+        return self.moves[0]
+
+    @property
+    def played(self) -> PricedMove:
+        return next(move for move in self.moves if move.was_played)

@@ -1,4 +1,4 @@
-"""A deal as a page that needs no other file and no network."""
+"""A deal as a page that needs no other file and no network. The page itself is in the folder `replay`."""
 
 from dataclasses import asdict
 from typing import Any
@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader
 
 from analytics.viewer import words
 from analytics.viewer.scene import Moment, Scene
-from simulator.cards import SEATS
+from simulator.cards import BIG_JOKER, SEATS, SMALL_JOKER
 from simulator.cards.names import JOKER, TEAM
 from simulator.language import said, say
 
@@ -15,41 +15,59 @@ _TEMPLATES = Environment(loader=PackageLoader("analytics.viewer", "replay"), aut
 
 
 def render(scene: Scene) -> str:
-    data: dict[str, Any] = asdict(scene) | {"words": _words(scene)}
-    for moment, entry in zip(scene.moments, data["moments"], strict=True):
-        entry |= _labels(moment)
-    seats = [words.seat_name(seat) for seat in range(SEATS)]
-    return _TEMPLATES.get_template("replay.html").render(scene=scene, data=data, seats=seats, say=say)
+    """The page's HTML, with the scene inside it as JSON for its script."""
+    seat_names = [words.seat_name(seat) for seat in range(SEATS)]
+    data: dict[str, Any] = asdict(scene) | {"words": _script_words(scene, seat_names)}
+    for moment, fields in zip(scene.moments, data["moments"], strict=True):
+        fields.update(_labels(moment))
+    template = _TEMPLATES.get_template("replay.html")
+    return template.render(scene=scene, data=data, seats=seat_names, viewers=_viewers(scene), say=say)
+
+
+def _viewers(scene: Scene) -> list[int]:
+    """The seats through whose eyes the deal can be seen: those that are reviewed, or else those with a hand."""
+    if scene.curves:
+        return [curve.seat for curve in scene.curves]
+    return [seat for seat, hand in enumerate(scene.hands or []) if hand]
 
 
 def _labels(moment: Moment) -> dict[str, str]:
-    is_play = moment.turn is not None and moment.cards
-    entry = " ".join(filter(None, [moment.who, "" if is_play else moment.deed, words.faces(moment.cards)]))
-    labels = {"entry": entry, "caption": f"{moment.who} {moment.deed}"}
-    if moment.turn is not None:
-        labels["heading"] = say("Trick {number}", number=moment.trick)
-        labels["caption"] = say(
-            "Turn {turn}. {seat}: {deed}", turn=moment.turn, seat=moment.who, deed=moment.deed
-        )
-    return labels | ({"team_points": words.team_points(moment.points)} if moment.points else {})
+    """A moment's words on the page: its `entry` in the list of turns, its `caption` on the table, and more."""
+    cards = words.faces(moment.cards)
+    if moment.turn is None:
+        labels = {
+            "entry": f"{moment.who} {moment.action} {cards}".rstrip(),
+            "caption": f"{moment.who} {moment.action}",
+        }
+    else:
+        labels = {
+            "entry": f"{moment.who} {cards or moment.action}",
+            "caption": say(
+                "Turn {turn}. {seat}: {deed}", turn=moment.turn, seat=moment.who, deed=moment.action
+            ),
+            "trick_heading": say("Trick {number}", number=moment.trick),
+        }
+    if moment.points:
+        labels["team_points"] = words.team_points(moment.points)
+    return labels
 
 
-def _words(scene: Scene) -> dict[str, Any]:
-    """What the script says itself. It fills in `#`."""
-    seats = [words.seat_name(seat) for seat in range(SEATS)]
+def _script_words(scene: Scene, seat_names: list[str]) -> dict[str, Any]:
+    """What the script says itself. It puts a number in the place of `#`."""
     team = TEAM[scene.curves[0].team if scene.curves else 0]
+    has_points = any(moment.points for moment in scene.moments)
     return {
         "jokers": {card: said(name) for card, name in JOKER.items()},
-        "joker_faces": dict(zip(JOKER, (say("joker"), say("JOKER")), strict=True)),
+        "joker_faces": {SMALL_JOKER: say("joker"), BIG_JOKER: say("JOKER")},
         "left": say("{count} left", count="#"),
         "out": say("out of cards"),
         "dealt": say("As dealt"),
-        "no_points": words.team_points((0, 0)) if any(moment.points for moment in scene.moments) else "",
+        "turn": say("turn {turn}", turn="#"),
+        "no_points": words.team_points((0, 0)) if has_points else "",
         "move": say("Move"),
         "played": say("played"),
-        "hide": [say("Only what {seat} saw", seat=seat) for seat in seats],
         "chance": [
             say("{team}'s chance of winning, as {seat} saw it: {chance}", team=team, seat=seat, chance="#")
-            for seat in seats
+            for seat in seat_names
         ],
     }

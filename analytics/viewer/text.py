@@ -1,5 +1,7 @@
 """A deal trick by trick, for a terminal."""
 
+from collections.abc import Iterator
+
 from rich.cells import cell_len
 
 from analytics.viewer import words
@@ -7,47 +9,66 @@ from analytics.viewer.scene import Comment, Moment, Scene
 from simulator.files.safe_text import printable
 from simulator.language import say
 
-_SEAT_WIDTH, _DEED_WIDTH = 5, 22
+_SEAT_WIDTH = 5
+_ACTION_WIDTH = 22
+_COMMENT_INDENT = " " * 14
 
 
 def render(scene: Scene) -> str:
-    lines = [scene.title, *filter(None, [words.listed(scene.setting), scene.summary]), ""]
+    """The heading, the hands, a line for each moment, and the result. Only marked comments are shown."""
+    heading = [part for part in (scene.title, words.listed(scene.setting), scene.summary) if part]
+    lines = [*heading, "", *_hand_lines(scene), *_play_lines(scene), "", *scene.remarks, scene.result]
+    return "\n".join(map(printable, lines))
+
+
+def _hand_lines(scene: Scene) -> Iterator[str]:
     for seat, player in enumerate(scene.players):
-        lines.append(f"{_padded(words.seat_name(seat), _SEAT_WIDTH)}  {player or ''}".rstrip())
+        yield f"{_padded(words.seat_name(seat), _SEAT_WIDTH)}  {player or ''}".rstrip()
         if scene.hands and scene.hands[seat]:
-            lines.append(f"{'':{_SEAT_WIDTH}}  {words.faces(scene.hands[seat])}")
+            yield f"{'':{_SEAT_WIDTH}}  {words.faces(scene.hands[seat])}"
+
+
+def _play_lines(scene: Scene) -> Iterator[str]:
     trick = None
     for index, moment in enumerate(scene.moments):
         if moment.trick not in (None, trick):
             trick = moment.trick
-            lines += ["", say("Trick {number}", number=trick)]
+            yield ""
+            yield say("Trick {number}", number=trick)
         elif index == 0:
-            lines.append("")
-        lines.append(_moment_line(moment, scene.wild))
-        if moment.comment and moment.comment.is_marked:
-            lines += (f"{'':14}{line}" for line in _comment_lines(moment.comment))
-    return "\n".join(map(printable, [*lines, "", *scene.remarks, scene.result]))
-
-
-def _padded(text: str, width: int) -> str:
-    return text + " " * (width - cell_len(text))
+            yield ""
+        yield _moment_line(moment, scene.wild)
+        for comment in moment.comments:
+            if comment.is_marked:
+                yield from (_COMMENT_INDENT + line for line in _comment_lines(comment))
 
 
 def _moment_line(moment: Moment, wild: str | None) -> str:
+    """The turn, the seat, the action and the cards in columns, and then any notes in brackets."""
     cards = words.faces(moment.cards)
     if wild and moment.stands_for:
         cards = cards.replace(words.face(wild), words.face(wild) + "(={})").format(*moment.stands_for)
+    turn = "" if moment.turn is None else moment.turn
+    # A joker is its own reading, which would stand twice.
+    action = words.kind_name("single") if cards == moment.action else moment.action
+    line = f"{turn:>5}  {_padded(moment.who, _SEAT_WIDTH)}  {_padded(action, _ACTION_WIDTH)} {cards}"
+
     notes = list(moment.notes)
     if moment.points and moment.scores:
         notes.append(words.team_points(moment.points))
-    turn = "" if moment.turn is None else moment.turn
-    # A joker is its own reading.
-    deed = words.kind_name("single") if cards == moment.deed else moment.deed
-    line = f"{turn:>5}  {_padded(moment.who, _SEAT_WIDTH)}  {_padded(deed, _DEED_WIDTH)} {cards}"
+    if not notes:
+        return line.rstrip()
     gap = "  " if cards else ""
-    return f"{line}{gap}[{'; '.join(notes)}]" if notes else line.rstrip()
+    return f"{line}{gap}[{'; '.join(notes)}]"
 
 
-def _comment_lines(comment: Comment) -> list[str]:
-    reasons = [line.reasons for line in comment.lines if line.was_played and line.reasons]
-    return [f"→ {comment.verdict}", *(f"  {say('The move played: {reasons}.', reasons=r)}" for r in reasons)]
+def _comment_lines(comment: Comment) -> Iterator[str]:
+    yield f"→ {comment.verdict}"
+    for line in comment.lines:
+        if line.was_played and line.reasons:
+            yield "  " + say("The move played: {reasons}.", reasons=line.reasons)
+
+
+def _padded(text: str, width: int) -> str:
+    """Fill up to a width on the screen, where a Chinese character takes two cells."""
+    return text + " " * (width - cell_len(text))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from analytics.viewer.judgements import PricedMove
 from simulator.cards import Play, names
 from simulator.cards.names import JOKER, SEAT, TEAM
 from simulator.language import Message, said, say, say_count
@@ -11,15 +12,17 @@ from simulator.referee.written import Row, Step, Win
 if TYPE_CHECKING:
     from simulator.rules.judge import Verdict
 
+_SETTLED = 0.05
+"""A deal whose winner is in less doubt than this is all but over."""
 _SYMBOLS = {"S": "♠", "H": "♥", "C": "♣", "D": "♦"}
 _GAMES = {"guandan": Message("Guandan"), "paoyao": Message("Paoyao")}
-_CHOICES = {"snow": Message("choose snow"), "decline": Message("decline snow")}
-_CARDLESS = {
+_JOINT_ACTIONS = {"snow": Message("choose snow"), "decline": Message("decline snow")}
+_MOVES_WITHOUT_CARDS = {
     "pass": Message("passing"),
     "snow": Message("choosing snow"),
     "decline": Message("declining snow"),
 }
-_DEEDS = {"snow": Message("chooses snow"), "decline": Message("declines snow"), "quit": Message("quits")}
+_ACTIONS = {"snow": Message("chooses snow"), "decline": Message("declines snow"), "quit": Message("quits")}
 _TRIBUTES = {
     "none": Message("no tribute"),
     "single": Message("single tribute"),
@@ -52,6 +55,7 @@ def faces(cards: Iterable[str]) -> str:
 
 
 def listed(parts: Iterable[str]) -> str:
+    """The parts with the language's commas between them."""
     some = list(parts)
     return said(names.listed(some)) if some else ""
 
@@ -59,18 +63,40 @@ def listed(parts: Iterable[str]) -> str:
 def move_words(play: Play) -> str:
     """The cards, with their reading where they do not speak for themselves."""
     if not play.cards:
-        return said(_CARDLESS[play.kind])
+        return said(_MOVES_WITHOUT_CARDS[play.kind])
     if len({card[1] for card in play.cards}) == 1 or JOKER.keys() >= set(play.cards):
         return faces(play.cards)
     return say("{reason} ({clause})", reason=faces(play.cards), clause=_reading(play))
 
 
+def chance(share: float) -> str:
+    """A chance as a whole percentage. Only a certainty in every sample is 0% or 100%."""
+    if 0 < share < 0.005:
+        return "<1%"
+    if 0.995 <= share < 1:
+        return ">99%"
+    return f"{share:.0%}"
+
+
+def margin_note(moves: Sequence[PricedMove]) -> str:
+    """Explain how a move can clearly cost something while it wins as often as the advised one, which is first."""
+    advised, *others = moves
+    if not any(move.low > 0 and move.wins_as_often_as(advised) for move in others):
+        return ""
+    if all(move.win_chance < _SETTLED for move in moves):
+        return say("The deal is all but lost either way: the cost is the size of the defeat.")
+    if all(move.win_chance > 1 - _SETTLED for move in moves):
+        return say("The deal is all but won either way: the cost is the size of the win.")
+    return say("Where the chance of winning is no lower, the cost is the size of the win or the defeat.")
+
+
 def _reading(play: Play) -> str:
+    """Such as `pair 8`."""
     return names.reading_name(play.kind, play.rank)
 
 
 def verdicts(found: "Sequence[Verdict]", *, has_rival: bool) -> Iterator[str]:
-    """What `judge` says to people."""
+    """What `judge` says to people. `has_rival` is whether it was given a play to beat."""
     if not found and has_rival:
         yield say("These cards are no combination, so they beat nothing.")
     elif not found:
@@ -105,14 +131,15 @@ def setting(opening: Row) -> Iterator[str]:
         yield said(_TRIBUTES[opening["tribute"]])
 
 
-def deed(step: Step) -> str:
+def action(step: Step) -> str:
     """What the step is, without its seat and its cards."""
     play = step.play
     if step.to is not None and play.kind == "tribute":
         return say("pays {seat}", seat=SEAT[step.to])
     if step.to is not None:
         return say("returns to {seat}", seat=SEAT[step.to])
-    return said((_CHOICES if step.seat is None else _DEEDS).get(play.kind) or _reading(play))
+    actions = _JOINT_ACTIONS if step.seat is None else _ACTIONS
+    return said(actions.get(play.kind) or _reading(play))
 
 
 def team_points(points: Sequence[int]) -> str:
@@ -122,12 +149,7 @@ def team_points(points: Sequence[int]) -> str:
 def notes(step: Step) -> Iterator[str]:
     """What a step brought about."""
     if step.place and step.seat is not None:
-        seat = SEAT[step.seat]
-        yield (
-            say("{seat} is out first", seat=seat),
-            say("{seat} is out second", seat=seat),
-            say("{seat} is out third", seat=seat),
-        )[step.place - 1]
+        yield _going_out(step.seat, step.place)
     if step.reports:
         yield say("reports {count} left", count=step.cards_left)
     if step.taken:
@@ -136,7 +158,16 @@ def notes(step: Step) -> Iterator[str]:
         yield _win(step.win)
 
 
+def _going_out(seat: int, place: int) -> str:
+    if place == 1:
+        return say("{seat} is out first", seat=SEAT[seat])
+    if place == 2:
+        return say("{seat} is out second", seat=SEAT[seat])
+    return say("{seat} is out third", seat=SEAT[seat])
+
+
 def _win(win: Win) -> str:
+    """Who won a deal of Paoyao, and in which way."""
     team = TEAM[win.team]
     return {
         "all_points": say("{team} win with all 200 points", team=team),
@@ -161,7 +192,10 @@ def result(deal: Row) -> Iterator[str]:
     elif deal["quitter"] is not None:
         yield say("{seat} quits and loses 10. The deal is void for the others.", seat=SEAT[deal["quitter"]])
     else:
+        how = [_win(Win(winner, deal["win_by"]))]
         won, lost = deal[f"points_{winner}"], deal[f"points_{1 - winner}"]
-        points = None if None in (won, lost) else say("{won} points to {lost}", won=won, lost=lost)
-        how = listed(filter(None, [_win(Win(winner, deal["win_by"])), points, _SNOWS.get(deal["snow"])]))
-        yield say("{how}. Each winner scores {score}.", how=how, score=deal["score"])
+        if None not in (won, lost):
+            how.append(say("{won} points to {lost}", won=won, lost=lost))
+        if deal["snow"] in _SNOWS:
+            how.append(_SNOWS[deal["snow"]])
+        yield say("{how}. Each winner scores {score}.", how=listed(how), score=deal["score"])

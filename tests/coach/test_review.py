@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -7,6 +8,9 @@ import analytics
 import simulator
 from analytics.cli import run
 from analytics.coach.players import PlayerTotals, SeatResult
+from simulator.language import speaking
+from simulator.positions.refereed import decisions
+from simulator.positions.written import last_deal
 
 BOTS = ["expert", "heuristic", "greedy", "random"]
 
@@ -35,6 +39,71 @@ def test_players_come_in_their_true_order_and_the_score_is_split(mixed):
         .df()
     )
     assert len(mistakes.merge(plays)) == len(mistakes.query("stage == 'play'")) > 0
+
+
+def marked_turns(found):
+    """The turn and the verdict of each mistake on the review's page."""
+    moments = found.replay.scene.moments
+    return {moment.turn: c.verdict for moment in moments for c in moment.comments if c.is_marked}
+
+
+def assert_the_page_agrees_with_the_list(found):
+    mistakes = found["mistakes"]
+    listed = mistakes[mistakes["deal_id"] == mistakes["deal_id"][0]]
+    page = marked_turns(found)
+    assert len(page) == len(listed) > 0
+    for mistake in listed.query("stage == 'play'").itertuples():
+        assert f"costs {mistake.loss:.2f} " in page[mistake.turn]
+
+
+@pytest.fixture(scope="module")
+def evening(tmp_path_factory):
+    """One player's review of five deals."""
+    folder = tmp_path_factory.mktemp("evening")
+    simulator.import_records(Path(__file__).with_name("five-deals.paipu"), folder)
+    return review(folder, player="司马相如", top=50)
+
+
+def test_an_evening_gets_the_full_review_and_its_page_list_and_total_agree(evening):
+    assert "quick review" not in evening._repr_html_()
+    assert_the_page_agrees_with_the_list(evening)
+    loss = evening["players"].set_index("measure").loc["loss_per_deal"]
+    [totals] = evening["totals"].itertuples()
+    assert (totals.deals, totals.loss) == (5, pytest.approx(5 * loss["estimate"]))
+    assert totals.listed_loss == pytest.approx(evening["mistakes"]["loss"].sum()) and totals.other_loss >= 0
+    assert evening["mistakes"]["reasons"].all()
+
+
+def test_a_better_move_is_not_called_stronger_in_chinese(evening):
+    with speaking("zh"):
+        assert "更好的打法" in evening._repr_html_() and "更强" not in evening._repr_html_()
+
+
+def test_only_a_move_without_an_alternative_is_called_the_only_one(mixed, tmp_path):
+    analytics.export(mixed, tmp_path / "deal.paipu", deal=0)
+    moments = review(mixed, deal=0, samples=4).replay.scene.moments
+    called_only, forced = [], []
+    for decision in decisions(last_deal(tmp_path / "deal.paipu")):
+        called_only.append(moments[decision.index].comments[0].verdict == "The only move.")
+        forced.append(len(decision.view.moves) == 1)
+    assert called_only == forced and any(forced)
+
+
+def test_a_quick_reviews_list_has_the_mistakes_of_its_page(mixed):
+    assert_the_page_agrees_with_the_list(review(mixed, deal=3, quick=True, top=40))
+
+
+def test_a_total_below_the_list_is_explained(mixed):
+    """The quick total is against the model's own move, which the full prices may overrule."""
+    found = review(mixed, deal=1, player="expert", quick=True)
+    [totals] = found["totals"].itertuples()
+    assert totals.loss == 0 < totals.listed_loss
+    assert "For expert, the total is below the listed mistakes." in found._repr_html_()
+
+
+def test_mistakes_beyond_the_list_are_counted(mixed):
+    found = review(mixed, deal=3, player="random", top=1)
+    assert f"{len(marked_turns(found)) - 1} smaller mistakes were found too" in found._repr_html_()
 
 
 def test_the_threads_change_nothing(mixed):

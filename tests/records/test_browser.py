@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from itertools import pairwise
 
 import nbformat
 import pytest
@@ -75,7 +76,7 @@ def test_stepping_through_tribute_and_wilds(page, guandan):
     expect(page.locator("#result")).to_be_visible()
     expect(page.locator("#east .hand .card")).to_have_count(0)
     press(page, "Home", "ArrowLeft")
-    expect(page.locator("#position")).to_have_text(re.compile("^0 /"))
+    expect(page.locator("#slider")).to_have_value("0")
 
 
 def test_the_slider_and_the_keys_move_one_step_together(page, guandan):
@@ -83,7 +84,7 @@ def test_the_slider_and_the_keys_move_one_step_together(page, guandan):
     page.locator("#slider").fill("9")
     page.locator("#slider").press("ArrowRight")
     page.get_by_label("Forward").click()
-    expect(page.locator("#position")).to_have_text(re.compile("^11 /"))
+    expect(page.locator("#slider")).to_have_value("11")
 
 
 def test_paoyao_points_and_snow(page, imported):
@@ -114,7 +115,7 @@ def test_a_choice_of_snow_leaves_the_play_to_beat_lying(page, tmp_path):
 
 def test_a_review_jumps_between_mistakes_and_hides_hands(page):
     page.set_content(reviewed_sample([0, 1]).html())
-    marks, listed = page.locator("#curve .mark"), page.locator("#log .marked")
+    marks, listed = page.locator("#chart .mark"), page.locator("#log .marked")
     assert marks.count() == listed.count() == 4
     for at in range(4):
         page.get_by_role("button", name="Next mistake").click()
@@ -127,14 +128,52 @@ def test_a_review_jumps_between_mistakes_and_hides_hands(page):
     expect(page.locator("#log [aria-current]")).to_contain_text("South")
     expect(page.locator("#chance")).to_contain_text("South-North's chance of winning, as South saw it")
     expect(page.locator("#south .better").first).to_be_visible()
-    page.get_by_label("Only what South saw").check()
+    page.locator("#viewer").select_option(label="Only what the mover saw")
     assert page.locator(".hand .card").count() == page.locator("#south .hand .card").count() > 0
     press(page, "ArrowRight")
     assert page.locator(".hand .card").count() == page.locator("#east .hand .card").count() > 0
 
 
+def test_the_page_counts_turns_as_the_command_does(page, guandan):
+    """The deal opens with four moves of tribute, which are no turns."""
+    page.set_content(guandan.html())
+    page.locator("#slider").fill("11")
+    expect(page.locator("#position")).to_have_text("turn 6")
+    expect(page.locator("#caption")).to_contain_text("Turn 6.")
+    expect(page.locator("#log [aria-current] .turn")).to_have_text("6")
+
+
+def test_one_seats_view_stays_with_that_seat(page, guandan):
+    page.set_content(guandan.html())
+    page.locator("#viewer").select_option(label="Only what West saw")
+    for _ in range(8):
+        press(page, "ArrowRight")
+        assert page.locator(".hand .card").count() == page.locator("#west .hand .card").count() > 0
+        is_wests_move = page.locator("#west.mover").count()
+        assert page.locator("#advice h2").count() == is_wests_move
+
+
+def test_a_phone_shows_whole_names(page, imported):
+    page.set_viewport_size({"width": 360, "height": 740})
+    _, folder = imported(sample("guandan-evening.paipu").replace("Ana", "欧阳娜娜"))
+    page.set_content(analytics.show(folder, 10001).html())
+    cut = "names => names.filter((name) => name.scrollWidth > name.clientWidth).length"
+    assert page.locator(".seat h2 > span").evaluate_all(cut) == 0
+
+
+def test_the_dots_of_different_players_never_overlap(page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.set_content(reviewed_sample([0, 1, 2, 3]).html())
+    lanes = [
+        [dot.bounding_box() for dot in lane.locator(".mark").all()] for lane in page.locator(".lane").all()
+    ]
+    assert [len(lane) for lane in lanes] == [2, 2, 2, 2]
+    for upper, lower in pairwise(lanes):
+        assert max(dot["y"] + dot["height"] for dot in upper) <= min(dot["y"] for dot in lower)
+
+
 @pytest.mark.parametrize("language", ["en", "zh"])
-@pytest.mark.parametrize(("width", "height"), [(390, 720), (700, 520), (1280, 720)])
+@pytest.mark.parametrize(("width", "height"), [(390, 720), (700, 560), (1280, 720)])
 def test_the_table_and_the_verdict_are_in_view_together(page, language, width, height):
     page.set_viewport_size({"width": width, "height": height})
     with speaking(language):
@@ -207,5 +246,5 @@ def test_two_replays_inline_in_a_notebook_step_apart(page, guandan):
     page.set_content(guandan._repr_html_() * 2)
     first, second = (page.locator("iframe").nth(at).content_frame for at in (0, 1))
     first.get_by_label("Forward").click()
-    expect(first.locator("#position")).to_have_text(re.compile("^1 /"))
-    expect(second.locator("#position")).to_have_text(re.compile("^0 /"))
+    expect(first.locator("#slider")).to_have_value("1")
+    expect(second.locator("#slider")).to_have_value("0")

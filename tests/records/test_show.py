@@ -8,13 +8,23 @@ import analytics
 import simulator
 from simulator import InputError
 from simulator.language import speaking
-from tests.records.helpers import query, sample
+from tests.records.helpers import SAMPLES, query, sample
 from tests.records.reviews import reviewed_sample
 
 
-def test_a_deal_is_printed_trick_by_trick(imported, paipu):
-    _, folder = imported(sample("guandan-evening.paipu"))
-    status, out, _ = paipu("show", folder, "--deal", 10001)
+@pytest.fixture(scope="module")
+def samples(tmp_path_factory):
+    """The folders of the sample records, imported, by the records' names."""
+    folders = {
+        name: tmp_path_factory.mktemp("sample") for name in ("guandan-evening.paipu", "paoyao-deals.paipu")
+    }
+    for name, folder in folders.items():
+        simulator.import_records(SAMPLES / name, folder)
+    return folders
+
+
+def test_a_deal_is_printed_trick_by_trick(samples, paipu):
+    status, out, _ = paipu("show", samples["guandan-evening.paipu"], "--deal", 10001)
     text = re.sub(" +", " ", out)
     assert status == 0
     for words in (
@@ -28,9 +38,8 @@ def test_a_deal_is_printed_trick_by_trick(imported, paipu):
         assert words in text
 
 
-def test_paoyao_shows_points_snow_and_a_quit(imported):
-    _, folder = imported(sample("paoyao-deals.paipu"))
-    snow, quit = (str(analytics.show(folder, deal)) for deal in (1, 2))
+def test_paoyao_shows_points_snow_and_a_quit(samples):
+    snow, quit = (str(analytics.show(samples["paoyao-deals.paipu"], deal)) for deal in (1, 2))
     assert re.search(
         r"East takes 40 points; East-West win on points; South-North have 10 .* 155\]\n.*choose snow", snow
     )
@@ -62,27 +71,34 @@ def test_the_replay_needs_nothing_but_itself(runs, paipu, tmp_path):
     assert [(len(turns),)] == query(runs["guandan"], "select turns from deals where deal_id = 1")
 
 
+def comments_of(shown):
+    return [comment for moment in shown.scene.moments for comment in moment.comments]
+
+
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_the_advice_is_what_heuristic_does(tmp_path, game):
     simulator.simulate(game, matches=1, bots="heuristic", out=tmp_path, workers=1)
-    with analytics.open(tmp_path) as run:
-        moments = [
-            moment for deal in (0, 1) for moment in analytics.show(run, deal, advice=True).scene.moments
-        ]
-    assert all(moment.advice[0].was_played for moment in moments if moment.seat is not None)
-    reasons = {name for moment in moments for name, _ in moment.advice[0].reasons}
-    assert reasons
-    assert reasons <= set(json.loads((tmp_path / "manifest.json").read_text())["bots"][0]["weights"])
+    shown = analytics.show(tmp_path, 1, advice=True)
+    comments = comments_of(shown)
+    assert all(moment.comments for moment in shown.scene.moments)
+    assert {comment.verdict for comment in comments if comment.seat is not None} == {
+        "heuristic agrees.",
+        "The only move.",
+    }
+    assert all(comment.lines[0].was_played for comment in comments if comment.lines)
+    assert any(line.reasons for comment in comments for line in comment.lines)
+    assert "would have played otherwise at 0 of" in str(shown)
 
 
 @pytest.mark.parametrize(("name", "deal"), [("guandan-evening.paipu", 10001), ("paoyao-deals.paipu", 1)])
-def test_advice_on_other_players_moves(imported, name, deal):
-    shown = analytics.show(imported(sample(name))[1], deal, advice=True)
-    turns = [moment for moment in shown.scene.moments if moment.turn is not None]
-    assert all(sum(option.was_played for option in moment.advice) == 1 for moment in turns)
-    differing = [moment for moment in shown.scene.moments if moment.comment and moment.comment.is_marked]
+def test_advice_on_other_players_moves(samples, name, deal):
+    shown = analytics.show(samples[name], deal, advice=True)
+    choices = [comment for comment in comments_of(shown) if comment.verdict != "The only move."]
+    assert all(sum(line.was_played for line in comment.lines) == 1 for comment in choices)
+    differing = [comment for comment in choices if comment.is_marked]
     assert str(shown).count("heuristic prefers") == len(differing) > 0
-    assert all(share > 0 for moment in differing for _, share in moment.advice[0].reasons)
+    assert all(comment.lines[1].was_played and float(*comment.lines[1].figures) > 0 for comment in differing)
+    assert str(shown).count("The move played: ") > 0.8 * len(differing)
     assert "_" not in str(shown)
 
 
@@ -92,7 +108,7 @@ def test_a_deal_with_one_hand_that_stops_early(imported):
     shown = analytics.show(folder, 10000, advice=True)
     assert "West   Ana\n       big joker big joker small joker small joker ♠2 ♥2 ♠K" in str(shown)
     assert str(shown).endswith("The record stops here, before the deal is over.")
-    assert {moment.seat for moment in shown.scene.moments if moment.advice} == {3}
+    assert {moment.seat for moment in shown.scene.moments if moment.comments} == {3}
 
 
 @pytest.mark.parametrize("scorer", ["holder", "finishers"])
@@ -107,9 +123,9 @@ def test_points_left_in_hand_make_one_total(tmp_path, scorer):
     assert any("left in hand" in note for last in lasts for note in last.notes)
 
 
-def test_in_chinese_the_columns_line_up(imported):
+def test_in_chinese_the_columns_line_up(samples):
     with speaking("zh"):
-        shown = analytics.show(imported(sample("guandan-evening.paipu"))[1], 10001, advice=True)
+        shown = analytics.show(samples["guandan-evening.paipu"], 10001, advice=True)
     text = str(shown)
     assert "级牌 5（打东西方的级），双贡，♥5 是逢人配" in text
     assert set(re.findall("[A-Za-z]{2,}", text)) == {"heuristic", "Li", "Wei", "Ana"}
@@ -125,6 +141,29 @@ def test_a_review_marks_its_mistakes_on_one_teams_curve():
     assert str(shown).count("A mistake that costs 0.42 levels (0.20 to 0.64). Better was") == 4
     assert "The move played: breaks a bomb, leaves two low singles." in str(shown)
     assert [curve.team for curve in reviewed_sample([1]).scene.curves] == [1]
+
+
+@pytest.mark.parametrize(
+    ("chance", "chance_lost", "note"),
+    [
+        (0, 0, "The deal is all but lost either way: the cost is the size of the defeat."),
+        (0.5, 0, "Where the chance of winning is no lower, the cost is the size of the win or the defeat."),
+        (0.5, 0.1, ""),
+    ],
+)
+def test_a_cost_without_a_lower_chance_is_explained(chance, chance_lost, note):
+    comments = comments_of(reviewed_sample([0], chance, chance_lost))
+    assert {comment.note for comment in comments if comment.is_marked} == {note}
+
+
+def test_a_file_that_is_no_replay_is_kept_and_named_in_chinese(samples, paipu, tmp_path):
+    mine = tmp_path / "我的.html"
+    mine.write_text("my own page")
+    status, _, notes = paipu(
+        "show", samples["paoyao-deals.paipu"], "--deal", 1, "--html", mine, "--lang", "zh"
+    )
+    assert (status, mine.read_text()) == (2, "my own page")
+    assert "回放" in notes and "a replay" not in notes
 
 
 def test_judge_command(paipu):
