@@ -8,6 +8,8 @@ from .dataset import Dataset as Dataset
 from .dataset import open as open
 from .exact.tables import odds as odds
 from .presentation.drawing import plot as plot
+from .presentation.result import Result as Result
+from .presentation.result import Study as Study
 from .records.exporter import export as export
 from .records.verifier import verify as verify
 from .reports.page import report as report
@@ -17,7 +19,6 @@ from .stats.questions import compare as compare
 from .stats.questions import estimate as estimate
 from .studies.api import study as study
 from .studies.replays import replay as replay
-from .studies.result import Study as Study
 from .studies.side_by_side import side_by_side as side_by_side
 from .studies.what_if import what_if as what_if
 from .tools.benchmark import bench as bench

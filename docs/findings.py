@@ -15,7 +15,7 @@ import simulator
 from analytics.presentation import figures, labels
 from analytics.presentation.figures import NUMBER, POINTS, SHARE, SIGNED, WHOLE, Unit
 from analytics.studies import lore, luck
-from analytics.studies.inquiry import inquiry_into
+from analytics.studies.context import study_context
 from simulator.language import speaking
 
 HERE = Path(__file__).parent
@@ -142,8 +142,8 @@ def measure(bot: str, game: str, deals: int, workers: int | None) -> Iterator[tu
         for part, findings in FINDINGS.items():
             findings = [finding for finding in findings if finding.game == game]
             if part == "luck":
-                with inquiry_into(run, deals, workers=workers) as inquiry:
-                    tables = luck.predicted(inquiry)
+                with study_context(run, deals, workers=workers) as context:
+                    tables = luck.predicted(context)
             elif findings:
                 tables = analytics.study(part, run, sample=samples[part], workers=workers)
             for finding in findings:

@@ -65,9 +65,7 @@ def arena(
         time_limit=time_limit,
     )
     if form is Format.table:
-        from analytics.presentation.contests import arena_answer
-
-        print_answer(arena_answer(game, tables, everything), has_more=not everything)
+        print_answer(tables.answer(everything), has_more=not everything)
     else:
         print_tables(tables, form)
     if len(tables.get("faults", ())):
@@ -137,9 +135,7 @@ def tune(
         **chosen,
     )
     if form is Format.table:
-        from analytics.presentation.contests import tuning_answer
-
-        print_answer(tuning_answer(game, tables, everything))
+        print_answer(tables.answer(everything))
     else:
         print_tables({name: tables[name] for name in ("result", "verdict")}, form)
     note(say("The tuned values are in {file}, with the log of the search beside it.", file=out))

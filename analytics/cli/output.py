@@ -16,13 +16,12 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 from typer import Option
 
 from analytics.cli.arguments import Format
+from analytics.presentation.passages import Passage, TextColumn, TextTable, aligned_lines
 from simulator.files.safe_text import csv_cell, printable
 from simulator.language import language, said, say
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from analytics.presentation.answers import Passage
 
 Rows = Iterable[Sequence[Any]]
 
@@ -52,7 +51,7 @@ def note(text: str) -> None:
     print(printable(" ".join(said(text).splitlines())), file=sys.stderr)
 
 
-def print_answer(passages: "Iterable[Passage]", *, has_more: bool = False) -> None:
+def print_answer(passages: Iterable[Passage], *, has_more: bool = False) -> None:
     """For people. `has_more` ends with the hint that `--all` prints the rest."""
     # Chinese has no spaces to break at, so the terminal breaks it.
     width = sys.maxsize if language() == "zh" else min(shutil.get_terminal_size((100, 24)).columns, 100) - 1
@@ -66,10 +65,7 @@ def print_answer(passages: "Iterable[Passage]", *, has_more: bool = False) -> No
         if table:
             if sentences:
                 print()
-            lines = zip(*([column.heading, *column.cells] for column in table), strict=True)
-            _print_lines(
-                [list(map(printable, line)) for line in lines], [column.is_number for column in table]
-            )
+            _print_table(table)
     if has_more:
         print(f"\n{say('Add --all to see every table.')}")
 
@@ -154,8 +150,12 @@ def _write_json(columns: Sequence[str], rows: Rows) -> None:
 def _print_aligned(columns: Sequence[str], rows: Rows) -> None:
     rows = iter(rows)
     values = [[_plain(value) for value in row] for row in islice(rows, MOST_TABLE_ROWS)]
-    cells = [[printable(column) for column in columns], *([_cell(value) for value in row] for row in values)]
-    _print_lines(cells, [any(type(row[i]) in (int, float) for row in values) for i in range(len(columns))])
+    table = []
+    for place, heading in enumerate(columns):
+        own = [row[place] for row in values]
+        is_number = any(type(value) in (int, float) for value in own)
+        table.append(TextColumn(heading, [_cell(value) for value in own], is_number))
+    _print_table(table)
     if next(rows, None) is not None:
         note(
             say(
@@ -165,19 +165,12 @@ def _print_aligned(columns: Sequence[str], rows: Rows) -> None:
         )
 
 
-def _print_lines(cells: list[list[str]], numeric: Sequence[bool]) -> None:
-    """Columns as wide as their values: a number is never cut or folded to fit the terminal."""
-    from rich.cells import cell_len
-
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    # Chinese consoles draw a box-drawing line twice as wide.
-    cells.insert(1, [("-" if language() == "zh" else "─") * width for width in widths])
-    for line in cells:
-        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
-        padded = (
-            gap + cell if right else cell + gap for cell, gap, right in zip(line, gaps, numeric, strict=True)
-        )
-        print("  ".join(padded).rstrip())
+def _print_table(table: TextTable) -> None:
+    safe = [
+        TextColumn(printable(one.heading), list(map(printable, one.cells)), one.is_number) for one in table
+    ]
+    for line in aligned_lines(safe):
+        print(line)
 
 
 def _cell(value: Any) -> str:

@@ -75,7 +75,7 @@ def odds(
 ) -> None:
     """Print the exact odds of a hand, by counting."""
     import analytics
-    from analytics.presentation.answers import odds_answer
+    from analytics.presentation.odds import odds_answer
 
     tables = analytics.odds(game, level)
     if form is Format.table:
@@ -103,7 +103,6 @@ def study(
     """Print a study's answers, each with its 95% interval."""
     from analytics.cli.queries import TABLES_ENDINGS, checked_ending, save_tables
     from analytics.studies import api
-    from analytics.studies.result import study_answer
 
     if out is not None:
         checked_ending(out, TABLES_ENDINGS)
@@ -113,7 +112,7 @@ def study(
     if out is not None:
         save_tables(found, out)
     elif form is Format.table:
-        print_answer(study_answer(found, everything), has_more=not everything)
+        print_answer(found.answer(everything), has_more=not everything)
     else:
         print_tables(found, form)
     for text in found.notes:
@@ -140,7 +139,6 @@ def compare(
     """Put two datasets side by side, paired where they share their cards."""
     import analytics
     from analytics.cli.queries import TABLES_ENDINGS, checked_ending, save_tables
-    from analytics.presentation.answers import comparison_answer
 
     if out is not None:
         checked_ending(out, TABLES_ENDINGS)
@@ -148,10 +146,10 @@ def compare(
     if out is not None:
         save_tables(tables, out)
     elif form is Format.table:
-        print_answer(comparison_answer(tables, everything))
+        print_answer(tables.answer(everything))
     else:
         print_tables({name: table for name, table in tables.items() if name != "notes"}, form)
-    for text in tables["notes"]["note"]:
+    for text in tables.notes:
         note(text)
 
 

@@ -12,6 +12,8 @@ import pandas as pd
 from analytics.contests.duel import Duel, duplicate_job
 from analytics.contests.pairs import PairSums
 from analytics.contests.ratings import ratings
+from analytics.presentation.contests import arena_answer
+from analytics.presentation.result import Result
 from simulator.bots.kinds import BotLike, bot_named, told_apart
 from simulator.dataset.folder import Folder, Location
 from simulator.errors import ClientError, InputError, whole_number
@@ -47,7 +49,7 @@ def arena(
     listen: str = DEFAULT_LISTEN,
     time_limit: float = DEFAULT_TIME_LIMIT,
     progress: bool = True,
-) -> dict[str, pd.DataFrame]:
+) -> Result:
     """Play every two of the bots against each other: each deal twice, with the teams swapped.
 
     Returns the tables `result`, `behaviour` and `verdict`; `ratings` and `cross_table` with three or more bots;
@@ -111,7 +113,7 @@ def arena(
         tables = {"ratings": rated, **tables, "cross_table": _cross_table(names, duels)}
     if any(bot.kind.is_remote for bot in players):
         tables["faults"] = pd.DataFrame(faults, columns=["client", "fault", "deal_id", "seat"])
-    return tables
+    return Result("arena", known.name, tables, (), answer=arena_answer)
 
 
 def _folders(out: Location | None, pairings: list[tuple[int, int]]) -> list[Folder | None]:

@@ -14,6 +14,8 @@ from analytics.contests.duel import Duel, duplicate_job
 from analytics.contests.search import POPULATION, Evolution, ParameterSearch, Search
 from analytics.contests.tuned_file import TunedFile
 from analytics.contests.tuning_log import TuningLog
+from analytics.presentation.contests import tuning_answer
+from analytics.presentation.result import Result
 from analytics.stats.intervals import mean_interval
 from simulator.bots.kinds import Bot, BotLike, bot_named, heuristic_bot, listed
 from simulator.bots.parameters import parameter_values, parameters_of
@@ -24,7 +26,8 @@ from simulator.runs.job import Job
 from simulator.runs.outcomes import TEAM_COUNTS
 from simulator.runs.placement import Placement, SchedulerLike
 from simulator.runs.progress import Progress
-from simulator.runs.tasks import Result, Task
+from simulator.runs.tasks import Result as TaskResult
+from simulator.runs.tasks import Task
 from simulator.runs.workers import Workers
 from simulator.schema.options import RulesLike, plain_name
 
@@ -39,7 +42,7 @@ _TUNING_DEALS = 1 << 62
 _CONCLUSIONS = {
     "better": "The tuned weights are better than the starting ones.",
     "worse": "Nothing was gained: the tuned weights are worse than the starting ones.",
-    "undecided": "Nothing was gained that this many deals can show.",
+    "undecided": "Nothing was gained in score that this many deals can show.",
 }
 _CONCLUSIONS_ON_PARAMETERS = _CONCLUSIONS | {
     "better": "The tuned parameters are better than the starting ones.",
@@ -62,7 +65,7 @@ def tune(
     workers: int | None = None,
     scheduler: SchedulerLike = None,
     progress: bool = True,
-) -> dict[str, pd.DataFrame]:
+) -> Result:
     """Search for weights with a higher mean score, and write them to `out`. The same call resumes.
 
     Returns the tables `generations` (also logged beside `out`), `weights`, and the `result` and `verdict`
@@ -116,12 +119,13 @@ def tune(
         duel.play(min(max(budget // 40, 200), 100_000), crew, None, progress)
 
     verdict, conclusions = duel.verdict(), _CONCLUSIONS if first.weights else _CONCLUSIONS_ON_PARAMETERS
-    return {
+    tables = {
         "generations": pd.DataFrame(history.rows),
         "weights": pd.DataFrame({"feature": list(best), "start": values.values(), "tuned": best.values()}),
         "result": pd.DataFrame(duel.results()),
         "verdict": pd.DataFrame([verdict | {"conclusion": conclusions[verdict["decision"]]}]),
     }
+    return Result("tuning", known.name, tables, (), answer=tuning_answer)
 
 
 def _starting_bot(game: Game, start: BotLike) -> Bot:
@@ -185,7 +189,7 @@ class _Trial:
                 tasks.append(Task(job, start, start + size, wants_outcomes=True, label=label))
         scores = np.zeros((len(candidates), size * len(self._pool)))
 
-        def receive(result: Result) -> None:
+        def receive(result: TaskResult) -> None:
             if result.outcomes is not None:
                 units = slice(result.start - first_unit, result.stop - first_unit)
                 scores[result.label, units] = result.outcomes[:, 0, TEAM_COUNTS.index("score")]

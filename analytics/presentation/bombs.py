@@ -7,21 +7,28 @@ from analytics.presentation.charts import Chart
 from analytics.presentation.figures import chance
 from analytics.presentation.labels import label
 from analytics.presentation.section import Section, Sentences, number, percent, row, score
+from analytics.presentation.setting import Setting
 from simulator.cards.names import either
 from simulator.language import Message, say
 
 
-def _dealt(table: DataFrame) -> Sentences:
+def _dealt(table: DataFrame, setting: Setting) -> Sentences:
     hand, team, everyone = (number(table, per=p, measure="natural_bombs") for p in ("hand", "team", "table"))
     yield say("A hand is dealt {hand} natural bombs on average.", hand=hand)
     yield say("A team gets {team}, and the whole table {everyone}.", team=team, everyone=everyone)
-    yield say(
-        "With wilds, straight flushes and the four jokers, a hand can play {most} bombs on average.",
-        most=number(table, per="hand", measure="max_bombs"),
-    )
+    most = number(table, per="hand", measure="max_bombs")
+    if setting.rules.get("wilds"):
+        yield say(
+            "With wilds, straight flushes and the four jokers, a hand can play {most} bombs on average.",
+            most=most,
+        )
+    else:
+        yield say(
+            "With straight flushes and the four jokers, a hand can play {most} bombs on average.", most=most
+        )
 
 
-def _number_dealt(table: DataFrame) -> Sentences:
+def _number_dealt(table: DataFrame, setting: Setting) -> Sentences:
     hands = table[table["per"] == "hand"]
     usual = hands["natural_bombs"].iloc[hands["estimate"].argmax()]
     share = percent(hands, natural_bombs=usual)
@@ -32,7 +39,7 @@ def _number_dealt(table: DataFrame) -> Sentences:
         yield say("There is none in {share} of hands.", share=percent(hands, natural_bombs=0))
 
 
-def _ladder(table: DataFrame) -> Sentences:
+def _ladder(table: DataFrame, setting: Setting) -> Sentences:
     lowest = table["rung"].iloc[0]
     share = percent(table, rung=lowest)
     if "exact" in table:
@@ -62,7 +69,7 @@ def rarity(ladder: DataFrame, column: str) -> Sentences:
         )
 
 
-def _wilds(table: DataFrame) -> Sentences:
+def _wilds(table: DataFrame, setting: Setting) -> Sentences:
     yield say(
         "Wilds add {bombs} bombs of one rank to the average hand.",
         bombs=number(table, wilds="all", measure="bombs_added"),
@@ -75,7 +82,7 @@ def _wilds(table: DataFrame) -> Sentences:
     yield say("A hand with no wild can play {none} bombs, and one with both {both}.", none=none, both=both)
 
 
-def _by_level(table: DataFrame) -> Sentences:
+def _by_level(table: DataFrame, setting: Setting) -> Sentences:
     flushes = table[table["measure"] == "straight_flush"]
     levels = [label("level", level) for level in flushes["level"]]
     if len(levels) == 1:
@@ -111,7 +118,7 @@ def _by_level(table: DataFrame) -> Sentences:
         )
 
 
-def _played(table: DataFrame) -> Sentences:
+def _played(table: DataFrame, setting: Setting) -> Sentences:
     dealt, played = (number(table, measure=measure) for measure in ("natural_bombs", "bombs_played"))
     yield say(
         "A player is dealt {dealt} natural bombs, and plays {played} bombs of any kind.",
@@ -121,7 +128,7 @@ def _played(table: DataFrame) -> Sentences:
     yield say("The hand as dealt allowed {most}.", most=number(table, measure="max_bombs"))
 
 
-def _fates(table: DataFrame) -> Sentences:
+def _fates(table: DataFrame, setting: Setting) -> Sentences:
     played, broken, died = (
         percent(table, size="all", fate=f) for f in ("played", "broken up", "died in hand")
     )
@@ -133,7 +140,7 @@ def _fates(table: DataFrame) -> Sentences:
     )
 
 
-def _timing(table: DataFrame) -> Sentences:
+def _timing(table: DataFrame, setting: Setting) -> Sentences:
     first, last = (percent(table, fifth_of_deal=fifth) for fifth in (1, 5))
     yield say(
         "The first fifth of a deal's turns sees {first} of the bombs played, and the last fifth {last}.",
@@ -142,16 +149,18 @@ def _timing(table: DataFrame) -> Sentences:
     )
 
 
-def _overbombed(table: DataFrame) -> Sentences:
+def _overbombed(table: DataFrame, setting: Setting) -> Sentences:
     yield say("Of the bombs played, {share} are beaten in the same trick.", share=percent(table, rung="all"))
     lowest = row(table.iloc[1:])["rung"]
     yield say("For a {rung} it is {share}.", rung=label("rung", lowest), share=percent(table, rung=lowest))
 
 
-def _advantage(table: DataFrame) -> Sentences:
+def _advantage(table: DataFrame, setting: Setting) -> Sentences:
     won = percent(table, extra_bombs="all", measure="won")
     yield say("The team that is dealt more bombs wins {won} of deals.", won=won)
-    yield say("It averages {score} a deal.", score=score(table, extra_bombs="all", measure="score"))
+    yield say(
+        "It averages {score} a deal.", score=score(table, setting.game, extra_bombs="all", measure="score")
+    )
     one, three = (percent(table, extra_bombs=extra, measure="won") for extra in "13")
     yield say("One bomb more wins {one} of deals, and three more {three}.", one=one, three=three)
 
@@ -171,8 +180,7 @@ SECTIONS = {
         ),
         terms=(
             Message("This is a prediction, not an effect: hands with more bombs differ in other ways too."),
-            Message("Guandan's teams are compared by playable bombs, and Paoyao's by natural bombs."),
-            terms.PLAYABLE_BOMBS,
+            terms.bombs_compared,
             terms.NATURAL_BOMB,
         ),
     ),
@@ -215,7 +223,7 @@ SECTIONS = {
             only={"measure": ("max_bombs", "bombs_added")},
             percent=False,
         ),
-        terms=(terms.WILD, terms.PLAYABLE_BOMBS),
+        terms=(terms.WILD, terms.playable_bombs),
     ),
     "by_level": Section(
         Message("Does the level matter?"),

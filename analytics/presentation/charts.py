@@ -9,11 +9,14 @@ import pandas as pd
 
 @dataclass(frozen=True)
 class Chart:
+    """Which rows and columns of a table to draw, and on what scales."""
+
     title: str
     key: str
     """The column whose values run down the side, or along the bottom of a `curve`."""
     value_label: str
     series: str | None = None
+    """The column whose values get a colour each."""
     only: Mapping[str, Any] = field(default_factory=dict)
     """The rows to draw: for each column a value, or a tuple of them in order."""
     key_prefix: str | None = None
@@ -30,8 +33,10 @@ class Chart:
     """Where to draw the line of no effect."""
 
     def chosen(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows that `only` picks, with the keys in its order."""
         for column, wanted in self.only.items():
             table = table[table[column].isin(wanted if isinstance(wanted, tuple) else [wanted])]
-        if isinstance(order := self.only.get(self.key), tuple):
-            table = table.iloc[table[self.key].map(order.index).to_numpy().argsort(kind="stable")]
+        order = self.only.get(self.key)
+        if isinstance(order, tuple):
+            table = table.sort_values(self.key, key=lambda keys: keys.map(order.index), kind="stable")
         return table

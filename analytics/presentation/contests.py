@@ -1,17 +1,16 @@
-"""The arena's answer for people, and that of the match which ends tuning or training."""
+"""The arena's answer in words, and that of the match which ends tuning or training."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import pandas as pd
 
 from analytics.presentation import figures
-from analytics.presentation.answers import Passage
 from analytics.presentation.figures import NUMBER, SHARE, SIGNED, Row, Unit
-from analytics.presentation.tables import Column, Sheet
-from simulator.games import GUANDAN, game_named
+from analytics.presentation.passages import Passage, TextColumn, TextTable, paragraph
+from analytics.presentation.result import Result
+from analytics.presentation.tables import text_table
+from simulator.games import game_named
 from simulator.language import Message, said, say, say_count
-
-Tables = Mapping[str, pd.DataFrame]
 
 _MEASURES = {
     "win_rate": Message("share of deals won"),
@@ -32,83 +31,116 @@ _FAULTS = {
     "nonsense": Message("It sent what the protocol does not allow."),
 }
 _MOST_VALUES_SHOWN = 12
+_THOUSANDTHS = Unit(is_signed=True, decimals=3)
 
 
-def arena_answer(game: str, tables: Tables, everything: bool) -> list[Passage]:
-    result = tables["result"]
-    if "ratings" in tables:
-        ratings = tables["ratings"].to_dict("records")
-        sheet = [
-            _names(say("bot"), ratings, "bot"),
-            *_estimates(say("rating"), ratings, [SIGNED] * len(ratings)),
-        ]
-        passages = [Passage("", list(_on_the_field(game, tables)), sheet)]
+def arena_answer(found: Result, everything: bool) -> list[Passage]:
+    """Which bot is better and by how much, or the ratings of three or more. `everything` adds how they play."""
+    if "ratings" in found:
+        headings = {"bot": say("bot"), "estimate": say("rating")}
+        ratings = text_table(found["ratings"], SIGNED, headings=headings, cells={"bot": _bot}, hidden=["n"])
+        passages = [Passage("", list(_on_the_field(found)), ratings)]
     else:
-        passages = [Passage("", [*_on_faults(tables), *_on_a_duel(game, tables)], _measures(game, result))]
-    if everything and "ratings" in tables:
-        verdicts = tables["verdict"].to_dict("records")
-        decisions = Column(say("verdict"), [said(_DECISIONS[row["decision"]]) for row in verdicts])
-        pairs = Column(say("pairs played"), [f"{row['pairs']:,}" for row in verdicts], is_number=True)
+        sentences = [*_on_faults(found), *_on_two_bots(found)]
+        passages = [Passage("", sentences, _measures_table(found["result"], found.game))]
+    if everything and "ratings" in found:
         passages += [
-            Passage(say("Each pairing"), (), _measures(game, result)),
-            Passage("", (), [*_pairing(verdicts), decisions, pairs]),
-            Passage(say("Each row's mean score against each column"), (), _cross(tables["cross_table"])),
+            Passage(say("Each pairing"), (), _measures_table(found["result"], found.game)),
+            Passage("", (), _verdicts_table(found["verdict"])),
+            Passage(say("Each row's mean score against each column"), (), _cross_table(found["cross_table"])),
         ]
-    if everything:
-        passages.append(Passage(say("How they play"), (), _measures(game, tables["behaviour"])))
+    if everything and "behaviour" in found:
+        passages.append(Passage(say("How they play"), (), _measures_table(found["behaviour"], found.game)))
     return passages
 
 
-def tuning_answer(game: str, tables: Tables, everything: bool) -> list[Passage]:
-    """With the values that changed, where they are few."""
-    values = tables["weights"]
-    changed = values if everything else values[values["start"] != values["tuned"]]
-    passages = arena_answer(game, tables, everything=False)
-    if len(changed) and (everything or len(changed) <= _MOST_VALUES_SHOWN):
-        sheet = [Column(say("weight or parameter"), changed["feature"].tolist())] + [
-            Column(heading, [f"{value:.4g}" for value in changed[name]], is_number=True)
-            for name, heading in (("start", say("before tuning")), ("tuned", say("after tuning")))
+def tuning_answer(found: Result, everything: bool) -> list[Passage]:
+    """The closing match, and the values that changed if they are few. With `everything`, all the values."""
+    values = found["weights"]
+    shown = values if everything else values[values["start"] != values["tuned"]]
+    passages = arena_answer(found, everything=False)
+    if len(shown) and (everything or len(shown) <= _MOST_VALUES_SHOWN):
+        # As they would be typed into a file.
+        table = [
+            TextColumn(say("weight or parameter"), shown["feature"].tolist()),
+            TextColumn(say("before tuning"), [f"{value:.4g}" for value in shown["start"]], is_number=True),
+            TextColumn(say("after tuning"), [f"{value:.4g}" for value in shown["tuned"]], is_number=True),
         ]
-        passages.append(Passage("", (), sheet))
+        passages.append(Passage("", (), table))
     return passages
 
 
-def _on_a_duel(game: str, tables: Tables) -> Iterator[str]:
-    [verdict], rows = tables["verdict"].to_dict("records"), tables["result"].to_dict("records")
-    by_measure = {row["measure"]: row for row in rows}
-    yield _conclusion(verdict)
+def _on_two_bots(found: Result) -> Iterator[str]:
+    [verdict] = found["verdict"].to_dict("records")
+    measures = _measures_of(found, verdict)
+    yield _conclusion(verdict, measures)
     if verdict["pairs"]:
         yield say(
             "{bot} wins {won} of the deals, and averages {score} a deal.",
             bot=verdict["bot"],
-            won=figures.figure(by_measure["win_rate"], SHARE),
-            score=_score(game, by_measure["score"]),
+            won=figures.figure(measures["win_rate"], SHARE),
+            score=figures.score(measures["score"], found.game),
         )
-    yield _basis(verdict["pairs"], "match_win_rate" in by_measure)
+    yield _basis(verdict["pairs"], are_matches="match_win_rate" in measures)
     if verdict["decision"] == "undecided":
         yield say("Four times as many pairs would halve the intervals.")
 
 
-def _on_the_field(game: str, tables: Tables) -> Iterator[str]:
-    best, second = tables["ratings"].to_dict("records")[:2]
-    names, verdicts = {best["bot"], second["bot"]}, tables["verdict"].to_dict("records")
-    yield say("{bot} has the highest rating, {score} a deal.", bot=best["bot"], score=_score(game, best))
-    yield _conclusion(next(row for row in verdicts if {row["bot"], row["opponent"]} == names))
+def _on_the_field(found: Result) -> Iterator[str]:
+    best, second = found["ratings"].to_dict("records")[:2]
+    verdicts = found["verdict"].to_dict("records")
+    top_two = next(row for row in verdicts if {row["bot"], row["opponent"]} == {best["bot"], second["bot"]})
+    measures = _measures_of(found, top_two)
+    yield say(
+        "{bot} has the highest rating, {score} a deal.",
+        bot=best["bot"],
+        score=figures.score(best, found.game),
+    )
+    # Their own pairing need not agree with their ratings, which count the other bots too.
+    yield say("The top two, head to head: {conclusion}", conclusion=_conclusion(top_two, measures))
     yield say("A rating is a bot's mean score against the whole field, so ratings add up to 0.")
-    yield _basis(min(row["pairs"] for row in verdicts), "match_win_rate" in set(tables["result"]["measure"]))
+    yield _basis(min(row["pairs"] for row in verdicts), are_matches="match_win_rate" in measures)
 
 
-def _conclusion(verdict: Row) -> str:
-    names = [verdict["bot"], verdict["opponent"]]
-    bot, opponent = reversed(names) if verdict["decision"] == "worse" else names
-    if verdict["decision"] == "undecided":
-        return say("These deals do not tell {bot} and {opponent} apart.", bot=bot, opponent=opponent)
+def _measures_of(found: Result, verdict: Row) -> dict[str, Row]:
+    """The rows of `result` for the verdict's two bots, by measure."""
+    table = found["result"]
+    own = table[(table["bot"] == verdict["bot"]) & (table["opponent"] == verdict["opponent"])]
+    return {row["measure"]: row for row in own.to_dict("records")}
+
+
+def _conclusion(verdict: Row, measures: dict[str, Row]) -> str:
+    """The verdict, which goes by the score, together with any clear share of wins that says otherwise."""
+    bot, opponent = verdict["bot"], verdict["opponent"]
+    ahead_on_score = {"better": bot, "worse": opponent}.get(verdict["decision"])
+    otherwise = []
+    for measure in ("match_win_rate", "win_rate"):
+        row = measures.get(measure)
+        if row is None or not (row["low"] > 0.5 or row["high"] < 0.5):
+            continue
+        more, fewer = (bot, opponent) if row["low"] > 0.5 else (opponent, bot)
+        if more == ahead_on_score:
+            continue
+        if measure == "win_rate":
+            otherwise.append(say("{bot} wins more deals than {opponent}.", bot=more, opponent=fewer))
+        else:
+            otherwise.append(say("{bot} wins more matches than {opponent}.", bot=more, opponent=fewer))
+
+    if ahead_on_score:
+        behind = opponent if ahead_on_score == bot else bot
+        if otherwise:
+            return paragraph([*otherwise, say("But {bot} has the higher mean score.", bot=ahead_on_score)])
+        return say("{bot} is better than {opponent}.", bot=ahead_on_score, opponent=behind)
     if verdict["decision"] == "equal":
+        if otherwise:
+            return paragraph([*otherwise, say("In mean score they are equal, to within the margin.")])
         return say("{bot} and {opponent} are equal, to within the margin.", bot=bot, opponent=opponent)
-    return say("{bot} is better than {opponent}.", bot=bot, opponent=opponent)
+    if otherwise:
+        return paragraph([*otherwise, say("Which has the higher mean score is still open.")])
+    return say("These deals do not tell {bot} and {opponent} apart.", bot=bot, opponent=opponent)
 
 
-def _basis(pairs: int, are_matches: bool) -> str:
+def _basis(pairs: int, *, are_matches: bool) -> str:
     if are_matches:
         return say_count(
             "This rests on {n:,} match, played from both sides. Intervals are 95%.",
@@ -122,8 +154,8 @@ def _basis(pairs: int, are_matches: bool) -> str:
     )
 
 
-def _on_faults(tables: Tables) -> Iterator[str]:
-    for row in tables["faults"].to_dict("records") if "faults" in tables else ():
+def _on_faults(found: Result) -> Iterator[str]:
+    for row in found["faults"].to_dict("records") if "faults" in found else ():
         yield say(
             "The client {client} stopped the run in deal {deal}, which does not count. {fault}",
             client=row["client"],
@@ -132,40 +164,41 @@ def _on_faults(tables: Tables) -> Iterator[str]:
         )
 
 
-def _score(game: str, row: Row) -> str:
-    figure = figures.figure(row, SIGNED)
-    if game_named(game) is GUANDAN:
-        return say("{figure} levels", figure=figure)
-    return say("{figure} score points", figure=figure)
+def _measures_table(table: pd.DataFrame, game: str) -> TextTable:
+    score = say("levels won a deal") if game_named(game).scores_in_levels else say("score won a deal")
+    return text_table(
+        table,
+        lambda row: {"score": SIGNED, "bombs_per_deal": NUMBER}.get(row["measure"], SHARE),
+        headings={"bot": say("bot"), "opponent": say("opponent"), "measure": say("what is measured")},
+        cells={
+            "bot": _bot,
+            "opponent": lambda row: row["opponent"],
+            "measure": lambda row: said(_MEASURES.get(row["measure"], score)),
+        },
+        hidden=["n"],
+    )
 
 
-def _measures(game: str, table: pd.DataFrame) -> Sheet:
-    rows = table.to_dict("records")
-    score = say("levels won a deal") if game_named(game) is GUANDAN else say("score won a deal")
-    labels = Column(say("what is measured"), [said(_MEASURES.get(row["measure"], score)) for row in rows])
-    units = [{"score": SIGNED, "bombs_per_deal": NUMBER}.get(row["measure"], SHARE) for row in rows]
-    return [*_pairing(rows), labels, *_estimates(say("estimate"), rows, units)]
+def _bot(row: Row) -> str:
+    """A bot's name stays as it is, even one that is also a label, such as `all`."""
+    return row["bot"]
 
 
-def _pairing(rows: list[Row]) -> Sheet:
-    return [_names(say("bot"), rows, "bot"), _names(say("opponent"), rows, "opponent")]
-
-
-def _names(heading: str, rows: list[Row], key: str) -> Column:
-    return Column(heading, [row[key] for row in rows])
-
-
-def _estimates(heading: str, rows: list[Row], units: list[Unit]) -> Sheet:
-    both = list(zip(rows, units, strict=True))
+def _verdicts_table(verdicts: pd.DataFrame) -> TextTable:
     return [
-        Column(heading, [figures.amount(row["estimate"], row, unit) for row, unit in both], is_number=True),
-        Column(say("95% interval"), [figures.interval(row, unit) or say("too few") for row, unit in both]),
+        TextColumn(say("bot"), verdicts["bot"].tolist()),
+        TextColumn(say("opponent"), verdicts["opponent"].tolist()),
+        TextColumn(say("verdict on the score"), [said(_DECISIONS[word]) for word in verdicts["decision"]]),
+        TextColumn(
+            say("pairs played"), [figures.whole(pairs) for pairs in verdicts["pairs"]], is_number=True
+        ),
     ]
 
 
-def _cross(table: pd.DataFrame) -> Sheet:
-    names, *scores = table.items()
-    return [Column("", names[1].tolist())] + [
-        Column(str(name), ["" if pd.isna(x) else f"{x:+z.3f}".replace("-", "−") for x in column], True)
-        for name, column in scores
-    ]
+def _cross_table(table: pd.DataFrame) -> TextTable:
+    (_, bots), *opponents = table.items()
+    columns = [TextColumn("", bots.tolist())]
+    for opponent, scores in opponents:
+        cells = [figures.amount(score, None, _THOUSANDTHS) for score in scores]
+        columns.append(TextColumn(str(opponent), cells, is_number=True))
+    return columns

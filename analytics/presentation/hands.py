@@ -5,31 +5,32 @@ from pandas import DataFrame
 from analytics.presentation import terms
 from analytics.presentation.charts import Chart
 from analytics.presentation.figures import POINTS, SIGNED
+from analytics.presentation.passages import paragraph
 from analytics.presentation.section import (
     Section,
     Sentences,
     number,
-    paragraph,
     percent,
     points,
     row,
     score,
     signed,
 )
+from analytics.presentation.setting import Setting
 from simulator.cards.names import SEAT
 from simulator.language import Message, say
 
 
-def _seats(table: DataFrame) -> Sentences:
+def _seats(table: DataFrame, setting: Setting) -> Sentences:
     yield say(
         "South and North win {won} of deals, and average {score} a deal.",
         won=percent(table, seat=0, measure="won"),
-        score=score(table, seat=0, measure="score"),
+        score=score(table, setting.game, seat=0, measure="score"),
     )
     yield say("South is first out in {share} of deals.", share=percent(table, seat=0, measure="first_out"))
 
 
-def _fewest_plays(table: DataFrame) -> Sentences:
+def _fewest_plays(table: DataFrame, setting: Setting) -> Sentences:
     usual = table["fewest_plays"].iloc[table["estimate"].argmax()]
     yield say(
         "A hand as dealt most often takes {plays} plays to empty: {share} of hands do.",
@@ -38,7 +39,7 @@ def _fewest_plays(table: DataFrame) -> Sentences:
     )
 
 
-def _by_fewest_plays(table: DataFrame) -> Sentences:
+def _by_fewest_plays(table: DataFrame, setting: Setting) -> Sentences:
     won = table[table["measure"] == "won"]
     # The ends of the middle 80% of hands: beyond them there are too few to quote.
     reached = won["n"].cumsum() / won["n"].sum()
@@ -53,21 +54,21 @@ def _by_fewest_plays(table: DataFrame) -> Sentences:
     )
 
 
-def _by_team_lead(table: DataFrame) -> Sentences:
+def _by_team_lead(table: DataFrame, setting: Setting) -> Sentences:
     won = percent(table, plays_fewer="all", measure="won")
     yield say("The team whose hands take fewer plays to empty wins {won} of deals.", won=won)
     one, four = (percent(table, plays_fewer=lead, measure="won") for lead in "14")
     yield say("One play fewer wins {one} of deals, and four fewer {four}.", one=one, four=four)
 
 
-def _arranged(table: DataFrame) -> Sentences:
+def _arranged(table: DataFrame, setting: Setting) -> Sentences:
     for seat in table["seat"]:
         yield say(
             "{seat}'s hand takes {plays} plays to empty.", seat=SEAT[seat], plays=number(table, seat=seat)
         )
 
 
-def _shorter_holds(table: DataFrame) -> Sentences:
+def _shorter_holds(table: DataFrame, setting: Setting) -> Sentences:
     jokers, bombs = (signed(table, measure=measure) for measure in ("jokers", "natural_bombs"))
     yield say(
         "Against the other team, the one that needs fewer plays holds {jokers} jokers and {bombs} natural bombs.",
@@ -80,7 +81,7 @@ def _shorter_holds(table: DataFrame) -> Sentences:
         )
 
 
-def _play_worth(table: DataFrame) -> Sentences:
+def _play_worth(table: DataFrame, setting: Setting) -> Sentences:
     alone, jokers, equal = (points(table, held_equal=held) for held in ("nothing", "jokers", "all three"))
     yield say(
         "With equal strong cards, each play that a team saves goes with {change} of win rate.", change=equal
@@ -163,7 +164,7 @@ SECTIONS = {
             reference=0,
         ),
         POINTS,
-        (terms.STRONG_CARDS,),
+        (terms.strong_cards,),
     ),
     "arranged": Section(
         Message("How many plays do the arranged hands need?"),

@@ -4,7 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from analytics.presentation import figures
 from simulator.cards import names
+from simulator.games import game_named
 from simulator.language import Message, said, say
 
 GAMES = {"guandan": Message("Guandan"), "paoyao": Message("Paoyao")}
@@ -51,10 +53,8 @@ _MEASURES = {
     "big_snow": Message("big snow"),
     "match_drawn": Message("matches drawn"),
 }
-_STAKES = {
-    "guandan": {"score": Message("levels a deal"), "gain": Message("levels gained by the winners")},
-    "paoyao": {"score": Message("score points a deal"), "gain": Message("score points over declining")},
-}
+_IN_LEVELS = {"score": Message("levels a deal"), "gain": Message("levels gained by the winners")}
+_IN_SCORE_POINTS = {"score": Message("score points a deal"), "gain": Message("score points over declining")}
 _POSITION = {
     "loser_points": Message("losers' points"),
     "unplayed_points": Message("points unplayed"),
@@ -203,6 +203,17 @@ _KEYS: dict[str, Mapping[Any, str]] = {
     },
 }
 
+_UNDER_OTHER_RULES: dict[tuple[str, Any], Mapping[tuple[str, Any], str]] = {
+    ("tribute", False): {("resisted", False): Message("not resisted")},
+    ("tribute_lead", "winner"): {("effect", "whole rule"): Message("cards and payer's lead")},
+    ("tribute_lead", "payers_partner"): {
+        ("arm", "lead only"): Message("no cards, payer's team leads"),
+        ("arm", "both"): Message("cards paid, payer's team leads"),
+        ("effect", "lead"): Message("the lead of the payer's team"),
+    },
+}
+"""For an option and its value, the labels that it changes, by column and key."""
+
 _RUNGS = {
     "straight flush": names.kind_name("straight_flush"),
     "four jokers": names.kind_name("four_jokers"),
@@ -216,22 +227,30 @@ _RUNGS = {
 
 
 def heading(column: str) -> str:
+    """The heading of a column, in the current language."""
     return said(_HEADINGS.get(column, column))
 
 
-def label(column: str, key: Any, game: str = "") -> str:
-    """A value of the column, in the current language."""
+def label(column: str, key: Any, game: str = "", rules: Mapping[str, Any] | None = None) -> str:
+    """A value of the column in the current language, as it is called in this game and under these rules."""
+    for option in (rules or {}).items():
+        if changed := _UNDER_OTHER_RULES.get(option, {}).get((column, key)):
+            return said(changed)
     if column in ("rung", "commoner_than") and key != "all":
         size = re.fullmatch(r"bomb of (\d+)", key)
         return say("bomb of {size}", size=size[1]) if size else said(_RUNGS.get(key, key))
     if column in ("level", "own_level", "other_level"):
         return said(names.rank_name(key))
-    if column in ("win_rate", "quit_rate", "edge"):
-        return f"{key + 0.5 * (column == 'edge'):.0%}"
+    if column in ("win_rate", "quit_rate"):
+        return figures.rough_chance(key)
+    if column == "edge":
+        return figures.rough_chance(0.5 + key)
     if column == "teams" and " v " in key:
         one, other = key.split(" v ", 1)
         return say("{one} against {other}", one=_team(one), other=_team(other))
-    known = {**_KEYS.get(column, {}), **(_STAKES.get(game, {}) if column == "measure" else {})}
+    known = _KEYS.get(column, {})
+    if column == "measure" and game:
+        known = {**known, **(_IN_LEVELS if game_named(game).scores_in_levels else _IN_SCORE_POINTS)}
     if key in known:
         return said(known[key])
     if isinstance(key, bool):

@@ -4,9 +4,11 @@ import pandas as pd
 
 from analytics.presentation import figures
 from analytics.presentation.charts import Chart
-from analytics.presentation.section import Section, Sentences, paragraph, points, score
-from analytics.presentation.tables import Column, Sheet, for_people
-from analytics.presentation.what_if import change, measures_sheet
+from analytics.presentation.passages import TextColumn, TextTable, paragraph
+from analytics.presentation.section import Section, Sentences, points, score
+from analytics.presentation.setting import Setting
+from analytics.presentation.tables import text_table
+from analytics.presentation.what_if import change, measures_table
 from simulator.language import Message, said, say
 
 _VERDICTS = {
@@ -17,7 +19,7 @@ _VERDICTS = {
 }
 
 
-def _sayings(table: pd.DataFrame) -> Sentences:
+def _sayings(table: pd.DataFrame, setting: Setting) -> Sentences:
     counts = table["verdict"].value_counts().reindex(list(_VERDICTS), fill_value=0)
     sentences = [
         say(
@@ -41,33 +43,35 @@ def _sayings(table: pd.DataFrame) -> Sentences:
     yield paragraph(sentences)
 
 
-def _sayings_sheet(table: pd.DataFrame, game: str) -> Sheet:
+def _sayings_table(table: pd.DataFrame, game: str) -> TextTable:
     rows = table.to_dict("records")
+    names = TextColumn(say("saying"), [said(row["saying"]) for row in rows])
+    # A proverb has a name of its own. A plain question has only an English tag, which adds nothing to its reading.
+    has_own_names = not all(row["saying"].isascii() and isinstance(row["read_as"], Message) for row in rows)
     return [
-        # Paoyao's questions are no proverbs, and their names say nothing more than their readings.
-        *([Column(say("saying"), [said(row["saying"]) for row in rows])] if game == "guandan" else []),
-        Column(say("read as"), [said(row["read_as"]) for row in rows]),
-        Column(say("in deals"), [figures.chance(row["share_of_deals"]) for row in rows], True),
-        Column(say("win rate, points"), [change(row, figures.POINTS) for row in rows], True),
-        Column(say("verdict"), [said(_VERDICTS[row["verdict"]]) for row in rows]),
+        *([names] if has_own_names else []),
+        TextColumn(say("read as"), [said(row["read_as"]) for row in rows]),
+        TextColumn(say("in deals"), [figures.chance(row["share_of_deals"]) for row in rows], True),
+        TextColumn(say("win rate, points"), [change(row, figures.POINTS) for row in rows], True),
+        TextColumn(say("verdict"), [said(_VERDICTS[row["verdict"]]) for row in rows]),
     ]
 
 
-def _scores(table: pd.DataFrame) -> Sentences:
+def _scores(table: pd.DataFrame, setting: Setting) -> Sentences:
     firm = table[table["n"] >= figures.FEWEST_TO_QUOTE]
     best, worst = firm.nlargest(1, "estimate"), firm.nsmallest(1, "estimate")
     yield say(
         "In score, the effects run from {least} for “{worst}” to {most} for “{best}”.",
-        least=score(worst),
+        least=score(worst, setting.game),
         worst=worst["read_as"].iloc[0],
-        most=score(best),
+        most=score(best, setting.game),
         best=best["read_as"].iloc[0],
     )
 
 
-def _named(table: pd.DataFrame, game: str) -> Sheet:
+def _named(table: pd.DataFrame, game: str) -> TextTable:
     headings = {"saying": say("saying"), "read_as": say("read as")}
-    return for_people(table, game=game, headings=headings)
+    return text_table(table, game=game, headings=headings)
 
 
 SECTIONS = {
@@ -93,4 +97,4 @@ SECTIONS = {
     ),
 }
 HEADLINES = ("sayings",)
-SHEETS = {"sayings": _sayings_sheet, "scores": _named, "arises": measures_sheet, "readings": _named}
+LAYOUTS = {"sayings": _sayings_table, "scores": _named, "arises": measures_table, "readings": _named}

@@ -7,10 +7,11 @@ from analytics.presentation.charts import Chart
 from analytics.presentation.figures import SHARE, WHOLE
 from analytics.presentation.labels import label
 from analytics.presentation.section import Section, Sentences, percent, row, score, whole
+from analytics.presentation.setting import Setting
 from simulator.language import Message, say
 
 
-def _predicted(table: DataFrame) -> Sentences:
+def _predicted(table: DataFrame, setting: Setting) -> Sentences:
     yield say(
         "Counting bombs, jokers, ranks and plays in all four hands names the winner of {share} of deals.",
         share=percent(table, measure="winner_named"),
@@ -22,17 +23,17 @@ def _predicted(table: DataFrame) -> Sentences:
     yield say("The cards decide at least that much, and more in ways that no simple count sees.")
 
 
-def _gap(table: DataFrame) -> Sentences:
+def _gap(table: DataFrame, setting: Setting) -> Sentences:
     for teams in table["teams"].unique():
         yield say(
             "With {teams}, the first wins {won} of deals and averages {score} a deal.",
             teams=label("teams", teams),
             won=percent(table, teams=teams, measure="won"),
-            score=score(table, teams=teams, measure="score"),
+            score=score(table, setting.game, teams=teams, measure="score"),
         )
 
 
-def _shares(table: DataFrame) -> Sentences:
+def _shares(table: DataFrame, setting: Setting) -> Sentences:
     for teams in table["teams"].unique():
         cards, skill = (percent(table, teams=teams, measure="score", source=s) for s in ("cards", "skill"))
         yield say(
@@ -44,7 +45,7 @@ def _shares(table: DataFrame) -> Sentences:
     yield say("The rest is how the play happens to go.")
 
 
-def _deals_needed(table: DataFrame) -> Sentences:
+def _deals_needed(table: DataFrame, setting: Setting) -> Sentences:
     scores = table[table["measure"] == "score"]
     for teams in scores["teams"].unique():
         ordinary, duplicate = (whole(scores, teams=teams, play=play) for play in ("ordinary", "duplicate"))
@@ -58,7 +59,7 @@ def _deals_needed(table: DataFrame) -> Sentences:
     yield say("Both deals of a duplicate pair are counted.")
 
 
-def _ahead(table: DataFrame) -> Sentences:
+def _ahead(table: DataFrame, setting: Setting) -> Sentences:
     ordinary, duplicate = (percent(table, play=play, deals=16) for play in ("ordinary", "duplicate"))
     teams = label("teams", row(table)["teams"])
     yield say(
@@ -69,7 +70,7 @@ def _ahead(table: DataFrame) -> Sentences:
     yield say("After 8 duplicate pairs it leads {share} of the time.", share=duplicate)
 
 
-def _by_win_rate(table: DataFrame) -> Sentences:
+def _by_win_rate(table: DataFrame, setting: Setting) -> Sentences:
     yield say(
         "A team that wins 55% of deals needs {ordinary} deals to be ahead 19 times in 20, or {duplicate} in"
         " duplicate play.",

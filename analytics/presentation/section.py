@@ -1,6 +1,6 @@
-"""How a table is presented, and the means to put its rows into words."""
+"""How a study's table is presented, and the means to quote its rows in sentences."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -10,9 +10,13 @@ import pandas as pd
 from analytics.presentation import figures
 from analytics.presentation.charts import Chart
 from analytics.presentation.figures import Unit, UnitOf
-from simulator.language import language, say
+from analytics.presentation.setting import Setting
+from simulator.language import said
 
 Sentences = Iterator[str]
+
+Term = str | Callable[[Setting], str]
+"""A sentence that defines a word, or the function that gives it under a dataset's rules."""
 
 FEWEST_FOR_CURVES = 150
 
@@ -23,40 +27,41 @@ class NoSuchRow(LookupError):
 
 @dataclass(frozen=True)
 class Section:
+    """The question that a table answers, with its sentences and its chart."""
+
     question: str
-    words: Callable[[pd.DataFrame], Sentences]
-    """The first sentence is the answer, and must make sense alone. The table comes with a column `game`."""
+    words: Callable[[pd.DataFrame, Setting], Sentences]
+    """The first sentence is the answer, and must make sense alone."""
     chart: Chart
     unit: UnitOf = figures.by_measure
-    terms: tuple[str, ...] = ()
-    """Sentences that define the words used."""
+    terms: tuple[Term, ...] = ()
 
-    def sentences(self, table: pd.DataFrame, game: str) -> list[str]:
-        """There are none if the deals are too few."""
-        sentences = []
-        with suppress(NoSuchRow):
-            for sentence in self.words(table.assign(game=game)) if len(self.shown(table)) else ():
-                sentences.append(sentence)
+    def sentences(self, table: pd.DataFrame, setting: Setting) -> list[str]:
+        """The sentences up to the first that the deals are too few for."""
+        sentences: list[str] = []
+        if len(self.drawn_rows(table)):
+            with suppress(NoSuchRow):
+                for sentence in self.words(table, setting):
+                    sentences.append(sentence)
         return sentences
 
-    def finding(self, table: pd.DataFrame, game: str) -> str:
-        return paragraph(self.sentences(table, game)) or say("There are too few deals to say.")
+    def definitions(self, setting: Setting) -> list[str]:
+        """The sentences that define the words used, under the dataset's rules."""
+        return [term(setting) if callable(term) else said(term) for term in self.terms]
 
-    def shown(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The rows that answer the question, less those that rest on too few deals."""
+    def drawn_rows(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows of the chart, less those that rest on too few deals."""
         rows = self.chart.chosen(table)
-        rows = rows.loc[[figures.is_firm(r, figures.unit_in(r, self.unit)) for r in rows.to_dict("records")]]
+        records = rows.to_dict("records")
+        rows = rows.loc[[figures.is_firm(row, figures.unit_in(row, self.unit)) for row in records]]
         if self.chart.curve and self.chart.series:  # Several loose curves make a tangle.
             rows = rows[rows["n"] >= FEWEST_FOR_CURVES]
             rows = rows[rows.groupby(self.chart.series)["n"].transform("size") >= 3]
         return rows
 
 
-def paragraph(sentences: Iterable[str]) -> str:
-    return ("" if language() == "zh" else " ").join(sentences)
-
-
 def row(table: pd.DataFrame, **keys: Any) -> pd.Series:
+    """The first row that has these values in these columns."""
     for column, value in keys.items():
         table = table[table[column] == value]
     if table.empty or pd.isna(table["estimate"].iloc[0]):
@@ -65,34 +70,33 @@ def row(table: pd.DataFrame, **keys: Any) -> pd.Series:
 
 
 def percent(table: pd.DataFrame, **keys: Any) -> str:
-    """Such as `12.3% (12.1 to 12.5)`."""
+    """Quote a share, such as `12.3% (12.1 to 12.5)`."""
     return _quoted(row(table, **keys), figures.SHARE)
 
 
 def points(table: pd.DataFrame, **keys: Any) -> str:
-    """A difference between two chances, such as `+2.3 percentage points (+2.1 to +2.5)`."""
+    """Quote a difference between two chances, such as `+2.3 percentage points (+2.1 to +2.5)`."""
     return _quoted(row(table, **keys), figures.POINTS)
 
 
 def number(table: pd.DataFrame, **keys: Any) -> str:
+    """Quote a mean, such as `1.37 (1.35 to 1.39)`."""
     return _quoted(row(table, **keys), figures.NUMBER)
 
 
 def whole(table: pd.DataFrame, **keys: Any) -> str:
-    """A count, such as `1,200 (950 to 1,600)`."""
+    """Quote a count, such as `1,200 (950 to 1,600)`."""
     return _quoted(row(table, **keys), figures.WHOLE)
 
 
 def signed(table: pd.DataFrame, **keys: Any) -> str:
+    """Quote a change, such as `−1.04 (−1.10 to −0.99)`."""
     return _quoted(row(table, **keys), figures.SIGNED)
 
 
-def score(table: pd.DataFrame, **keys: Any) -> str:
-    """Such as `+0.40 (+0.38 to +0.42) levels`, in the game's own unit."""
-    value = signed(table, **keys)
-    if table["game"].iloc[0] == "guandan":
-        return say("{figure} levels", figure=value)
-    return say("{figure} score points", figure=value)
+def score(table: pd.DataFrame, game: str, **keys: Any) -> str:
+    """Quote a score in the game's own unit, such as `+0.40 (+0.38 to +0.42) levels`."""
+    return figures.in_score_unit(signed(table, **keys), game)
 
 
 def _quoted(found: pd.Series, unit: Unit) -> str:

@@ -5,11 +5,14 @@ from pandas import DataFrame
 from analytics.presentation import terms
 from analytics.presentation.charts import Chart
 from analytics.presentation.figures import NUMBER, SHARE, change_by_measure
+from analytics.presentation.passages import TextTable
 from analytics.presentation.section import Section, Sentences, number, percent, points, score
+from analytics.presentation.setting import Setting
+from analytics.presentation.tables import text_table
 from simulator.language import Message, say
 
 
-def _wins(table: DataFrame) -> Sentences:
+def _wins(table: DataFrame, setting: Setting) -> Sentences:
     yield say("The flag wins {share} of deals.", share=percent(table, win_by="flag"))
     by_points, both_out, sweep = (
         percent(table, win_by=way) for way in ("points", "double_out", "all_points")
@@ -22,7 +25,7 @@ def _wins(table: DataFrame) -> Sentences:
     )
 
 
-def _offers(table: DataFrame) -> Sentences:
+def _offers(table: DataFrame, setting: Setting) -> Sentences:
     yield say("Snow is offered in {share} of deals.", share=percent(table, measure="offered"))
     yield say(
         "In {share} of deals the offer comes when a team is already out, so that nothing is left to play.",
@@ -30,27 +33,34 @@ def _offers(table: DataFrame) -> Sentences:
     )
 
 
-def _outcomes(table: DataFrame) -> Sentences:
+def _outcomes(table: DataFrame, setting: Setting) -> Sentences:
     big, small, escaped = (percent(table, play="all", outcome=end) for end in ("big", "small", "escaped"))
     yield say("Of all offers of snow, {big} end in big snow and {small} in small snow.", big=big, small=small)
     yield say("The losers escape from {share}.", share=escaped)
-    if table.loc[table["outcome"] == "declined", "estimate"].any():
+    if setting.forced_snow == "always":
+        yield say("Every offer was taken, whatever the bots would have chosen.")
+    elif setting.forced_snow == "never":
+        yield say("Every offer was declined, whatever the bots would have chosen.")
+    elif table.loc[table["outcome"] == "declined", "estimate"].any():
         yield say("The winners decline {share}.", share=percent(table, play="all", outcome="declined"))
     else:
-        yield say("These players never decline.")
+        yield say("No offer in the dataset was declined.")
 
 
-def _gain(table: DataFrame) -> Sentences:
+def _gain(table: DataFrame, setting: Setting) -> Sentences:
     yield say(
-        "With cards still to play, trying for snow gains each winner {gain} over declining.",
-        gain=score(table, play="live", measure="gain"),
+        "With cards still to play, trying for snow is worth {gain} to each winner, against declining.",
+        gain=score(table, setting.game, play="live", measure="gain"),
     )
     escaped = percent(table, play="live", measure="escaped")
     yield say("If every such offer is taken, the losers escape {share} of the time.", share=escaped)
-    yield say("An offer made when play is over gains {gain}.", gain=score(table, play="over", measure="gain"))
+    yield say(
+        "An offer made when play is over is worth {gain}.",
+        gain=score(table, setting.game, play="over", measure="gain"),
+    )
 
 
-def _chances(table: DataFrame) -> Sentences:
+def _chances(table: DataFrame, setting: Setting) -> Sentences:
     def chance(factor: str, value: str) -> str:
         return percent(table, factor=factor, value=value, measure="snowed")
 
@@ -71,19 +81,26 @@ def _chances(table: DataFrame) -> Sentences:
     )
 
 
-def _break_even(table: DataFrame) -> Sentences:
+def _break_even(table: DataFrame, setting: Setting) -> Sentences:
     yield say(
-        "Always trying for snow would stop paying if an escape made each winner lose {penalty} score points.",
+        "Always trying for snow breaks even if an escape makes each winner lose {penalty} score points.",
         penalty=number(table, factor="all"),
     )
-    yield say("A negative loss is a score that the winners keep; by the usual rules they keep 1.")
+    score_on_escape = setting.rules["failed_snow_score"]
+    if score_on_escape < 0:
+        yield say("By these rules each loses {loss:,}.", loss=-score_on_escape)
+    else:
+        yield say("By these rules each loses nothing, and scores {score:,}.", score=score_on_escape)
+    yield say("A negative loss is a score that the winners keep.")
     none, some = (number(table, factor="loser_points", value=value) for value in ("0", "15"))
     yield say(
-        "Against losers with no points that loss is {none}, and against 15 {some}.", none=none, some=some
+        "Against losers with no points it breaks even at a loss of {none}, and against 15 at {some}.",
+        none=none,
+        some=some,
     )
 
 
-def _readings(table: DataFrame) -> Sentences:
+def _readings(table: DataFrame, setting: Setting) -> Sentences:
     big = table[table["measure"] == "big"]
     yield say(
         "With every offer taken, {share} of deals end in big snow.",
@@ -94,20 +111,20 @@ def _readings(table: DataFrame) -> Sentences:
             yield say("With {reading} it is {share}.", reading=reading, share=percent(big, reading=reading))
 
 
-def _reading_changes(table: DataFrame) -> Sentences:
+def _reading_changes(table: DataFrame, setting: Setting) -> Sentences:
     scores = table[table["measure"] == "score"]
     reading = scores["reading"].iloc[scores["estimate"].abs().argmax()]
     yield say(
         "Of the open readings, {reading} moves the winners' mean score most: by {change} a deal.",
         reading=reading,
-        change=score(scores, reading=reading),
+        change=score(scores, setting.game, reading=reading),
     )
     yield say(
         "It changes the share of big snow by {change}.", change=points(table, reading=reading, measure="big")
     )
 
 
-def _careers(table: DataFrame) -> Sentences:
+def _careers(table: DataFrame, setting: Setting) -> Sentences:
     target = table[(table["deals"] == 2000) & (table["career_score"] == 140)]
     yield say(
         "Within 2,000 deals, a player who wins half of them reaches the title 人 (140) with a chance of {chance}.",
@@ -127,7 +144,7 @@ SECTIONS = {
         Message("How often is snow offered?"),
         _offers,
         Chart(Message("Offers of snow"), "measure", Message("share of deals"), reference=0),
-        terms=(terms.SNOW,),
+        terms=(terms.snow,),
     ),
     "outcomes": Section(
         Message("How does an offer of snow end?"),
@@ -165,7 +182,7 @@ SECTIONS = {
         terms=(terms.CHOOSER,),
     ),
     "break_even": Section(
-        Message("What penalty would make snow a real choice?"),
+        Message("At what penalty does snow stop paying?"),
         _break_even,
         Chart(
             Message("The loss on an escape that breaks even"),
@@ -225,4 +242,9 @@ SECTIONS = {
     ),
 }
 
-UNITS = {"break_even_by_position": NUMBER}
+
+def _penalties(table: DataFrame, game: str) -> TextTable:
+    return text_table(table, NUMBER, game=game)
+
+
+LAYOUTS = {"break_even_by_position": _penalties}

@@ -6,6 +6,7 @@ from analytics.presentation import terms
 from analytics.presentation.charts import Chart
 from analytics.presentation.figures import Row, Unit, by_measure, change_by_measure
 from analytics.presentation.section import Section, Sentences, number, percent, points, score, signed
+from analytics.presentation.setting import Setting
 from simulator.cards import PLAIN_RANKS
 from simulator.language import Message, say
 
@@ -14,47 +15,75 @@ _CHANGE = Message("win rate (percentage points)")
 _KINDS = ("single", "partner", "double")
 
 
-def _owed(table: DataFrame) -> Sentences:
+def _owed(table: DataFrame, setting: Setting) -> Sentences:
     single, partner, double = (percent(table, owed=owed) for owed in _KINDS)
     yield say(
-        "A single tribute is owed in {single} of deals, one between partners in {partner}, and a double one in"
-        " {double}.",
+        "Of the deals that follow another, {single} open with a single tribute owed, {partner} with one between"
+        " partners, and {double} with a double one.",
         single=single,
         partner=partner,
         double=double,
     )
 
 
-def _resisted(table: DataFrame) -> Sentences:
-    yield say("A single tribute is resisted {share} of the time.", share=percent(table, owed="single"))
-    yield say("A double one is resisted {share} of the time.", share=percent(table, owed="double"))
+def _resisted(table: DataFrame, setting: Setting) -> Sentences:
+    if setting.rules["resist"] == "never":
+        yield terms.resist(setting)
+        return
+    if setting.rules["resist"] == "always":
+        yield say("A single tribute is resisted {share} of the time.", share=percent(table, owed="single"))
+    yield say("A double tribute is resisted {share} of the time.", share=percent(table, owed="double"))
 
 
-def _naive(table: DataFrame) -> Sentences:
-    yield say(
-        "Comparing paid with resisted deals gives {gap} of win rate, which is not the effect of tribute.",
-        gap=points(table, owed="all", measure="won"),
-    )
+def _naive(table: DataFrame, setting: Setting) -> Sentences:
+    gap = points(table, owed="all", measure="won")
+    if setting.rules["tribute"]:
+        yield say(
+            "Comparing paid with resisted deals gives {gap} of win rate, which is not the effect of tribute.",
+            gap=gap,
+        )
+    else:
+        yield say(
+            "No card changed hands, yet comparing unresisted with resisted deals gives {gap} of win rate.",
+            gap=gap,
+        )
     yield say("Whoever resists holds both big jokers, so the two kinds of deal have different cards.")
 
 
-def _effects(table: DataFrame) -> Sentences:
+def _effects(table: DataFrame, setting: Setting) -> Sentences:
     def change(effect: str, owed: str = "all") -> str:
         return points(table, effect=effect, owed=owed, measure="won")
 
+    # Where the first player leads anyway, the cards are all that tribute does.
+    moves_the_lead = setting.rules["tribute_lead"] != "winner"
+    own = "whole rule" if moves_the_lead else "cards"
+    if setting.rules["tribute"]:
+        yield say(
+            "Where tribute is paid, it changes the previous winners' chance of the deal by {change}.",
+            change=change(own),
+        )
+    else:
+        yield say(
+            "These rules move no cards. If they did, tribute would change the previous winners' chance of the deal"
+            " by {change}, against having none of it.",
+            change=change(own),
+        )
     yield say(
-        "Where tribute is paid, it changes the previous winners' chance of the deal by {change}.",
-        change=change("whole rule"),
+        "That is worth {score} a deal.",
+        score=score(table, setting.game, effect=own, owed="all", measure="score"),
     )
-    yield say(
-        "That is worth {score} a deal.", score=score(table, effect="whole rule", owed="all", measure="score")
-    )
-    yield say(
-        "The cards alone give {cards}, and letting the payer lead {lead}.",
-        cards=change("cards"),
-        lead=change("lead"),
-    )
-    single, partner, double = (change("whole rule", owed) for owed in _KINDS)
+    if moves_the_lead:
+        yield say(
+            "The cards alone give {cards}, and the lead alone {lead}.",
+            cards=change("cards"),
+            lead=change("lead"),
+        )
+    else:
+        yield say(
+            "If the payer also led, which these rules do not have, it would be {change}.",
+            change=change("whole rule"),
+        )
+    single, partner, double = (change(own, owed) for owed in _KINDS)
     yield say(
         "A single tribute is worth {single}, one between partners {partner}, and a double one {double}.",
         single=single,
@@ -63,7 +92,7 @@ def _effects(table: DataFrame) -> Sentences:
     )
 
 
-def _by_card(table: DataFrame) -> Sentences:
+def _by_card(table: DataFrame, setting: Setting) -> Sentences:
     big, level = (
         points(table, effect="cards", owed="single", card=card, measure="won")
         for card in ("big joker", "level card")
@@ -76,18 +105,20 @@ def _by_card(table: DataFrame) -> Sentences:
     )
 
 
-def _resisting(table: DataFrame) -> Sentences:
+def _resisting(table: DataFrame, setting: Setting) -> Sentences:
     yield say(
         "Against paying with the same cards, resisting changes its team's win rate by {change}.",
         change=points(table, owed="all", measure="won"),
     )
-    yield say("That is worth {score} a deal.", score=score(table, owed="all", measure="score"))
+    yield say("That is worth {score} a deal.", score=score(table, setting.game, owed="all", measure="score"))
+    if not setting.rules["tribute"]:
+        yield say("That is with cards changing hands, which these rules do not have.")
     yield say(
         "For a double tribute the change is {change}.", change=points(table, owed="double", measure="won")
     )
 
 
-def _matches_as_played(table: DataFrame) -> Sentences:
+def _matches_as_played(table: DataFrame, setting: Setting) -> Sentences:
     yield say(
         "A match that has a winner lasts {deals} deals, and its longest streak of wins is {streak} deals.",
         deals=number(table, measure="deals"),
@@ -99,7 +130,7 @@ def _matches_as_played(table: DataFrame) -> Sentences:
     )
 
 
-def _matches(table: DataFrame) -> Sentences:
+def _matches(table: DataFrame, setting: Setting) -> Sentences:
     change = table[table["tribute"] == "on less off"]
     yield say(
         "Tribute changes the length of a match by {change} deals.", change=signed(change, measure="deals")
@@ -114,7 +145,7 @@ def _matches(table: DataFrame) -> Sentences:
     )
 
 
-def _streaks(table: DataFrame) -> Sentences:
+def _streaks(table: DataFrame, setting: Setting) -> Sentences:
     on, off = (percent(table, tribute=arm) for arm in ("on", "off"))
     yield say(
         "The team that won a deal wins the next {on} of the time with tribute, and {off} without.",
@@ -123,7 +154,7 @@ def _streaks(table: DataFrame) -> Sentences:
     )
 
 
-def _level_lead(table: DataFrame) -> Sentences:
+def _level_lead(table: DataFrame, setting: Setting) -> Sentences:
     on, off = (percent(table, tribute=arm, lead=3) for arm in ("on", "off"))
     yield say(
         "A team that has just won and leads by three levels wins {on} of matches with tribute, and {off} without.",
@@ -132,7 +163,7 @@ def _level_lead(table: DataFrame) -> Sentences:
     )
 
 
-def _levels(table: DataFrame) -> Sentences:
+def _levels(table: DataFrame, setting: Setting) -> Sentences:
     yield say(
         "With tribute, a team that has just won takes the match {share} of the time from 5 against 2.",
         share=percent(table, tribute="on", own_level="5", other_level="2"),
@@ -162,7 +193,7 @@ SECTIONS = {
             reference=0,
         ),
         change_by_measure,
-        (terms.TRIBUTE, terms.OWED, terms.INTERACTION),
+        (terms.tribute, terms.OWED, terms.INTERACTION),
     ),
     "by_card": Section(
         Message("Does it matter which card is paid?"),
@@ -184,25 +215,25 @@ SECTIONS = {
         _resisting,
         Chart(Message("Resisting against paying"), "owed", _CHANGE, only=_WON, points=True, reference=0),
         change_by_measure,
-        (terms.RESIST,),
+        (terms.resist,),
     ),
     "owed": Section(
         Message("Who owes whom?"),
         _owed,
-        Chart(Message("The kinds of tribute"), "owed", Message("share of deals"), reference=0),
-        terms=(terms.TRIBUTE, terms.OWED),
+        Chart(Message("The kinds of tribute"), "owed", Message("share of tributes"), reference=0),
+        terms=(terms.tribute, terms.OWED),
     ),
     "resisted": Section(
         Message("How often is tribute resisted?"),
         _resisted,
         Chart(Message("How often tribute is resisted"), "owed", Message("tributes resisted"), reference=0),
-        terms=(terms.RESIST,),
+        terms=(terms.resist,),
     ),
     "naive": Section(
-        Message("Why not compare paid with resisted deals?"),
+        Message("Why not compare with resisted deals?"),
         _naive,
         Chart(
-            Message("A misleading gap: paid less resisted"),
+            Message("A misleading gap: unresisted less resisted"),
             "owed",
             _CHANGE,
             only=_WON,

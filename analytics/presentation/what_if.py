@@ -3,9 +3,9 @@
 import pandas as pd
 
 from analytics.presentation import figures, labels
-from analytics.presentation.answers import Passage
 from analytics.presentation.figures import Row
-from analytics.presentation.tables import Column, Sheet, for_people
+from analytics.presentation.passages import Passage, TextColumn, TextTable
+from analytics.presentation.tables import text_table
 from simulator.cards import names
 from simulator.language import Message, said, say
 
@@ -38,7 +38,7 @@ def what_if_answer(tables: dict[str, pd.DataFrame], everything: bool) -> list[Pa
         say(
             "The chance that the mover's team wins changes by {won}, and its score by {score}.",
             won=figures.figure(won, figures.POINTS),
-            score=_score(score, game),
+            score=figures.score(score, game),
         ),
         say(
             "Such a turn comes in {share} of deals. Turns played on both ways: {n:,}, by {bots}.",
@@ -58,11 +58,11 @@ def what_if_answer(tables: dict[str, pd.DataFrame], everything: bool) -> list[Pa
         ]
         if len(rows) < len(tables["difference"]):
             passages.append(Passage("", [say("These are only the first {n} groups.", n=MOST_GROUPS)]))
-    rest = [measures_sheet(tables[name], game) for name in ("choices", "arises") if everything]
-    return [*passages, *(Passage("", (), sheet) for sheet in rest)]
+    rest = [measures_table(tables[name], game) for name in ("choices", "arises") if everything]
+    return [*passages, *(Passage("", (), table) for table in rest)]
 
 
-def measures_sheet(table: pd.DataFrame, game: str) -> Sheet:
+def measures_table(table: pd.DataFrame, game: str) -> TextTable:
     def unit(row: Row) -> figures.Unit:
         return (
             figures.SHARE
@@ -70,7 +70,7 @@ def measures_sheet(table: pd.DataFrame, game: str) -> Sheet:
             else figures.by_measure(row)
         )
 
-    return for_people(
+    return text_table(
         table,
         unit,
         game=game,
@@ -93,37 +93,28 @@ def _verdict(won: Row, choices: dict[str, str]) -> str:
     return say("At these turns, {first} and {second} show no clear difference in deals won.", **choices)
 
 
-def _score(row: Row, game: str) -> str:
-    figure = figures.figure(row, figures.SIGNED)
-    return (
-        say("{figure} levels", figure=figure)
-        if game == "guandan"
-        else say("{figure} score points", figure=figure)
-    )
-
-
-def _each_choice(table: pd.DataFrame, game: str) -> Sheet:
-    def column(measure: str, unit: figures.Unit) -> Column:
+def _each_choice(table: pd.DataFrame, game: str) -> TextTable:
+    def column(measure: str, unit: figures.Unit) -> TextColumn:
         rows = table[table["measure"] == measure].to_dict("records")
-        return Column(_measure(measure, game), [figures.figure(row, unit) for row in rows], True)
+        return TextColumn(_measure(measure, game), [figures.figure(row, unit) for row in rows], True)
 
     played = table[table["measure"] == "played"]
     return [
-        Column(say("choice"), played["choice"].tolist()),
+        TextColumn(say("choice"), played["choice"].tolist()),
         column("won", figures.SHARE),
         column("score", figures.SIGNED),
-        Column(_measure("played", game), [figures.chance(share) for share in played["estimate"]], True),
+        TextColumn(_measure("played", game), [figures.chance(share) for share in played["estimate"]], True),
     ]
 
 
-def _groups(table: pd.DataFrame, game: str) -> Sheet:
+def _groups(table: pd.DataFrame, game: str) -> TextTable:
     won, score = (table[table["measure"] == measure].to_dict("records") for measure in ("won", "score"))
     keys = list(table.columns[: list(table).index("measure")])
     return [
-        *(Column(key, [_group(key, row[key], game) for row in won]) for key in keys),
-        Column(say("turns"), [f"{row['n']:,}" for row in won], True),
-        Column(say("win rate (percentage points)"), [change(row, figures.POINTS) for row in won], True),
-        Column(_measure("score", game), [change(row, figures.SIGNED) for row in score], True),
+        *(TextColumn(key, [_group(key, row[key], game) for row in won]) for key in keys),
+        TextColumn(say("turns"), [f"{row['n']:,}" for row in won], True),
+        TextColumn(say("win rate (percentage points)"), [change(row, figures.POINTS) for row in won], True),
+        TextColumn(_measure("score", game), [change(row, figures.SIGNED) for row in score], True),
     ]
 
 
@@ -136,8 +127,5 @@ def _group(key: str, value: object, game: str) -> str:
 
 
 def change(row: Row, unit: figures.Unit) -> str:
-    """Such as `+2.3 (+1.8 to +2.8)`, under a heading that names the unit."""
-    if not figures.is_firm(row, unit):
-        return say("too few")
-    value = figures.amount(row["estimate"], row, unit, is_bare=True)
-    return say("{value} ({bounds})", value=value, bounds=figures.interval(row, unit))
+    """The cell of a difference, if enough turns stand behind it."""
+    return figures.cell(row, unit) if figures.is_firm(row, unit) else say("too few")

@@ -4,16 +4,21 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from analytics.dataset import Dataset
+from analytics.presentation.result import Result
+from analytics.presentation.setting import Setting
 from analytics.stats.samples import DEFAULT_SAMPLE
+from analytics.studies.answers import study_answer
 from analytics.studies.basis import basis
-from analytics.studies.inquiry import Inquiry, Tables, Unanswerable, inquiry_into
+from analytics.studies.context import StudyContext, Unanswerable, names_of, study_context
+from analytics.studies.frames import TablesByName
 from analytics.studies.registry import STUDIES
-from analytics.studies.result import Study
 from analytics.studies.sayings import SayingsLike
+from simulator.cards import SEATS
 from simulator.cards.names import joined
 from simulator.dataset.folder import Location
 from simulator.errors import InputError, unknown
 from simulator.language import Message
+from simulator.runs.cores import one_blas_thread
 from simulator.schema.options import plain_name
 
 if TYPE_CHECKING:
@@ -37,7 +42,7 @@ def study(
     workers: int | None = None,
     sayings: SayingsLike = None,
     progress: bool = False,
-) -> Study:
+) -> Result:
     """The tables of the study `name` on the dataset `run`. docs/studies.md describes each study.
 
     The parts that play deals again or search hands take `sample` deals, chosen by `seed`. They play with the
@@ -52,44 +57,74 @@ def study(
         raise unknown(Message("study"), name, STUDIES)
     name = plain_name(name)
     if sayings is not None and name != "lore":
-        raise InputError("sayings go with the study lore")
-    with inquiry_into(run, sample, seed, bots, workers, MEMORY_LIMIT) as inquiry:
-        inquiry.sayings, inquiry.progress = sayings, progress
-        tables = _answers(name, inquiry)
-        return Study(name, inquiry.game.name, {"basis": basis(inquiry), **tables}, inquiry.notes)
+        raise InputError(Message("sayings go with the study lore"))
+    with study_context(run, sample, seed, bots, workers, MEMORY_LIMIT) as context, one_blas_thread():
+        context.sayings = sayings
+        context.progress = progress
+        _check_game(name, context.game.name)
+        tables, stand_ins = _run_parts(name, context)
+        return Result(
+            name,
+            context.game.name,
+            {"basis": basis(context), **tables},
+            context.notes,
+            answer=study_answer,
+            sections=STUDIES[name].sections,
+            setting=Setting(context.game.name, context.rules, context.recipe.forced_snow, stand_ins),
+            queries=context.queries,
+        )
 
 
 def studies_of(game: str) -> list[str]:
+    """The names of the studies that fit a game."""
     return [name for name in STUDIES if game in STUDIES[name].parts]
 
 
-def _answers(name: str, inquiry: Inquiry) -> Tables:
-    parts = STUDIES[name].parts
-    if inquiry.game.name not in parts:
+def _check_game(name: str, game: str) -> None:
+    if game not in STUDIES[name].parts:
         raise NoAnswer(
             Message(
                 "{game} has no {name}: choose from {names}, or run paipu simulate {other} --matches 10000 --out DIR",
-                game=inquiry.game.name,
+                game=game,
                 name=name,
-                names=", ".join(studies_of(inquiry.game.name)),
-                other=next(iter(parts)),
+                names=", ".join(studies_of(game)),
+                other=next(iter(STUDIES[name].parts)),
             )
         )
-    tables: Tables = {}
+
+
+def _run_parts(name: str, context: StudyContext) -> tuple[TablesByName, dict[str, str]]:
+    """The tables of the parts that the dataset can answer, and who played for those that are not its players'.
+
+    The other parts are named in notes.
+    """
+    tables: TablesByName = {}
+    stand_ins: dict[str, str] = {}
     left_out: dict[str, list[str]] = {}
-    for subject, part in parts[inquiry.game.name].items():
-        noted = len(inquiry.notes)
+    for subject, part in STUDIES[name].parts[context.game.name].items():
+        notes_before = len(context.notes)
+        context.part_bots = []
         try:
-            with inquiry.scratch:
-                found = {table: rows for table, rows in part(inquiry).items() if len(rows)}
-            if not found and len(inquiry.notes) == noted:
-                raise inquiry.cannot(Message("the dataset has no deal that shows it"), "--matches 10000")
-            tables |= found
+            with context.scratch:
+                found = {table: rows for table, rows in part(context).items() if len(rows)}
+            if not found and len(context.notes) == notes_before:
+                raise context.cannot(Message("the dataset has no deal that shows it"), "--matches 10000")
         except Unanswerable as reason:
             left_out.setdefault(reason.args[0], []).append(subject)
+            continue
+        tables |= found
+        if context.part_bots and not context.are_the_players(context.part_bots[:SEATS]):
+            stand_ins |= dict.fromkeys(found, names_of(context.part_bots))
     if not tables:
-        reasons = joined(". ", [*islice(left_out, 1), *inquiry.notes])
+        reasons = joined(". ", [*islice(left_out, 1), *context.notes])
         raise NoAnswer(Message("cannot study {name}: {reasons}", name=name, reasons=reasons))
     for why, subjects in left_out.items():
-        inquiry.leave_out(subjects, why)
-    return tables
+        context.leave_out(subjects, why)
+    if stand_ins:
+        context.note(
+            Message(
+                "These tables come from play by bots, and say nothing of the dataset's players: {tables}",
+                tables=", ".join(stand_ins),
+            )
+        )
+    return tables, stand_ins

@@ -8,7 +8,7 @@ import numpy as np
 from analytics.exact.tables import exact_odds_of
 from analytics.stats.shard_sums import ShardSums
 from analytics.studies.bomb_turns import Turns, rungs_of
-from analytics.studies.inquiry import Inquiry
+from analytics.studies.context import StudyContext
 from analytics.studies.shard_arrays import ShardArrays, each_shard
 from simulator.cards import BIG_JOKER, CARD_BITS, PLAIN_RANKS, SEATS, SMALL_JOKER
 from simulator.games import Game
@@ -23,9 +23,9 @@ _EACH_RANK = sum(1 << 4 * rank for rank in range(_RANKS))
 """A hand's counts are one number, with four bits for each rank."""
 
 
-def sum_bombs(inquiry: Inquiry) -> ShardSums:
+def sum_bombs(context: StudyContext) -> ShardSums:
     sums = ShardSums()
-    for part in each_shard(inquiry, partial(_sum_shard, inquiry.game)):
+    for part in each_shard(context, partial(_sum_shard, context.game)):
         sums.merge(part)
     return sums
 

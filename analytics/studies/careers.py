@@ -9,7 +9,9 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from analytics.stats.intervals import Interval, t_quantile
-from analytics.studies.inquiry import Inquiry, Tables
+from analytics.studies.context import StudyContext
+from analytics.studies.frames import TablesByName
+from analytics.studies.queries import with_steps
 from simulator.language import Message
 from simulator.paoyao.titles import TITLES
 
@@ -29,17 +31,23 @@ _NUDGE = 1e-4
 _THRESHOLDS = np.array([least for least, _ in TITLES[1:]], int)
 
 
-def careers(inquiry: Inquiry) -> Tables:
-    inquiry.need("deals")
-    if inquiry.count("winner is not null and score is not null") < FEWEST_DEALS:
-        raise inquiry.cannot(Message("it takes {n} deals to tell how often each score comes", n=FEWEST_DEALS))
-    with inquiry.ask("endings") as seen:
+def careers(context: StudyContext) -> TablesByName:
+    context.need("deals")
+    if context.count("winner is not null and score is not null") < FEWEST_DEALS:
+        raise context.cannot(Message("it takes {n} deals to tell how often each score comes", n=FEWEST_DEALS))
+    with context.ask("endings") as seen:
         patterns = seen.unit_counts("score")
     if np.abs(patterns.columns.to_numpy()).max() > LARGEST_SCORE:
-        raise inquiry.cannot(Message("this is worked out for scores of up to {most}", most=LARGEST_SCORE))
+        raise context.cannot(Message("this is worked out for scores of up to {most}", most=LARGEST_SCORE))
     rows = [
         row for edge, quit_rate in product(EDGES, QUIT_RATES) for row in _scenario(patterns, edge, quit_rate)
     ]
+    context.show_query(
+        "careers",
+        with_steps({"endings": context.sql("endings")}, "select deal_id, match_id, score\nfrom endings"),
+        remark="The chances are computed for a random walk whose steps have the sizes of these scores, which SQL does"
+        " not do. The call gives only their mean.",
+    )
     columns = ["edge", "quit_rate", "deals", "title", "career_score", "estimate", "low", "high", "n"]
     return {"careers": pd.DataFrame(rows, columns=columns)}
 

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from analytics.stats.observations import Observations, observe
-from analytics.studies.inquiry import Inquiry, Part, Tables, stacked, with_all
+from analytics.studies.context import Part, StudyContext
+from analytics.studies.frames import TablesByName, stacked, with_all
 from analytics.studies.sampled_hands import sampled_hands, team_margins
 from simulator.cards.names import SEAT, listed
 from simulator.language import Message
@@ -18,37 +19,39 @@ STRENGTHS = ("jokers", "natural_bombs", "wilds", "yao")
 FEWEST_DEALS_TO_FIT = 100
 
 
-def seats(inquiry: Inquiry) -> Tables:
+def seats(context: StudyContext) -> TablesByName:
     """This is the answer to "I hold this hand", in a dataset made with `--hold`."""
-    inquiry.need("deals")
-    with inquiry.ask("seat_results") as seen:
-        return {"seats": seen.means(["won", "score", *_first_out(inquiry, seen)], ["seat"])}
+    context.need("deals")
+    with context.ask("seat_results") as seen:
+        return {"seats": seen.means(["won", "score", *_first_out(context, seen)], ["seat"])}
 
 
-def fewest_plays(inquiry: Inquiry) -> Tables:
-    hands = sampled_hands(inquiry)
-    arranged = ", ".join(map(str, inquiry.arranged_seats)) or None
+def fewest_plays(context: StudyContext) -> TablesByName:
+    hands = sampled_hands(context)
+    arranged = ", ".join(map(str, context.arranged_seats)) or None
     ordinary = f"seat not in ({arranged})" if arranged else "true"
-    with observe(inquiry.run, hands[["deal_id", "seat", "won", "first_out", "fewest_plays"]]) as seen:
+    with observe(context.run, hands[["deal_id", "seat", "won", "first_out", "fewest_plays"]]) as seen:
         tables = {
             "fewest_plays": seen.shares("fewest_plays", where=ordinary),
-            "by_fewest_plays": seen.means(["won", *_first_out(inquiry, seen)], ["fewest_plays"], ordinary),
+            "by_fewest_plays": seen.means(["won", *_first_out(context, seen)], ["fewest_plays"], ordinary),
         }
         if arranged:
-            inquiry.note(
+            context.note(
                 Message(
                     "Not dealt freely: {seats}. The tables of fewest plays count only the other seats, and"
                     " those of teams are left out",
-                    seats=listed(SEAT[seat] for seat in inquiry.arranged_seats),
+                    seats=listed(SEAT[seat] for seat in context.arranged_seats),
                 )
             )
             return tables | {"arranged": seen.means(["fewest_plays"], ["seat"], f"not ({ordinary})")}
     teams = _shorter_teams(hands)
-    return tables | _by_team(inquiry, teams) | {"play_worth": _play_worth(inquiry, teams)}
+    return tables | _by_team(context, teams) | {"play_worth": _play_worth(context, teams)}
 
 
-def _first_out(inquiry: Inquiry, seen: Observations) -> list[str]:
-    known = inquiry.knows(seen, "first_out", Message("for each seat whether it went out first"), "first_out")
+def _first_out(context: StudyContext, seen: Observations) -> list[str]:
+    known = context.knows(
+        seen, "first_out", Message("for each seat whether it went out first"), ["first_out"]
+    )
     return ["first_out"] if known else []
 
 
@@ -61,11 +64,11 @@ def _shorter_teams(hands: pd.DataFrame) -> pd.DataFrame:
     return shorter.assign(won=teams["won"] == (side > 0)).reset_index()
 
 
-def _by_team(inquiry: Inquiry, teams: pd.DataFrame) -> Tables:
+def _by_team(context: StudyContext, teams: pd.DataFrame) -> TablesByName:
     strengths = [name for name in STRENGTHS if name in teams]
     leads = teams[teams["plays_fewer"] > 0]
     with observe(
-        inquiry.run, leads.assign(plays_fewer=leads["plays_fewer"].clip(upper=LARGEST_LEAD))
+        context.run, leads.assign(plays_fewer=leads["plays_fewer"].clip(upper=LARGEST_LEAD))
     ) as seen:
         results = with_all("plays_fewer", lambda by: seen.means(["won", "score"], by))
         for name in strengths:
@@ -76,7 +79,7 @@ def _by_team(inquiry: Inquiry, teams: pd.DataFrame) -> Tables:
     return {"by_team_lead": results, "shorter_holds": holds}
 
 
-def _play_worth(inquiry: Inquiry, teams: pd.DataFrame) -> pd.DataFrame:
+def _play_worth(context: StudyContext, teams: pd.DataFrame) -> pd.DataFrame:
     """The slope of the win rate on the plays saved, with more and more else held equal, by least squares."""
     if len(teams) < FEWEST_DEALS_TO_FIT:
         return pd.DataFrame()
@@ -86,7 +89,7 @@ def _play_worth(inquiry: Inquiry, teams: pd.DataFrame) -> pd.DataFrame:
         equal = teams[[name for name in names if name in teams]].to_numpy(float)
         # The slope is that between what these leave unexplained of the two (Frisch and Waugh).
         plays, won = (both - equal @ np.linalg.lstsq(equal, both)[0]).T
-        with observe(inquiry.run, teams[["deal_id"]].assign(product=plays * won, square=plays**2)) as seen:
+        with observe(context.run, teams[["deal_id"]].assign(product=plays * won, square=plays**2)) as seen:
             slopes[label] = seen.ratio("product", "square", (-1, 1))
     return stacked("held_equal", slopes)
 

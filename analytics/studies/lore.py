@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from analytics.studies.inquiry import Inquiry, Part, Tables, stacked
+from analytics.studies.context import Part, StudyContext, names_of
+from analytics.studies.frames import TablesByName, stacked
 from analytics.studies.sayings import SAYINGS, Saying, own_sayings
 from simulator.errors import InputError
 from simulator.language import Message
@@ -28,30 +29,30 @@ def verdict(low: float, high: float, n: int) -> str:
     return "no real difference" if n >= 10 * FEWEST_TURNS and max(-low, high) <= NEGLIGIBLE else "too few"
 
 
-def _lore(inquiry: Inquiry) -> Tables:
+def _lore(context: StudyContext) -> TablesByName:
     # Imported here so that the other studies never load the compiler.
     from analytics.studies.trials import bots_for, run_trials
 
-    sayings = [*own_sayings(inquiry.game, inquiry.sayings), *SAYINGS[inquiry.game.name]]
+    sayings = [*own_sayings(context.game, context.sayings), *SAYINGS[context.game.name]]
     names = [saying.name for saying in sayings]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two sayings are named {repeated[0]}")
-    trials = {saying: _trial(inquiry, saying) for saying in sayings}
-    inquiry.need("deals", "hands", "plays")
-    has_returns = inquiry.game.has_tribute and inquiry.rows("tributes")
+    trials = {saying: _trial(context, saying) for saying in sayings}
+    context.need("deals", "hands", "plays")
+    has_returns = context.game.has_tribute and context.rows("tributes")
     possible = [trial for trial in trials.values() if has_returns or not trial.is_about_returns]
     if len(possible) < len(trials):
-        inquiry.note(
+        context.note(
             Message("No card was returned in these deals; sayings about that need simulate --matches")
         )
-    bots = bots_for(inquiry.run, inquiry.bots)[0]
-    run_trials(inquiry.run, possible, bots, inquiry.seed, inquiry.workers, inquiry.progress)
-    players = ", ".join(dict.fromkeys(bot.name for bot in bots))
-    inquiry.replay_basis = Message(
-        "turns drawn with seed {seed}, played on by {bots}", seed=inquiry.seed, bots=players
+    bots = bots_for(context.run, context.bots)[0]
+    run_trials(context.run, possible, bots, context.seed, context.workers, context.progress)
+    context.played_by(
+        bots,
+        Message("turns drawn with seed {seed}, played on by {bots}", seed=context.seed, bots=names_of(bots)),
     )
 
-    largest = 2.0 * inquiry.game.rules.of(inquiry.rules).largest_score()
+    largest = 2.0 * context.game.rules.of(context.rules).largest_score()
     scores = {
         saying: trial.outcomes.table({"score": (-largest, largest)}) for saying, trial in trials.items()
     }
@@ -72,16 +73,16 @@ def _by_saying(frames: dict[Saying, pd.DataFrame]) -> pd.DataFrame:
     return table
 
 
-def _trial(inquiry: Inquiry, saying: Saying) -> "Trial":
+def _trial(context: StudyContext, saying: Saying) -> "Trial":
     from analytics.studies.choices import Choice
     from analytics.studies.trials import Trial
 
     try:
-        choices = Choice.of(inquiry.game, saying.do), Choice.of(inquiry.game, saying.instead)
+        choices = Choice.of(context.game, saying.do), Choice.of(context.game, saying.instead)
         at = condition_text(saying.at)
     except InputError as error:
         raise InputError(f"in the saying {saying.name}: {error}") from None
-    return Trial(at, choices, apart=True, most=TURNS_PER_SAMPLE * inquiry.sample, reach=REACH)
+    return Trial(at, choices, apart=True, most=TURNS_PER_SAMPLE * context.sample, reach=REACH)
 
 
 def _summary(trial: "Trial") -> dict[str, object]:

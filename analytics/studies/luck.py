@@ -11,7 +11,8 @@ import pandas as pd
 from analytics.stats import races
 from analytics.stats.duplicates import Duplicates, percentile_interval
 from analytics.stats.observations import ESTIMATE_COLUMNS, observe
-from analytics.studies.inquiry import Inquiry, Part, Tables, Unanswerable, stacked
+from analytics.studies.context import Part, StudyContext, Unanswerable
+from analytics.studies.frames import TablesByName, stacked
 from analytics.studies.sampled_hands import sampled_hands, team_margins
 from simulator.cards import PLAIN_RANKS
 from simulator.language import Message
@@ -48,11 +49,11 @@ class Contest:
     n: int
 
 
-def predicted(inquiry: Inquiry) -> Tables:
+def predicted(context: StudyContext) -> TablesByName:
     """Each deal is predicted by a least-squares fit to other deals, so that no fit flatters itself."""
-    if inquiry.arranged_seats:
-        raise inquiry.cannot(Message("the hands were not all dealt freely"))
-    hands = sampled_hands(inquiry).dropna(subset="score")
+    if context.arranged_seats:
+        raise context.cannot(Message("the hands were not all dealt freely"))
+    hands = sampled_hands(context).dropna(subset="score")
     if hands["deal_id"].nunique() < FEWEST_DEALS_TO_FIT:
         raise Unanswerable(
             Message(
@@ -75,16 +76,16 @@ def predicted(inquiry: Inquiry) -> Tables:
     rows = teams.assign(
         named=(guess > 0) == teams["won"], square=score**2, gone=score**2 - (score - guess) ** 2
     )
-    with observe(inquiry.run, rows[["named", "square", "gone"]].reset_index()) as seen:
+    with observe(context.run, rows[["named", "square", "gone"]].reset_index()) as seen:
         named, explained = seen.means(["named"]).drop(columns="measure"), seen.ratio("gone", "square", (0, 1))
     return {"predicted": stacked("measure", {"winner_named": named, "score_explained": explained})}
 
 
-def both_sides(inquiry: Inquiry) -> Tables:
-    inquiry.need("deals", "hands")
-    if inquiry.game.rules.of(inquiry.recipe.rules).largest_score() > LARGEST_SCORE:
-        raise inquiry.cannot(Message("this is worked out for scores of up to {most}", most=LARGEST_SCORE))
-    contests = [_played(inquiry, seating) for seating in _seatings(inquiry)]
+def both_sides(context: StudyContext) -> TablesByName:
+    context.need("deals", "hands")
+    if context.game.rules.of(context.recipe.rules).largest_score() > LARGEST_SCORE:
+        raise context.cannot(Message("this is worked out for scores of up to {most}", most=LARGEST_SCORE))
+    contests = [_played(context, seating) for seating in _seatings(context)]
     closest = min(contests, key=lambda contest: abs(contest.results["won"].mean[0]))
     shares = [
         (contest.teams, measure, source, *percentile_interval(share), contest.n)
@@ -92,7 +93,7 @@ def both_sides(inquiry: Inquiry) -> Tables:
         for measure, results in contest.results.items()
         for source, share in results.shares().items()
     ]
-    needed = [row for contest in contests for row in _deals_needed(inquiry, contest)]
+    needed = [row for contest in contests for row in _deals_needed(context, contest)]
     return {
         "gap": stacked("teams", {contest.teams: contest.means for contest in contests}),
         "shares": _table(["teams", "measure", "source"], shares),
@@ -102,36 +103,34 @@ def both_sides(inquiry: Inquiry) -> Tables:
     }
 
 
-def _seatings(inquiry: Inquiry) -> "Iterator[tuple[Bot, ...]]":
+def _seatings(context: StudyContext) -> "Iterator[tuple[Bot, ...]]":
     """The two teams if they differ. A bot would play the same cards the same way again, so alone it gets rivals."""
     from simulator.bots.kinds import KINDS, seated
 
-    bots = inquiry.seated()
+    bots = context.seated()
     if any(bot != bots[0] for bot in bots):
         yield bots
         return
     own = bots[0]
     if own.type == "heuristic" and own.weights:
         weights = enumerate(own.weights.items())
-        factor = VARIATION[inquiry.game.name]
+        factor = VARIATION[context.game.name]
         varied = {name: weight * factor ** (-1) ** place for place, (name, weight) in weights}
         yield (own, replace(own, name="varied", weights=varied)) * 2
     for name, kind in KINDS.items():
         if kind.is_built_in and name not in ("random", own.name):
-            yield seated(inquiry.game, [own, name])
+            yield seated(context.game, [own, name])
 
 
-def _played(inquiry: Inquiry, seating: "tuple[Bot, ...]") -> Contest:
+def _played(context: StudyContext, seating: "tuple[Bot, ...]") -> Contest:
     """The sample, and the sample again with every bot one seat on."""
     # In a duplicate dataset's odd units the bots have already moved one seat on.
-    team = "coalesce(match_id, deal_id) % 2" if inquiry.recipe.duplicate else "0"
+    team = "coalesce(match_id, deal_id) % 2" if context.recipe.duplicate else "0"
     sides = []
     for moved, bots in enumerate([seating, (seating[-1], *seating[:-1])]):
         won = f"if(winner = ({team} + {moved}) % 2, 1, -1)"
-        query = f"select deal_id, {won} as won, {won} * {inquiry.game.score_column} as score from deals"
-        sides.append(inquiry.replay(bots=bots).sql(query).df().set_index("deal_id").sort_index())
-    if sides[0].empty:
-        raise inquiry.cannot(Message("no deal in the dataset has all that it takes to play it again"))
+        query = f"select deal_id, {won} as won, {won} * {context.game.score_column} as score from deals"
+        sides.append(context.replay(bots=bots).sql(query).df().set_index("deal_id").sort_index())
     names = [" + ".join(dict.fromkeys(bot.name for bot in seating[seat::2])) for seat in (0, 1)]
     if (sides[0]["score"] + sides[1]["score"]).sum() < 0:
         sides, names = [-side for side in sides], names[::-1]
@@ -139,21 +138,21 @@ def _played(inquiry: Inquiry, seating: "tuple[Bot, ...]") -> Contest:
     for measure in ("won", "score"):
         both = np.column_stack([side[measure] for side in sides])
         pairs, codes = np.unique(both, axis=0, return_inverse=True)
-        with observe(inquiry.run, pd.DataFrame({"deal_id": sides[0].index, "pair": codes})) as seen:
-            results[measure] = Duplicates.resampled(pairs, seen.unit_counts("pair"), inquiry.seed)
+        with observe(context.run, pd.DataFrame({"deal_id": sides[0].index, "pair": codes})) as seen:
+            results[measure] = Duplicates.resampled(pairs, seen.unit_counts("pair"), context.seed)
     deals = pd.concat(sides).reset_index()
-    with observe(inquiry.run, deals.assign(won=deals["won"] > 0)) as seen:
+    with observe(context.run, deals.assign(won=deals["won"] > 0)) as seen:
         return Contest(" v ".join(names), results, seen.means(["won", "score"]), len(deals))
 
 
-def _deals_needed(inquiry: Inquiry, contest: Contest) -> Iterator[tuple[object, ...]]:
+def _deals_needed(context: StudyContext, contest: Contest) -> Iterator[tuple[object, ...]]:
     for measure, results in contest.results.items():
         for play, (values, chances, size) in results.races().items():
             needed = percentile_interval(size * races.steps_needed(values, chances))
             if math.isfinite(needed.high):
                 yield contest.teams, measure, play, *needed, contest.n
             else:
-                inquiry.note(
+                context.note(
                     Message(
                         "Some rows of deals_needed are left out: {n:,} deals do not show which team is the better"
                         " in {teams}. Try a larger --sample or dataset",

@@ -11,26 +11,25 @@ from analytics.presentation import lore as lore_words
 from analytics.presentation import luck as luck_words
 from analytics.presentation import snow as snow_words
 from analytics.presentation import tribute as tribute_words
-from analytics.presentation.figures import UnitOf
+from analytics.presentation.passages import TextTable
 from analytics.presentation.section import Section
-from analytics.presentation.tables import Sheet
 from analytics.studies import bombs, hands, lore, luck, snow, tribute
-from analytics.studies.inquiry import Part
+from analytics.studies.context import Part
 from simulator.language import Message
 
 
 class StudyPlan(NamedTuple):
+    """The parts of a study, and how their tables are presented."""
+
     title: str
     parts: Mapping[str, Mapping[str, Part]]
     """For each game that the study fits, the functions that give its tables, by what they are about."""
     sections: Mapping[str, Section]
     """For each table that has them, its words and its chart, in the order of the report."""
-    headlines: tuple[str, ...] = ()
-    """The tables whose answers come first. The first that a dataset has is printed."""
-    units: Mapping[str, UnitOf] = {}
-    """For tables without a section, whose measures do not tell."""
+    headlines: tuple[str, ...]
+    """The tables whose answers come first, in order."""
     in_report: bool = True
-    sheets: Mapping[str, Callable[[pd.DataFrame, str], Sheet]] = {}
+    layouts: Mapping[str, Callable[[pd.DataFrame, str], TextTable]] = {}
     """For tables with a layout of their own, what makes it from the table and the game."""
 
 
@@ -38,7 +37,7 @@ STUDIES = {
     "bombs": StudyPlan(Message("Bombs"), bombs.PARTS, bombs_words.SECTIONS, bombs_words.HEADLINES),
     "tribute": StudyPlan(Message("Tribute"), tribute.PARTS, tribute_words.SECTIONS, tribute_words.HEADLINES),
     "snow": StudyPlan(
-        Message("Snow"), snow.PARTS, snow_words.SECTIONS, snow_words.HEADLINES, snow_words.UNITS
+        Message("Snow"), snow.PARTS, snow_words.SECTIONS, snow_words.HEADLINES, layouts=snow_words.LAYOUTS
     ),
     "hands": StudyPlan(Message("Hands"), hands.PARTS, hands_words.SECTIONS, hands_words.HEADLINES),
     "luck": StudyPlan(Message("Luck"), luck.PARTS, luck_words.SECTIONS, luck_words.HEADLINES),
@@ -48,6 +47,6 @@ STUDIES = {
         lore_words.SECTIONS,
         lore_words.HEADLINES,
         in_report=False,
-        sheets=lore_words.SHEETS,
+        layouts=lore_words.LAYOUTS,
     ),
 }

@@ -7,34 +7,34 @@ import pandas as pd
 
 import simulator
 from analytics.stats.samples import drawn
-from analytics.studies.inquiry import Inquiry
+from analytics.studies.context import StudyContext
 from simulator.cards import SEATS
 
 
-def sampled_hands(inquiry: Inquiry) -> pd.DataFrame:
+def sampled_hands(context: StudyContext) -> pd.DataFrame:
     """Rows of `hands`, with the seat's results, `jokers` and `fewest_plays`.
 
     Each hand takes a search, so here the sample counts hands.
     """
-    inquiry.need("deals", "hands")
+    context.need("deals", "hands")
     # The views are narrowed before they are joined, as a join of all their rows outgrows the memory.
     narrowed = ", ".join(
         f"{view} as materialized (from main.{view} semi join chosen using (deal_id))"
         for view in ("deals", "seats", "hands")
     )
-    hands = inquiry.run.sql(
+    hands = context.run.sql(
         f"""
         with chosen as materialized (
             select deal_id from main.deals semi join main.hands using (deal_id) where winner is not null
-            {drawn(max(inquiry.sample // SEATS, 1), inquiry.seed)}
+            {drawn(max(context.sample // SEATS, 1), context.seed)}
         ), {narrowed}
         select *, small_jokers + big_jokers as jokers
-        from hands join ({inquiry.sql("seat_results")}) using (deal_id, seat)
+        from hands join ({context.sql("seat_results")}) using (deal_id, seat)
         order by deal_id, seat"""
     ).df()
     levels = hands["level"] if "level" in hands else [None] * len(hands)
     hands["fewest_plays"] = [
-        simulator.fewest_plays(inquiry.game.name, cards, level, inquiry.recipe.rules)
+        simulator.fewest_plays(context.game.name, cards, level, context.recipe.rules)
         for cards, level in zip(hands["cards"], levels, strict=True)
     ]
     return hands

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from analytics.studies.inquiry import Inquiry
+from analytics.studies.context import StudyContext
 from simulator.cards import SEATS
 from simulator.dataset.arrow import arrow_schema
 from simulator.dataset.manifest import Shard
@@ -34,19 +34,19 @@ _UNREAD = ("player", "turns_taken", "passes", "finish_order", "previous_order")
 class ShardArrays:
     """Rows come in order of deal, and then of seat or turn. A deal has four hands or none."""
 
-    def __init__(self, inquiry: Inquiry, shard: Shard, kept: dict[str, pa.Array]) -> None:
-        self._inquiry, self._shard, self._kept = inquiry, shard, kept
+    def __init__(self, context: StudyContext, shard: Shard, kept: dict[str, pa.Array]) -> None:
+        self._context, self._shard, self._kept = context, shard, kept
         self._tables: dict[str, pa.Table] = {}
         self._places: dict[str, np.ndarray] = {}
 
     def parts(self) -> Iterator["ShardArrays"]:
         """A shard of dealt hands may be large, and its arrays would outgrow the processor's cache."""
-        if self._inquiry.recipe.kind != "hands":
+        if self._context.recipe.kind != "hands":
             yield self
             return
         hands, rows = self._table("hands"), PIECE // SEATS * SEATS
         for first in range(0, len(hands), rows):
-            part = ShardArrays(self._inquiry, self._shard, self._kept)
+            part = ShardArrays(self._context, self._shard, self._kept)
             part._tables["hands"] = hands.slice(first, rows)
             yield part
 
@@ -118,7 +118,7 @@ class ShardArrays:
     @cached_property
     def units(self) -> tuple[np.ndarray, np.ndarray]:
         """The independent units in the order of their deals, and each deal's place among them."""
-        size, match = 2 if self._inquiry.recipe.duplicate else 1, self.by_deal("match_id")
+        size, match = 2 if self._context.recipe.duplicate else 1, self.by_deal("match_id")
         unit = np.where(match == NULL, -1 - self.deal_ids // size, match // size)
         units, first, places = np.unique(unit, return_index=True, return_inverse=True)
         order = np.argsort(first, kind="stable")
@@ -138,8 +138,8 @@ class ShardArrays:
 
     @contextmanager
     def _file(self, view: str) -> Iterator[pq.ParquetFile]:
-        folder, name = self._inquiry.run.source.folder, self._shard.file_name(view)
-        schema = arrow_schema(self._inquiry.game.tables[view])
+        folder, name = self._context.run.source.folder, self._shard.file_name(view)
+        schema = arrow_schema(self._context.game.tables[view])
         labelled = [field.name for field in schema if pa.types.is_dictionary(field.type)]
         try:
             yield pq.ParquetFile(pa.BufferReader(folder.read(name)), read_dictionary=labelled)
@@ -147,16 +147,16 @@ class ShardArrays:
             raise InputError(f"in {folder}, {name} cannot be read ({error}); run paipu verify") from None
 
 
-def each_shard(inquiry: Inquiry, work: Callable[[ShardArrays], T]) -> Iterator[T]:
+def each_shard(context: StudyContext, work: Callable[[ShardArrays], T]) -> Iterator[T]:
     """What `work` gives for each shard."""
     kept = {}
-    if inquiry.recipe.kind == "imported":  # Its views may leave deals out.
-        views = (view for view in inquiry.run.tables if view != "matches")
-        kept = {v: inquiry.run.sql(f"select distinct deal_id from {v}").to_arrow_table()[0] for v in views}
-    pool = ThreadPoolExecutor(min(inquiry.workers or os.cpu_count() or 1, MOST_THREADS))
+    if context.recipe.kind == "imported":  # Its views may leave deals out.
+        views = (view for view in context.run.tables if view != "matches")
+        kept = {v: context.run.sql(f"select distinct deal_id from {v}").to_arrow_table()[0] for v in views}
+    pool = ThreadPoolExecutor(min(context.workers or os.cpu_count() or 1, MOST_THREADS))
     try:
         yield from pool.map(
-            lambda shard: work(ShardArrays(inquiry, shard, kept)), inquiry.run.source.manifest.shards
+            lambda shard: work(ShardArrays(context, shard, kept)), context.run.source.manifest.shards
         )
     finally:
         pool.shutdown(cancel_futures=True)

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from analytics.dataset import Dataset
+from analytics.presentation.comparison import comparison_answer
+from analytics.presentation.result import Result
 from analytics.stats.observations import ARM, Observations, observe_pair, shared_cards
 from analytics.stats.questions import check_comparable, keys_of, measures_of
 from analytics.studies.basis import basis
-from analytics.studies.inquiry import Inquiry, Tables, inquiry_into
+from analytics.studies.context import StudyContext, study_context
 from simulator.dataset.folder import Location
 from simulator.errors import InputError
 from simulator.language import Message
@@ -23,7 +25,7 @@ def side_by_side(
     by: str | Sequence[str] = (),
     *,
     workers: int | None = None,
-) -> Tables:
+) -> Result:
     """The tables `basis`, `notes`, `sides` and `difference`, which is the dataset `first` less `second`.
 
     The measures describe how deals and matches go, or are the columns of `query`, which with `by` is as in
@@ -37,10 +39,12 @@ def side_by_side(
     """
     keys = keys_of(by)
     if keys and query is None:
-        raise InputError("groups come from a query's columns, so give a query too")
+        raise InputError(Message("groups come from a query's columns, so give a query too"))
     if taken := {*SIDES, "paired", "is_share", "dataset"}.intersection(keys):
-        raise InputError(f"the result has a column {min(taken)} of its own; give yours another name")
-    with inquiry_into(first, workers=workers) as one, inquiry_into(second, workers=workers) as other:
+        raise InputError(
+            Message("the result has a column {name} of its own; give yours another name", name=min(taken))
+        )
+    with study_context(first, workers=workers) as one, study_context(second, workers=workers) as other:
         check_comparable(one.run, other.run)
         units, deals = shared_cards(one.run, other.run)
         notes = [_pairing(deals)]
@@ -56,20 +60,21 @@ def side_by_side(
                 change = seen.contrast({"first": 1, "second": -1}, measures, keys)
                 shares = [name for name in measures if seen.types[name].id == "boolean"]
                 differences.append(change.assign(is_share=change["measure"].isin(shares)))
-        facts = [basis(inquiry).set_index("item")["value"] for inquiry in (one, other)]
+        facts = [basis(context).set_index("item")["value"] for context in (one, other)]
     each, difference = _joined(sides), _joined(differences)
     for side in reversed(SIDES):
         means = each[each["dataset"] == side].set_index([*keys, "measure"])["estimate"]
         difference.insert(len(keys) + 1, side, difference.join(means.rename(side), [*keys, "measure"])[side])
-    return {
+    tables = {
         "basis": pd.concat(facts, axis=1, keys=SIDES).reset_index(),
         "sides": each,
         "difference": difference.assign(paired=deals > 0),
         "notes": pd.DataFrame({"note": notes}, dtype=object),
     }
+    return Result("comparison", one.game.name, tables, notes, answer=comparison_answer)
 
 
-def _questions(one: Inquiry, other: Inquiry) -> Iterator[str]:
+def _questions(one: StudyContext, other: StudyContext) -> Iterator[str]:
     """Those that both datasets can answer."""
 
     def both_have(view: str) -> bool:
@@ -77,7 +82,7 @@ def _questions(one: Inquiry, other: Inquiry) -> Iterator[str]:
 
     if not both_have("deals") and not both_have("hands"):
         raise InputError(
-            "one dataset has no played deals and the other no hands, so there is nothing to compare"
+            Message("one dataset has no played deals and the other no hands, so there is nothing to compare")
         )
     if both_have("deals"):
         yield one.sql("deal_outline")

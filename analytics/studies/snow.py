@@ -4,9 +4,11 @@ import math
 
 import pandas as pd
 
-from analytics.stats.observations import ARM, Observations
+from analytics.stats.observations import ARM, Observations, observe_arms
 from analytics.studies.careers import careers
-from analytics.studies.inquiry import ALL, Inquiry, Part, Tables, stacked, with_all
+from analytics.studies.context import Part, StudyContext
+from analytics.studies.frames import ALL, TablesByName, stacked, with_all
+from analytics.studies.queries import compare_call, estimate_call, with_steps
 from simulator.language import Message
 
 READINGS = {
@@ -19,69 +21,117 @@ READINGS = {
 
 VISIBLE = ("loser_points", "unplayed_points", "chooser_bombs")
 """What the chooser knows. Counting the points played gives those that are not."""
+FACTORS = (*VISIBLE, "bomb_lead")
 
+_AS_MADE = "as the dataset"
 _LIVE = "play = 'live'"
+_FOR_ALL = "The rows for all come of taking play out of the query and the call."
 
 
-def observed(inquiry: Inquiry) -> Tables:
-    inquiry.need("deals")
+def observed(context: StudyContext) -> TablesByName:
+    """How the deals were won as they were played, and what came of the offers of snow."""
+    context.need("deals")
     tables = {}
-    with inquiry.ask("endings") as seen:
-        if inquiry.knows(seen, "win_by", Message("how each deal was won"), "wins"):
+    with context.ask("endings") as seen:
+        if context.knows(seen, "win_by", Message("how each deal was won"), ["wins"]):
             tables["wins"] = seen.shares("win_by")
-        if inquiry.knows(
-            seen,
-            "offered",
-            Message("of each deal whether snow was offered and how it ended"),
-            "offers, outcomes",
-        ):
-            timed = inquiry.knows(
-                seen, "offered_live", Message("when each offer was made"), "offered_live, offered_over"
-            )
-            tables["offers"] = seen.means(
-                ["offered", "offered_live", "offered_over"] if timed else ["offered"]
-            )
-            tables["outcomes"] = with_all("play", lambda by: seen.shares("outcome", by), apart=timed)
+            ways = _one_column_each("win_by", ["all_points", "flag", "points", "double_out"])
+            context.show_query("wins", _select(context, "endings", ways))
+
+        what = Message("of each deal whether snow was offered and how it ended")
+        if context.knows(seen, "offered", what, ["offers", "outcomes"]):
+            timed = ["offered_live", "offered_over"]
+            knows_when = context.knows(seen, "offered_live", Message("when each offer was made"), timed)
+            offers = ["offered", *timed] if knows_when else ["offered"]
+            tables["offers"] = seen.means(offers)
+            context.show_query("offers", _select(context, "endings", offers))
+
+            tables["outcomes"] = with_all("play", lambda by: seen.shares("outcome", by), apart=knows_when)
+            keys = ["play"] if knows_when else []
+            ends = _one_column_each("outcome", ["declined", "escaped", "small", "big"])
+            query = _select(context, "endings", [*keys, *ends], "offered")
+            context.show_query("outcomes", query, keys, _FOR_ALL if knows_when else "")
     return tables
 
 
-def forced(inquiry: Inquiry) -> Tables:
-    """Every offer is taken, so that what the bots would have chosen selects nothing."""
-    with inquiry.ask("snows", inquiry.replay(snow="always", plays=True)) as seen:
-        least, most = _winners_scores(inquiry)
+def forced(context: StudyContext) -> TablesByName:
+    """What snow gains and when it succeeds. Every offer is taken, so the bots' choices select nothing."""
+    outcomes = ["big", "small", "escaped", "gain"]
+    successes = ["snowed", "big", "gain"]
+    with context.ask("snows", context.replay(snow="always", plays=True)) as seen:
+        least, most = _winners_scores(context)
         seen.limits["gain"] = (least - 1, most - 1)
-        chances = {f: seen.means(["snowed", "big", "gain"], [f], _LIVE) for f in (*VISIBLE, "bomb_lead")}
-        penalties = {ALL: _break_even(seen, []).assign(**{ALL: ALL})} | {
-            f: _break_even(seen, [f]) for f in VISIBLE
-        }
-        return {
-            "gain": with_all("play", lambda by: seen.means(["big", "small", "escaped", "gain"], by)),
-            "chances": _by_factor(chances),
+        penalties = {ALL: _break_even(seen, []).assign(**{ALL: ALL})}
+        penalties |= {factor: _break_even(seen, [factor]) for factor in VISIBLE}
+        tables = {
+            "gain": with_all("play", lambda by: seen.means(outcomes, by)),
+            "chances": _by_factor({factor: seen.means(successes, [factor], _LIVE) for factor in FACTORS}),
             "break_even": _by_factor(penalties),
             "break_even_by_position": _break_even(seen, list(VISIBLE)),
         }
 
+    replay = context.replay_calls({"forced": {"snow": "always", "plays": True}})
+    no_turns = "" if "plays" in context.run.tables else "It reads the turns, which only that replay has."
+    odds = ["gain_if_snowed", "escaped"]
+    loss = "The loss that breaks even is gain_if_snowed over escaped, less 1."
+    others = "For the other factors, put {} in the place of loser_points."
+    for table, keys, measures, where, remark in (
+        ("gain", ["play"], outcomes, "", _FOR_ALL),
+        ("chances", ["loser_points"], successes, _LIVE, others.format(" or ".join(FACTORS[1:]))),
+        ("break_even", ["loser_points"], odds, _LIVE, f"{loss} {others.format(' or '.join(VISIBLE[1:]))}"),
+        ("break_even_by_position", list(VISIBLE), odds, _LIVE, loss),
+    ):
+        query = _select(context, "snows", [*keys, *measures], where)
+        context.show_query_of_replays(
+            table, query, [*replay, estimate_call("forced", keys)], f"{no_turns} {remark}"
+        )
+    return tables
 
-def readings(inquiry: Inquiry) -> Tables:
-    as_made = "as the dataset"
-    arms = {as_made: inquiry.replay(snow="always")}
+
+def readings(context: StudyContext) -> TablesByName:
+    """The same deals under each other reading of the rules, with every offer taken."""
+    rules: dict[str, dict[str, object]] = {_AS_MADE: {}}
     for option, values in READINGS.items():
         for value in values:
-            if value != inquiry.rules[option]:
-                arms[f"{option}={str(value).lower()}"] = inquiry.replay(snow="always", rules={option: value})
+            if value != context.rules[option]:
+                rules[f"{option}={str(value).lower()}"] = {option: value}
+    arms = {reading: context.replay(snow="always", rules=own) for reading, own in rules.items()}
+    others = list(arms)[1:]
     measures = ["offered", "big", "small", "score"]
-    with inquiry.ask_arms("endings", arms) as seen:
-        seen.limits["score"] = _winners_scores(inquiry)
-        changes = {arm: seen.contrast({arm: 1, as_made: -1}, measures) for arm in arms if arm != as_made}
-        return {
-            "readings": seen.means(measures, [ARM]).rename(columns={ARM: "reading"}),
-            "reading_changes": stacked("reading", changes),
-        }
+    query = _select(context, "endings", measures)
+    with observe_arms(arms, query) as seen:
+        seen.limits["score"] = _winners_scores(context)
+        each = seen.means(measures, [ARM]).rename(columns={ARM: "reading"})
+        changes = {reading: seen.contrast({reading: 1, _AS_MADE: -1}, measures) for reading in others}
+
+    replays = context.replay_calls(
+        {"usual": {"rules": {}}, "other": {"rules": rules[others[0]]}}, snow="always"
+    )
+    remark = f"This is for {others[0]}, and the other readings go likewise."
+    context.show_query_of_replays(
+        "readings", query, [*replays, estimate_call("usual"), estimate_call("other")], remark
+    )
+    context.show_query_of_replays(
+        "reading_changes", query, [*replays, compare_call("other", "usual")], remark
+    )
+    return {"readings": each, "reading_changes": stacked("reading", changes)}
 
 
-def _winners_scores(inquiry: Inquiry) -> tuple[int, int]:
+def _select(context: StudyContext, question: str, columns: list[str], where: str = "") -> str:
+    """A query of some columns of a question."""
+    listed = ",\n    ".join(["deal_id", "match_id", *columns])
+    select = f"select\n    {listed}\nfrom {question}"
+    return with_steps({question: context.sql(question)}, f"{select}\nwhere {where}" if where else select)
+
+
+def _one_column_each(column: str, values: list[str]) -> list[str]:
+    """For each value, a column of that name which says whether a row has it."""
+    return [f"{column} = '{value}' as {value}" for value in values]
+
+
+def _winners_scores(context: StudyContext) -> tuple[int, int]:
     """The least and the most that a winner can score."""
-    scores = (1, 4, inquiry.rules["failed_snow_score"])
+    scores = (1, 4, context.rules["failed_snow_score"])
     return min(scores), max(scores)
 
 
@@ -95,12 +145,13 @@ def _break_even(seen: Observations, by: list[str]) -> pd.DataFrame:
     return table
 
 
-def _by_factor(tables: Tables) -> pd.DataFrame:
-    renamed = {
-        factor: rows.astype({factor: str}).rename(columns={factor: "value"})
-        for factor, rows in tables.items()
-    }
-    return stacked("factor", {f: rows[["value", *rows.columns.drop("value")]] for f, rows in renamed.items()})
+def _by_factor(tables: TablesByName) -> pd.DataFrame:
+    """Stack tables that are each grouped by their own factor, under the columns `factor` and `value`."""
+    renamed = {}
+    for factor, rows in tables.items():
+        values = rows[factor].astype(str).rename("value")
+        renamed[factor] = pd.concat([values, rows.drop(columns=factor)], axis=1)
+    return stacked("factor", renamed)
 
 
 PARTS: dict[str, dict[str, Part]] = {

@@ -9,14 +9,15 @@ from typing import Any
 import simulator
 from analytics.dataset import Dataset
 from analytics.presentation import labels, terms
-from analytics.presentation.answers import Passage
+from analytics.presentation.passages import Passage
+from analytics.presentation.result import Result
 from analytics.reports.page import write_report
+from analytics.studies.answers import charted_rows
 from analytics.studies.api import DEFAULT_SAMPLE, studies_of, study
-from analytics.studies.result import Study, main_table, study_answer
 from simulator.errors import InputError, whole_number
 from simulator.files.atomic import checked_path, draft_of, is_replaceable
 from simulator.games import GAMES
-from simulator.language import Message, said, say
+from simulator.language import Message, say
 
 log = logging.getLogger("paipu")
 
@@ -51,7 +52,7 @@ def demo(
     deals: int = 100_000,
     workers: int | None = None,
     progress: bool = True,
-) -> dict[str, Study]:
+) -> dict[str, Result]:
     """Play `deals` deals or more of each game, deal ten times as many hands, and study them all.
 
     The folder `out` gets the datasets, a report for each game and the first answers as pictures. Running it again
@@ -113,13 +114,13 @@ def _check_outputs(folder: Path) -> None:
         )
 
 
-def demo_answer(studies: dict[str, Study], everything: bool) -> list[Passage]:
+def demo_answer(studies: dict[str, Result], everything: bool) -> list[Passage]:
     """A few sentences on each game, and the table of what tribute causes. Or each study's answer."""
-    if everything:
-        return [
-            p for name, found in studies.items() for p in (Passage(f"[{name}]"), *study_answer(found, True))
-        ]
     passages = []
+    if everything:
+        for name, found in studies.items():
+            passages += [Passage(f"[{name}]"), *found.answer(everything=True)]
+        return passages
     for game, answers in _FIRST_ANSWERS.items():
         basis = dict(studies[f"{game}-bombs"]["basis"].to_numpy())
         title = say(
@@ -131,7 +132,8 @@ def demo_answer(studies: dict[str, Study], everything: bool) -> list[Passage]:
         sentences = []
         for name, table in answers:
             found = studies[f"{game}-{name}"]
-            sentences += [f"- {text}" for text in found._sections[table].sentences(found[table], game)[:1]]
+            sentences += [f"- {text}" for text in found.sentences(table)[:1]]
         passages.append(Passage(title, sentences))
-    meanings = [said(terms.TRIBUTE), said(terms.SNOW), say("Brackets hold 95% intervals.")]
-    return [*passages, main_table(studies["guandan-tribute"], "effects"), Passage("", meanings)]
+    tribute, snow = studies["guandan-tribute"], studies["paoyao-snow"]
+    meanings = [terms.tribute(tribute.setting), terms.snow(snow.setting), say("Brackets hold 95% intervals.")]
+    return [*passages, charted_rows(tribute, "effects"), Passage("", meanings)]

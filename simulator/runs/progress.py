@@ -4,7 +4,7 @@ import sys
 import threading
 import time
 from datetime import timedelta
-from typing import Any
+from html import escape
 
 from simulator.language import Message, say
 
@@ -20,7 +20,7 @@ class Progress:
         self._done = self._done_before = done
         self._began = self._last_line = time.monotonic()
         self._lock = threading.Lock()
-        self._bar: Any = None
+        self._bar: _NotebookBar | _TerminalBar | None = None
         self.remark = ""
 
     def advance(self, units: int) -> None:
@@ -31,18 +31,19 @@ class Progress:
         now = time.monotonic()
         if not self._shown or now - self._began < 1:
             return
-        if sys.stderr.isatty() or "ipykernel" in sys.modules:
-            self._bar = self._bar or _started_bar(self._total)
-            self._bar.update(
-                self._bar.task_ids[0], completed=self._done, description=self._text(), refresh=True
-            )
+        if "ipykernel" in sys.modules:
+            self._bar = self._bar or _NotebookBar()
+            self._bar.show(self._done, self._total, self._text())
+        elif sys.stderr.isatty():
+            self._bar = self._bar or _TerminalBar()
+            self._bar.show(self._done, self._total, self._text())
         elif now - self._last_line >= _SECONDS_BETWEEN_LINES:
             self._last_line = now
             print(self._text(), file=sys.stderr, flush=True)
 
     def close(self) -> None:
         if self._bar:
-            self._bar.stop()
+            self._bar.remove()
             self._bar = None
 
     def _text(self) -> str:
@@ -62,14 +63,37 @@ class Progress:
         )
 
 
-def _started_bar(total: int) -> Any:
-    from rich import progress
-    from rich.console import Console
+class _TerminalBar:
+    def __init__(self) -> None:
+        from rich import progress
+        from rich.console import Console
 
-    columns = (progress.BarColumn(bar_width=20), progress.TextColumn("{task.description}", markup=False))
-    bar = progress.Progress(
-        *columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
-    )
-    bar.add_task("", total=total)
-    bar.start()
-    return bar
+        columns = (progress.BarColumn(bar_width=20), progress.TextColumn("{task.description}", markup=False))
+        self._bar = progress.Progress(
+            *columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
+        )
+        self._task = self._bar.add_task("")
+        self._bar.start()
+
+    def show(self, done: int, total: int, text: str) -> None:
+        self._bar.update(self._task, completed=done, total=total, description=text, refresh=True)
+
+    def remove(self) -> None:
+        self._bar.stop()
+
+
+class _NotebookBar:
+    """A plain output that is updated in place. A widget would reopen as an error in a saved notebook."""
+
+    def __init__(self) -> None:
+        from IPython.display import DisplayHandle
+
+        self._output = DisplayHandle()
+        self._output.display({"text/plain": ""}, raw=True)
+
+    def show(self, done: int, total: int, text: str) -> None:
+        html = f'<progress value="{done}" max="{total}"></progress> {escape(text)}'
+        self._output.update({"text/plain": text, "text/html": html}, raw=True)
+
+    def remove(self) -> None:
+        self._output.update({"text/plain": ""}, raw=True)

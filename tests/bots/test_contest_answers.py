@@ -9,6 +9,7 @@ import pytest
 from analytics.cli import run
 from analytics.contests.duel import Duel, duplicate_job
 from analytics.presentation.contests import arena_answer
+from analytics.presentation.result import Result
 from simulator.bots.kinds import bot_named
 from simulator.games import GUANDAN
 
@@ -65,7 +66,7 @@ def test_a_client_that_fails_in_the_first_deal_leaves_no_figure():
     )
     tables = {"result": pd.DataFrame(duel.results()), "verdict": pd.DataFrame([duel.verdict()])}
     tables["faults"] = pd.DataFrame([{"client": "ada", "fault": "timeout", "deal_id": 0}])
-    [passage] = arena_answer("guandan", tables, everything=False)
+    [passage] = arena_answer(Result("arena", "guandan", tables, []), everything=False)
     assert passage.sentences[0].endswith(
         "ada stopped the run in deal 0, which does not count. It took too long to answer."
     )

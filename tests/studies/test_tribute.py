@@ -93,7 +93,7 @@ def test_the_whole_rule_is_the_deals_as_played_less_the_deals_without_it(matches
 
 
 def test_the_card_due_is_the_highest_that_was_paid(matches):
-    question = (files("analytics.studies") / "sql/guandan/tribute.sql").read_text("utf-8")
+    question = (files("analytics.studies") / "sql/guandan/cards_due.sql").read_text("utf-8")
     with analytics.open(matches["guandan"]) as run:
         query = f"""select card, level, list(paid[2]) from ({question}) join deals using (deal_id)
             join tributes using (deal_id) group by deal_id, card, level"""

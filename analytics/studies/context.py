@@ -1,0 +1,334 @@
+"""What the parts of a study work with: the dataset, its queries, its replays, and the notes for the reader."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+import simulator
+from analytics.database import MEMORY_LIMIT
+from analytics.dataset import Dataset, one_dataset
+from analytics.stats.observations import Observations, observe
+from analytics.stats.samples import DEFAULT_SAMPLE
+from analytics.stats.shard_sums import ShardSums
+from analytics.studies.frames import TablesByName
+from analytics.studies.queries import estimate_call, explained, question_sql
+from analytics.studies.sayings import SayingsLike
+from simulator.cards import SEATS
+from simulator.cards.names import listed
+from simulator.dataset.folder import Location
+from simulator.dataset.manifest import Recipe
+from simulator.errors import InputError, checked_seed, whole_number
+from simulator.games import Game
+from simulator.language import Message
+
+if TYPE_CHECKING:
+    from simulator.bots.kinds import Bot, BotsLike
+
+_LACKS = {
+    "hands": Message("the dataset has no hands"),
+    "deals": Message("the dataset has no played deals"),
+    "plays": Message("the dataset has no record of the turns"),
+}
+
+Part = Callable[["StudyContext"], TablesByName]
+"""A function that gives some of a study's tables."""
+
+
+class Unanswerable(Exception):
+    """The dataset cannot answer a part of a study. The message says what to run instead."""
+
+
+@dataclass
+class StudyContext:
+    """One run of a study: its dataset and options, and what its parts have to say beside their tables."""
+
+    run: Dataset
+    sample: int
+    seed: int
+    bots: "BotsLike"
+    """The bots for replays; None for the dataset's own."""
+    workers: int | None
+    sayings: SayingsLike = None
+    progress: bool = False
+
+    notes: list[str] = field(default_factory=list)
+    queries: dict[str, str] = field(default_factory=dict)
+    """The SQL that each table shows."""
+    replays: list[str] = field(default_factory=list)
+    """What bots have played for the study, in words."""
+    part_bots: "list[Bot]" = field(default_factory=list)
+    """The bots that have played for the part at work."""
+    scratch: ExitStack = field(default_factory=ExitStack)
+    """Holds a part's replays, and deletes them when the part is done."""
+    shard_sums: ShardSums | None = None
+    """What one pass over the dataset has gathered for several parts."""
+
+    @property
+    def game(self) -> Game:
+        return self.run.source.game
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.run.source.recipe
+
+    @cached_property
+    def rules(self) -> dict[str, Any]:
+        """Every rule option of the dataset, by name."""
+        return self.run.source.rules.as_dict()
+
+    @property
+    def arranged_seats(self) -> list[int]:
+        """The seats whose hands were held or dealt to order."""
+        return sorted(map(int, {*self.recipe.hold, *self.recipe.where}))
+
+    # What the dataset can answer
+
+    def rows(self, table: str) -> int:
+        """How many rows a stored table has."""
+        return self.run.row_count(table)
+
+    def count(self, where: str) -> int:
+        """How many deals meet an SQL condition."""
+        [(deals,)] = self.run.sql(f"select count(*) from deals where {where}").fetchall()
+        return deals
+
+    def need(self, *tables: str) -> None:
+        """Give up the part unless each of these tables has rows."""
+        for table in tables:
+            if not self.rows(table):
+                raise self.cannot(_LACKS.get(table) or Message("the dataset has no {view}", view=table))
+
+    def cannot(self, reason: str, count: str = "--deals 100000") -> Unanswerable:
+        """The exception that gives up a part, and advises a run of `count`."""
+        advice = Message("run paipu simulate {game} {count} --out DIR", game=self.game.name, count=count)
+        return Unanswerable(Message("{reason}; {advice}", reason=reason, advice=advice))
+
+    def shows_exact_odds(self) -> bool:
+        """Whether the deals are uniform, as exact odds assume. If not, a note says so."""
+        if self.arranged_seats:
+            note = Message(
+                "Exact odds are not shown: they are for uniform deals, and these were dealt to order"
+            )
+        elif self.recipe.kind == "replayed":
+            note = Message(
+                "Exact odds are not shown: they are for uniform deals, and a replay's may have been picked"
+            )
+        else:
+            return True
+        self.note(note)
+        return False
+
+    def knows(self, seen: Observations, column: str, what: str, lost: Sequence[str]) -> bool:
+        """Whether every row has the column. If not, a note says which tables are `lost`, and why.
+
+        What a record leaves out often depends on how the deal went, so the other rows are no fair sample.
+        """
+        if unknown := seen.unknown(column):
+            reason = Message("the records do not say {what} (missing: {count:,})", what=what, count=unknown)
+            self.leave_out(lost, reason)
+        return not unknown
+
+    def note(self, text: str) -> None:
+        """Tell the reader something, once."""
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def leave_out(self, subjects: Iterable[str], reason: str) -> None:
+        """Note that some tables or subjects are left out."""
+        self.note(Message("Left out ({subjects}): {reason}", subjects=listed(subjects), reason=reason))
+
+    # Queries
+
+    def sql(self, question: str) -> str:
+        """The text of a question in the folder `sql`."""
+        return question_sql(self.game, question)
+
+    def ask(self, question: str, run: Dataset | None = None) -> AbstractContextManager[Observations]:
+        """The rows of a question in the folder `sql`, on the dataset or on a replay of it."""
+        return observe(run or self.run, self.sql(question))
+
+    def show_query(self, table: str, query: str, by: Sequence[str] = (), remark: str = "") -> None:
+        """Let a table show the query whose columns it estimates on the dataset, in the groups `by`.
+
+        `remark` says what else it takes to get the table from those estimates.
+        """
+        opening = f"A row for each case behind the table {table}. {remark} In Python:"
+        self.queries[table] = explained(query, " ".join(opening.split()), [estimate_call("run", by)])
+
+    def show_query_of_replays(self, table: str, query: str, python: Sequence[str], remark: str = "") -> None:
+        """Let a table show the query that it asks of other play than the dataset's, which `python` makes."""
+        opening = (
+            f"The table {table} rests on play that is not in the dataset. On the dataset, this query gives the"
+            f" cases as they were played, and not the table. {remark} In Python:"
+        )
+        self.queries[table] = explained(query, " ".join(opening.split()), python)
+
+    # Play by bots
+
+    def replay(self, bots: "Sequence[Bot] | None" = None, **changes: Any) -> Dataset:
+        """Play a sample of the deals again, with `changes` as in `analytics.replay`. One `where` gives one sample."""
+        # Imported here so that a study without replays never loads the compiler.
+        from analytics.studies.replays import NothingToReplay, replay_noting
+
+        self.need("deals", "hands")
+        bots = bots or self.seated()
+        try:
+            again = replay_noting(
+                self.run,
+                self.note,
+                bots=bots,
+                sample=self.sample,
+                seed=self.seed,
+                workers=self.workers,
+                **changes,
+            )
+        except NothingToReplay as error:
+            raise self.cannot(error.args[0]) from None
+        self.played_by(
+            bots,
+            Message(
+                "samples of the deals (at most {sample:,}) with seed {seed}, played by {names}",
+                sample=self.sample,
+                seed=self.seed,
+                names=names_of(bots),
+            ),
+        )
+        return self.scratch.enter_context(again)
+
+    def replay_calls(self, arms: Mapping[str, Mapping[str, Any]], **shared: Any) -> list[str]:
+        """The lines of Python that make the replays `arms`, each under its name and with its own changes."""
+        shared |= {"sample": self.sample, "seed": self.seed}
+        if self.bots is not None:
+            shared["bots"] = self._bots_as_typed()
+        lines = [f"same = dict({_arguments(shared)})"]
+        for name, changes in arms.items():
+            lines.append(f"{name} = analytics.replay(run, {_arguments(changes)}, **same)")
+        return lines
+
+    def new_matches(self, count: int, rules: Mapping[str, Any]) -> Dataset:
+        """Play fresh matches with the dataset's held cards and rules, and `rules` laid over those."""
+        if self.recipe.where:
+            raise self.cannot(Message("whole matches cannot be dealt to order"), "--matches 10000")
+        bots = self.seated()
+        folder = self.scratch.enter_context(TemporaryDirectory(prefix="paipu-"))
+        simulator.simulate(
+            self.game.name,
+            matches=count,
+            out=folder,
+            bots=bots,
+            seed=self.seed,
+            rules={**self.recipe.rules, **rules},
+            hold=self.recipe.hold,
+            plays=False,
+            workers=self.workers,
+            progress=False,
+        )
+        self.played_by(
+            bots,
+            Message(
+                "{count:,} pairs of fresh matches with seed {seed}, played by {names}",
+                count=count,
+                seed=self.seed,
+                names=names_of(bots),
+            ),
+        )
+        return self.scratch.enter_context(Dataset([folder], workers=self.workers))
+
+    def new_matches_calls(self, count: int, arms: Mapping[str, Mapping[str, Any]]) -> list[str]:
+        """The lines of Python that play the fresh matches `arms`, each under its name and with its own rules."""
+        shared: dict[str, Any] = {"matches": count, "bots": self._bots_as_typed(), "seed": self.seed}
+        if self.recipe.hold:
+            shared["hold"] = self.recipe.hold
+        lines = [f"same = dict({_arguments(shared)})"]
+        for name, rules in arms.items():
+            own = _arguments({"rules": {**self.run.source.rules.changes(), **rules}, "out": name})
+            lines.append(f"{name} = simulator.simulate({self.game.name!r}, {own}, **same)")
+        return lines
+
+    def seated(self) -> "tuple[Bot, ...]":
+        """The bots that play for the study, by seat."""
+        from simulator.bots.kinds import rebuilt, seated
+
+        if self.bots is not None:
+            return seated(self.game, self.bots)
+        try:
+            return seated(
+                self.game, [rebuilt(self.game, bot, self.run.source.folder) for bot in self.recipe.bots]
+            )
+        except InputError:
+            raise Unanswerable(
+                Message(
+                    "the dataset's players cannot be rebuilt; name the bots to play its deals again, as in"
+                    " --bots heuristic"
+                )
+            ) from None
+
+    def played_by(self, bots: "Sequence[Bot]", what: str) -> None:
+        """Record that the part's tables rest on play by these bots. `what` describes it for the table `basis`."""
+        self.part_bots += bots
+        if what not in self.replays:
+            self.replays.append(what)
+
+    def are_the_players(self, bots: "Sequence[Bot]") -> bool:
+        """Whether these four bots are those that played the dataset."""
+        return [bot.described() for bot in bots] == list(self.recipe.bots)
+
+    def _bots_as_typed(self) -> str | list[str]:
+        if isinstance(self.bots, str):
+            return self.bots
+        names = [bot.name for bot in self.seated()]
+        return names[0] if len(set(names)) == 1 else names
+
+
+def names_of(bots: "Iterable[Bot]") -> str:
+    """The names of some bots, each once."""
+    return ", ".join(dict.fromkeys(bot.name for bot in bots))
+
+
+def _arguments(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in values.items())
+
+
+@contextmanager
+def study_context(
+    run: Dataset | Location,
+    sample: int = DEFAULT_SAMPLE,
+    seed: int = 0,
+    bots: "BotsLike" = None,
+    workers: int | None = None,
+    memory_limit: str = MEMORY_LIMIT,
+) -> Iterator[StudyContext]:
+    """Open a dataset for a study. It is opened afresh, so that its settings and narrower views are its own."""
+    sample = whole_number(Message("the sample"), sample)
+    seed = checked_seed(seed)
+    if isinstance(run, Dataset):
+        with one_dataset(run) as given:
+            workers = given.workers if workers is None else workers
+            own = Dataset([given.source.location], [given.source.manifest], workers=workers)
+    else:
+        own = Dataset([run], workers=workers)
+    with own, own.querying():
+        own.sql(f"set memory_limit = '{memory_limit}'; set preserve_insertion_order = false")
+        context = StudyContext(own, sample, seed, bots, workers)
+        if context.recipe.kind == "imported":
+            _leave_out_partial_records(context)
+        yield context
+
+
+def _leave_out_partial_records(context: StudyContext) -> None:
+    """Take unfinished deals and lone hands out of the views: which get written down depends on the cards."""
+    run = context.run
+    nobody_quit = "and quitter is null" if context.game.has_snow else ""
+    views = [view for view in run.tables if view != "matches"]
+    if count := run.leave_out(views, f"select deal_id from deals where winner is null {nobody_quit}"):
+        context.note(Message("Unfinished deals are left out: {count:,}", count=count))
+    if count := run.leave_out(["hands"], f"select deal_id from hands group by all having count(*) < {SEATS}"):
+        context.note(
+            Message(
+                "Deals with only some hands known are left out of all that needs hands: {count:,}",
+                count=count,
+            )
+        )
