@@ -148,6 +148,7 @@ def import_records(
     )
     report = simulator.import_records(files, out, game=game, rules=options, workers=workers)
     remarks = {
+        say("deals left out as repeats of earlier ones"): report.repeats,
         say("deals that stop before their end, and so have no result"): report.unfinished,
         say("deals that give only some of the hands"): report.partly_known,
         say("matches without a row in matches, as they lack a deal or have not ended"): report.open_matches,

@@ -5,7 +5,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
-from operator import eq
 from typing import Any, NamedTuple
 
 from simulator.cards import BIG_JOKER, DECK, HAND_SIZE, PLAIN_RANKS, SMALL_JOKER, SUITS, in_order
@@ -59,23 +58,26 @@ _SPELLINGS = {
 }
 _LETTERS = {spelling: letter for letter, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _SPELT = re.compile("|".join(_LETTERS))
-_JOKER_WORDS = {"BJ": "B", "XB": "B", "RJ": "R", "XR": "R"}
+_BLACK_OR_RED_JOKERS = re.compile(r"(?<![A-Z0-9])(?:[BR]J)+(?![A-Z0-9])", re.IGNORECASE)
 _WILD = re.compile("(?:红心?|紅心?|红桃|逢人)配|百搭")
 _KIND = re.compile("|".join(sorted(KIND_WORDS, key=len, reverse=True)))
 _COPIES = dict(zip("一二三四五六七八两12345678", [*range(1, 9), 2, *range(1, 9)], strict=True))
+# A card with its number of copies: 对8, 三个9 or 4张10.
 _COUNTED = re.compile(
-    rf"(?:一?[对對]子?|(?<![0-9])(?P<copies>[{''.join(_COPIES)}])[个個张張])"
+    rf"(?:一?[对對]子?|(?P<copies>[一二三四五六七八两]|(?<![0-9])[1-8])[个個张張])"
     rf"(?P<card>{_WILD.pattern}|[大小]王|(?:[SHCD♠♥♣♦]|黑桃|红桃|红心|梅花|方块|方片)?(?:10|[02-9TJQKA]))"
     r"(?![0-9A-Z])"
 )
 _SEPARATORS = re.compile(r"[\s,、;+带帶]+")
 _INVISIBLE = re.compile("[\ufe0e\ufe0f\u200b-\u200f\u2060\ufeff]")
 _JOKERS = {"B": SMALL_JOKER, "R": BIG_JOKER}
+# The three ways to run cards together: S34, 34S and 34.
 _SUIT_FIRST = re.compile(f"(?P<suit>[{SUITS}])(?P<ranks>[{PLAIN_RANKS}]+)|[BR]")
 _RANK_FIRST = re.compile(f"(?P<ranks>[{PLAIN_RANKS}]+)(?P<suit>[{SUITS}])|[BR]")
 _BARE = re.compile(f"(?P<suit>)(?P<ranks>[{PLAIN_RANKS}]+)|[BR]")
 _LEVEL = re.compile(f"打? ?(?:([{PLAIN_RANKS}])[级級]?|(A) ?[1-3])")
-_CLEAN = frozenset(DECK)
+_CLEAN_CARDS = frozenset((*DECK, *(NO_SUIT + rank for rank in PLAIN_RANKS)))
+"""What `read_cards` gives, and so takes again as it is."""
 _FORMS = Message(
     "write a suit (S H C D, ♠ ♥ ♣ ♦ or 黑桃 红桃 梅花 方块) and a rank (2 to 10, T, J, Q, K, A), or SB"
     " (小王) or HR (大王)"
@@ -83,6 +85,8 @@ _FORMS = Message(
 
 
 class TypedPlay(NamedTuple):
+    """Some cards as they were typed, where a bare rank has `NO_SUIT`."""
+
     cards: tuple[str, ...]
     kinds: tuple[str, ...]
     """The kinds that its words allow; empty if they name none."""
@@ -91,7 +95,9 @@ class TypedPlay(NamedTuple):
 def plain_text(typed: object) -> str:
     """Text without full-width forms, invisible marks or surrounding space."""
     text = str(typed)
-    return (text if text.isascii() else _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))).strip()
+    if not text.isascii():
+        text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
+    return text.strip()
 
 
 def excerpt(typed: object) -> str:
@@ -116,36 +122,53 @@ def read_cards(typed: CardsLike, wild: str | None = None) -> tuple[str, ...]:
 def read_play(typed: CardsLike, wild: str | None = None) -> TypedPlay:
     """The same, with the kind that a word such as 三带二 declares. `wild` is the card that 红配 means."""
     if isinstance(typed, bytes | bytearray | Mapping):
-        raise InputError(f"give cards as text or as a list of cards, not as {type(typed).__name__}")
+        raise InputError(
+            Message("give cards as text or as a list of cards, not as {type}", type=type(typed).__name__)
+        )
     if not isinstance(typed, str):
-        typed = " ".join(map(_word, typed)) if isinstance(typed, Iterable) else _word(typed)
-    cards, kinds = typed.split(), set()
-    if _CLEAN.issuperset(cards):
-        ordered = sorted(cards)
-        if not any(map(eq, ordered, ordered[2:])):
-            return TypedPlay(tuple(cards), ())
-    else:
-        text = _with_wilds(_COUNTED.sub(_copies, plain_text(typed).upper()), wild)
-        kinds = {KIND_WORDS[word] for word in _KIND.findall(text)}
+        typed = " ".join(map(_as_word, typed)) if isinstance(typed, Iterable) else _as_word(typed)
+    cards = typed.split()
+    kind_words = []
+    if not _CLEAN_CARDS.issuperset(cards):
+        text = _with_wilds(_COUNTED.sub(_repeated_card, plain_text(typed).upper()), wild)
+        if names_red_joker(text):
+            text = with_black_joker_as_small(text)
+        kind_words = _KIND.findall(text)
         cards = _read_words([word for word in _SEPARATORS.split(_KIND.sub(" ", text)) if word])
-    if len(cards) > 2:
+    if len(cards) - len(set(cards)) > 1:
         check_copies(cards)
-    # Several names are the headings of a sorted hand, and declare nothing.
-    return TypedPlay(tuple(cards), kinds.pop() if len(kinds) == 1 else ())
+    # Several names are the parts of a play or the headings of a sorted hand, and declare nothing.
+    return TypedPlay(tuple(cards), KIND_WORDS[kind_words[0]] if len(kind_words) == 1 else ())
+
+
+def names_red_joker(text: str) -> bool:
+    """Whether `RJ` stands as a word. `BJ` is then the black joker; elsewhere it often means the big one."""
+    upper = text.upper()
+    return "RJ" in upper and any("R" in word for word in _BLACK_OR_RED_JOKERS.findall(upper))
+
+
+def with_black_joker_as_small(text: str) -> str:
+    """The text with `SB` for each `BJ`, and `HR` for each `RJ`."""
+    return _BLACK_OR_RED_JOKERS.sub(
+        lambda word: word[0].upper().replace("BJ", " SB ").replace("RJ", " HR "), text
+    )
 
 
 def is_bare(card: str) -> bool:
+    """Whether a card was typed as a rank without a suit."""
     return card[0] == NO_SUIT
 
 
 def require_suits(cards: Iterable[str]) -> None:
-    for card in filter(is_bare, cards):
+    """Refuse a rank without a suit."""
+    if card := next(filter(is_bare, cards), None):
         raise InputError(
             Message("{card} has no suit, and suits matter here; {forms}", card=card[1], forms=_FORMS)
         )
 
 
 def check_copies(cards: Sequence[str]) -> None:
+    """Refuse more copies of a card, or of a rank, than the two decks hold."""
     for card, copies in Counter(cards).items():
         if copies > 2 and not is_bare(card):
             raise InputError(
@@ -173,18 +196,20 @@ def with_suits(groups: Sequence[Sequence[str]], preferred: str = "") -> list[tup
     used = Counter(everything)
 
     def suited(card: str, position: int) -> str:
-        turn = position % len(SUITS)
-        suits = preferred + SUITS[turn:] + SUITS[:turn]
+        if not is_bare(card):
+            return card
+        first = position % len(SUITS)
+        suits = preferred + SUITS[first:] + SUITS[:first]
         chosen = next(suit + card[1] for suit in suits if used[suit + card[1]] < 2)
         used[chosen] += 1
         return chosen
 
-    return [tuple(suited(c, i) if is_bare(c) else c for i, c in enumerate(group)) for group in groups]
+    return [tuple(suited(card, position) for position, card in enumerate(group)) for group in groups]
 
 
 def parse_level(value: object) -> str:
     """A level as `2` to `9`, `T`, `J`, `Q`, `K` or `A`. Score sheets write 打5, and A1 to A3 for the tries at A."""
-    level = _LEVEL.fullmatch(_word(value).upper().replace("10", "T"))
+    level = _LEVEL.fullmatch(_as_word(value).upper().replace("10", "T"))
     if level is None:
         raise InputError(
             Message("unknown level {value}; choose from 2 to 10 (or T), J, Q, K, A", value=excerpt(value))
@@ -193,10 +218,12 @@ def parse_level(value: object) -> str:
 
 
 def seat_named(typed: object) -> int | None:
-    return SEAT_WORDS.get(_word(typed).lower())
+    """The seat of a number, a direction or its initial, in either language; None for anything else."""
+    return SEAT_WORDS.get(_as_word(typed).lower())
 
 
 def parse_seat(typed: object) -> int:
+    """Like `seat_named`, but anything else is bad input."""
     seat = seat_named(typed)
     if seat is None:
         raise InputError(
@@ -211,7 +238,13 @@ def parse_seat(typed: object) -> int:
 def parse_hold(typed: Mapping[Any, CardsLike], *, suits_matter: bool) -> dict[int, tuple[str, ...]]:
     """The cards that each named seat must be dealt."""
     if not isinstance(typed, Mapping):
-        raise InputError(f"hold maps seats to cards, as in {{'south': 'HR HR'}}; it is not {excerpt(typed)}")
+        raise InputError(
+            Message(
+                "hold maps seats to cards, as in {example}; it is not {typed}",
+                example="{'south': 'HR HR'}",
+                typed=excerpt(typed),
+            )
+        )
     held: dict[int, tuple[str, ...]] = {}
     for name, cards in typed.items():
         seat = parse_seat(name)
@@ -233,15 +266,17 @@ def parse_hold(typed: Mapping[Any, CardsLike], *, suits_matter: bool) -> dict[in
             require_suits(held[seat])
     seats = sorted(held)
     # Sorted first, so that the suits given do not depend on the order of typing.
-    return dict(zip(seats, map(in_order, with_suits([sorted(held[seat]) for seat in seats])), strict=True))
+    suited = with_suits([sorted(held[seat]) for seat in seats])
+    return {seat: in_order(cards) for seat, cards in zip(seats, suited, strict=True)}
 
 
-def _word(typed: object) -> str:
-    """The number 5.0 is the word 5."""
+def _as_word(typed: object) -> str:
+    """Any value as plain text, where the number 5.0 is the word 5."""
     return plain_text(typed).removesuffix(".0") if isinstance(typed, Real) else plain_text(typed)
 
 
 def _with_wilds(text: str, wild: str | None) -> str:
+    """The text with the card `wild` for each word such as 红配."""
     if wild is None and (word := _WILD.search(text)):
         raise InputError(
             Message(
@@ -252,27 +287,50 @@ def _with_wilds(text: str, wild: str | None) -> str:
     return _WILD.sub(f" {wild} ", text)
 
 
-def _copies(counted: re.Match[str]) -> str:
+def _repeated_card(counted: re.Match[str]) -> str:
+    """`9 9 9` for 三个9, and `8 8` for 对8."""
     return f" {counted['card']} " * _COPIES.get(counted["copies"], 2)
 
 
 def _read_words(words: list[str]) -> list[str]:
-    letters = [_JOKER_WORDS.get(word) or _SPELT.sub(lambda match: _LETTERS[match[0]], word) for word in words]
-    read = [_read_word(word) for word in letters]
-    if all(read):
-        return [card for cards in read for card in cards]
+    """The cards of words that each hold one or several."""
+    in_letters = [_in_letters(word) for word in words]
+    cards_by_word = [_read_word(word) for word in in_letters]
+    if all(cards_by_word):
+        return [card for cards in cards_by_word for card in cards]
     # A space may also stand between a suit and its rank, as in `黑桃 10`.
-    if cards := _read_word("".join(letters)):
+    if cards := _read_word("".join(in_letters)):
         return cards
-    raise InputError(
-        Message("unknown card {word}; {forms}", word=excerpt(words[read.index([])]), forms=_FORMS)
-    )
+    unknown = words[cards_by_word.index([])]
+    raise InputError(Message("unknown card {word}; {forms}", word=excerpt(unknown), forms=_FORMS))
+
+
+def _in_letters(word: str) -> str:
+    """A word with one letter for each suit, rank and joker."""
+    if re.fullmatch("(X[BR])+", word):
+        return word.replace("X", "")
+    if re.fullmatch("(BJ)+", word):
+        raise InputError(
+            Message(
+                "BJ may be the big joker or the black (small) joker; write HR (大王) for the big one, and SB"
+                " (小王) for the small"
+            )
+        )
+    if re.fullmatch("[0-9TJQKABR]+[BR]J", word):
+        raise InputError(
+            Message(
+                "{word} may end in one joker, or in a joker and a jack; write the jokers as SB (小王) and HR (大王)",
+                word=excerpt(word),
+            )
+        )
+    return _SPELT.sub(lambda spelling: _LETTERS[spelling[0]], word)
 
 
 def _read_word(word: str) -> list[str]:
-    """Cards may be run together, if all are written one way: `S3H45`, `3S45H` or `345`."""
+    """The cards of a word that is all written one way: `S3H45`, `3S45H` or `345`. [] if it is not."""
     for form in (_SUIT_FIRST, _RANK_FIRST, _BARE):
-        cards, at = [], 0
+        cards = []
+        at = 0
         while group := form.match(word, at):
             at = group.end()
             if group[0] in _JOKERS:

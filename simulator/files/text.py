@@ -4,7 +4,6 @@ import codecs
 import gzip
 import io
 import os
-import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,24 +11,20 @@ from contextvars import ContextVar
 from itertools import chain
 from typing import IO, Any
 
-from simulator.errors import InputError
+from simulator.errors import InputError, cause_of
 from simulator.files.atomic import checked_path
 from simulator.language import Message
 
-Path = str | os.PathLike[str]
+FilePath = str | os.PathLike[str]
 
 ENCODING: ContextVar[str | None] = ContextVar("encoding", default=None)
-"""What the user says that their files are in."""
+"""The encoding that the user has named, if any."""
 
 LONGEST_SETTINGS = 1_000_000
 """Characters in a file that is read whole."""
 
-_CHUNK = 1 << 18
-_GZIP = b"\x1f\x8b"
-_ENCODINGS = ["utf_8", "utf_16", "gb18030"]
-_WITH_ZERO_BYTES = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-# In all of these encodings, a character ends with any fourth byte that is below the digits.
-_WHOLE_CHARACTERS = re.compile(rb"(?:....)*...[\0-/]|", re.DOTALL)
+_CHUNK_BYTES = 1 << 18
+_GZIP_START = b"\x1f\x8b"
 
 
 @contextmanager
@@ -43,21 +38,20 @@ def reading_as(encoding: str | None) -> Iterator[None]:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[io.BufferedReader]:
+def opened(path: FilePath) -> Iterator[io.BufferedReader]:
+    """Open a file as bytes. A failure to open or read it is bad input."""
     try:
-        with open(os.path.expanduser(checked_path("a file to read", path)), "rb") as file:
+        with open(os.path.expanduser(checked_path(Message("a file to read"), path)), "rb") as file:
             yield file
     except OSError as error:
-        raise InputError(
-            Message("cannot read {path}: {cause}", path=path, cause=error.strerror or error)
-        ) from None
+        raise InputError(Message("cannot read {path}: {cause}", path=path, cause=cause_of(error))) from None
 
 
-def read_text(path: Path) -> str:
+def read_text(path: FilePath) -> str:
     """The whole of a small file, with `\\n` for each line ending."""
     text = ""
     with opened(path) as file:
-        for piece in _pieces(file, path, None):
+        for piece in _text_pieces(file, path, None):
             text += piece
             if len(text) > LONGEST_SETTINGS:
                 raise InputError(
@@ -70,46 +64,46 @@ def read_text(path: Path) -> str:
     return text
 
 
-def read_lines(path: Path, longest: int) -> Iterator[str]:
-    """The lines of a file of any size, without their endings. One that is too long is never read whole."""
-    with opened(path) as file:
-        yield from lines_in(file, path, longest)
-
-
-def lines_in(
-    file: IO[bytes], name: Path, longest: int, note: Callable[[str], None] | None = None
+def read_lines(
+    file: IO[bytes], name: FilePath, longest: int, on_detection: Callable[[str], None] | None = None
 ) -> Iterator[str]:
-    """The same for an open file. `note` is told if the encoding is one that others can be mistaken for."""
-    count, unfinished = 0, ""
-    for piece in _pieces(file, name, note):
+    """The lines of a file of any size, without their endings. One that is too long is never read whole.
+
+    `on_detection` is given the encoding, if that had to be detected.
+    """
+    count = 0
+    unfinished = ""
+    for piece in _text_pieces(file, name, on_detection):
         *lines, unfinished = (unfinished + piece).split("\n")
-        if max(map(len, lines), default=0) > longest:
-            yield from (within_limit(line, longest, name, n) for n, line in enumerate(lines, count + 1))
-        yield from lines
-        count += len(lines)
-        within_limit(unfinished, longest, name, count + 1)
+        for line in lines:
+            count += 1
+            if len(line) > longest:
+                raise line_too_long(name, count, longest)
+            yield line
+        if len(unfinished) > longest:
+            raise line_too_long(name, count + 1, longest)
     if unfinished:
         yield unfinished
 
 
-def within_limit(line: str, longest: int, path: Path, number: int) -> str:
-    if len(line) > longest:
-        raise InputError(
-            Message(
-                "{path}, line {number}: longer than the limit of {longest:,} characters",
-                path=path,
-                number=number,
-                longest=longest,
-            )
+def line_too_long(path: FilePath, number: int, longest: int) -> InputError:
+    return InputError(
+        Message(
+            "{path}, line {number}: longer than the limit of {longest:,} characters",
+            path=path,
+            number=number,
+            longest=longest,
         )
-    return line
+    )
 
 
-def _pieces(file: IO[bytes], path: Path, note: Callable[[str], None] | None) -> Iterator[str]:
-    """The text of a file of any size, a bounded piece at a time."""
+def _text_pieces(
+    file: IO[bytes], path: FilePath, on_detection: Callable[[str], None] | None
+) -> Iterator[str]:
+    """The text of a file of any size, a bounded piece at a time, with `\\n` for each line ending."""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     try:
-        for index, piece in enumerate(_decoded(_chunks(file), note)):
+        for index, piece in enumerate(_decoded(_chunks(file), on_detection)):
             if "\0" in piece:
                 raise UnicodeError
             yield newlines.decode(piece if index else piece.removeprefix("\ufeff"))
@@ -131,39 +125,44 @@ def _pieces(file: IO[bytes], path: Path, note: Callable[[str], None] | None) -> 
 
 
 def _chunks(file: Any) -> Iterator[bytes]:
-    source = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
-    while chunk := source.read(_CHUNK):
+    """The file's bytes, unpacked if it is gzip."""
+    source = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP_START) else file
+    while chunk := source.read(_CHUNK_BYTES):
         yield chunk
 
 
-def _decoded(chunks: Iterator[bytes], note: Callable[[str], None] | None) -> Iterator[str]:
-    """ASCII reads the same in UTF-8 and GB18030, so the choice waits for the first chunk that is not."""
-    named = ENCODING.get()
+def _decoded(chunks: Iterator[bytes], on_detection: Callable[[str], None] | None) -> Iterator[str]:
+    """Decode the chunks in the encoding that the user has named, or else in the one detected."""
+    if (named := ENCODING.get()) is not None:
+        yield from codecs.iterdecode(chunks, _checked_encoding(named))
+        return
     for chunk in chunks:
-        if named is None and chunk.isascii() and b"\0" not in chunk:
+        # ASCII reads the same in UTF-8 and GB18030, so the choice waits for the first chunk that is not.
+        if chunk.isascii() and b"\0" not in chunk:
             yield chunk.decode("ascii")
             continue
-        more = next(chunks, b"")
-        # Where the file goes on, the sample must not end within a character.
-        sample = chunk + (_WHOLE_CHARACTERS.findall(more)[0] if len(more) == _CHUNK else more)
-        encoding = _detected(sample) if named is None else _checked(named)
-        if note and named is None and encoding == "gb18030":
-            note(Message("the text is taken to be GB18030 (GBK); if names come out wrong, give --encoding"))
-        yield from codecs.iterdecode(chain([chunk, more], chunks), encoding)
+        encoding = _detected_encoding(chunk)
+        if on_detection:
+            on_detection(encoding)
+        yield from codecs.iterdecode(chain([chunk], chunks), encoding)
 
 
-def _detected(sample: bytes) -> str:
-    from charset_normalizer import from_bytes
+def _detected_encoding(sample: bytes) -> str:
+    import chardet
 
-    encodings = _WITH_ZERO_BYTES if b"\0" in sample else _ENCODINGS
-    # A higher threshold would refuse fewer GBK sheets, but take UTF-8 with emoji for GBK.
-    found = from_bytes(sample, cp_isolation=encodings).best()
-    if found is None:
+    encoding = chardet.detect(
+        sample,
+        include_encodings=["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030"],
+        no_match_encoding="gb18030",
+        max_bytes=len(sample),
+        compat_names=False,
+    )["encoding"]
+    if encoding is None:
         raise UnicodeError
-    return found.encoding
+    return encoding
 
 
-def _checked(encoding: str) -> str:
+def _checked_encoding(encoding: str) -> str:
     try:
         "a".encode(encoding)
     except (LookupError, TypeError, ValueError):

@@ -11,12 +11,12 @@ from simulator.bots.view import View
 from simulator.cards.names import SEAT, either
 from simulator.cards.notation import excerpt
 from simulator.errors import InputError
-from simulator.files.text import Path, reading_as
+from simulator.files.text import FilePath, reading_as
 from simulator.games import game_named
 from simulator.language import Message
 from simulator.positions.refereed import view_after
-from simulator.records.formats import text as text_format
-from simulator.records.formats.facts import whole
+from simulator.records.formats import text_record
+from simulator.records.formats.deal_builder import deal_numbers
 from simulator.records.reader import read_records
 from simulator.referee.match import MatchFollower, deal_referee
 from simulator.referee.standing import Standing
@@ -27,7 +27,7 @@ from simulator.schema.options import RulesLike
 
 
 def position(
-    record: Path, *, game: str | None = None, rules: RulesLike = None, encoding: str | None = None
+    record: FilePath, *, game: str | None = None, rules: RulesLike = None, encoding: str | None = None
 ) -> View:
     """What the seat to move knows where `record` stops. It is a path, or the text of a record.
 
@@ -51,13 +51,13 @@ def position(
     return view
 
 
-def last_deal(record: Path) -> TrickReferee:
+def last_deal(record: FilePath) -> TrickReferee:
     """The referee of the record's last deal, once it has run. Earlier deals of its match give its opening."""
     return _last_deal_and_standing(record)[0]
 
 
 def _last_deal_and_standing(
-    record: Path, *, game: str | None = None, rules: RulesLike = None, encoding: str | None = None
+    record: FilePath, *, game: str | None = None, rules: RulesLike = None, encoding: str | None = None
 ) -> tuple[TrickReferee, Standing]:
     """The referee of the record's last deal, once it has run, and how the earlier deals leave its match."""
     with reading_as(encoding):
@@ -65,15 +65,12 @@ def _last_deal_and_standing(
         known = game_named(deals[-1].game)
         options = known.rules.of(deals[-1].options | options_of(known, rules))
     follower = MatchFollower(known, options)
-    deal_no, last_number = -1, None
     rows: list[Row] = []
-    for deal in deals:
+    for deal, deal_no in zip(deals, deal_numbers(deals), strict=True):
         if deal.unreadable:
             raise _refusal(record, replace(deal.unreadable, deal=deal.label))
-        deal.may_be_partial, number = True, whole(deal.label)
-        states_number = "deal_no" in deal.facts
-        step = 1 if number is None or last_number is None else max(number - last_number, 1)
-        deal_no, last_number = deal.facts.pop("deal_no", deal_no + step), number
+        deal.may_be_partial = True
+        states_number = deal.facts.pop("deal_no", None) is not None
         with _blaming(record, deal):
             if deal.match:
                 referee = follower.take(deal, deal_no)
@@ -90,17 +87,17 @@ def _last_deal_and_standing(
 def _is_text(record: object) -> bool:
     if not isinstance(record, str):
         return False
-    return "\n" in record or (not os.path.isfile(record) and text_format.is_tag(record))
+    return "\n" in record or (not os.path.isfile(record) and text_record.is_tag(record))
 
 
-def _read(record: Path, game: str | None) -> Iterator[WrittenDeal]:
+def _read(record: FilePath, game: str | None) -> Iterator[WrittenDeal]:
     if not isinstance(record, str | os.PathLike):
         raise InputError(
             Message("give the path of a record, or its text, not {given}", given=excerpt(record))
         )
     known = None if game is None else game_named(game)
     if _is_text(record):
-        found = text_format.read(enumerate(str(record).splitlines(), start=1), known)
+        found = text_record.read(enumerate(str(record).splitlines(), start=1), known)
     else:
         found = read_records(record, known)
     for deal in found:
@@ -134,7 +131,7 @@ def _mover(referee: TrickReferee) -> int:
 
 
 @contextmanager
-def _blaming(record: Path, deal: WrittenDeal) -> Iterator[None]:
+def _blaming(record: FilePath, deal: WrittenDeal) -> Iterator[None]:
     try:
         yield
     except Breach as breach:
@@ -143,5 +140,5 @@ def _blaming(record: Path, deal: WrittenDeal) -> Iterator[None]:
         raise _refusal(record, fault) from None
 
 
-def _refusal(record: Path, fault: Fault) -> InputError:
+def _refusal(record: FilePath, fault: Fault) -> InputError:
     return InputError(replace(fault, file=None if _is_text(record) else str(record)).message())

@@ -1,6 +1,6 @@
-"""Checking a batch of written deals, in any process, and making the rows of those that pass."""
+"""Checking a batch of an import's deals, in any process, and making the rows of those that pass."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -10,9 +10,9 @@ import pyarrow as pa
 from simulator.cards import SEATS
 from simulator.dataset import arrow
 from simulator.games import Game
-from simulator.records.formats.drafts import GOES_ON
-from simulator.records.formats.facts import whole
-from simulator.records.formats.items import Draft
+from simulator.records.formats.deal_builder import GOES_ON, deal_numbers
+from simulator.records.formats.items import TypedDeal
+from simulator.records.repeats import card_fingerprints
 from simulator.referee.match import MatchFollower, deal_referee, view_rows
 from simulator.referee.tricks import TrickReferee
 from simulator.referee.written import Breach, Fault, Match, Rows
@@ -20,128 +20,176 @@ from simulator.schema.columns import DEAL_IDS_PER_MATCH
 from simulator.schema.options import Rules
 
 
-class Group(NamedTuple):
+class DealGroup(NamedTuple):
     """A match, or a deal on its own."""
 
     file: str
-    deals: list[Draft]
+    document: int
+    """The place of its document among those of the import."""
+    deals: list[TypedDeal]
     faults_before: list[Fault]
     """What the reader set aside since the last group."""
 
 
-class Batch(NamedTuple):
+class ImportBatch(NamedTuple):
     game: Game
     rules: Rules
-    groups: list[Group]
-    is_of_many: bool
-    """Only then is it worth loading the engine."""
+    groups: list[DealGroup]
+    uses_engine: bool
+    """Only an import of several batches is worth loading the engine for."""
+
+
+class PassedDeal(NamedTuple):
+    """What the importer needs to know of a legal deal, beside its rows."""
+
+    deal_id: int
+    label: str | None
+    is_repeat: bool
+    undeclared: int = 0
+    is_unfinished: bool = False
+    is_partly_known: bool = False
+
+
+class PassedGroup(NamedTuple):
+    """The legal deals of a group."""
+
+    file: str
+    document: int
+    label: str | None
+    is_match: bool
+    starts_late: bool
+    deals: list[PassedDeal]
 
 
 @dataclass
-class Checked:
+class CheckedBatch:
+    """Until the importer numbers them, a group has the ids of a match whose number is the group's index."""
+
     tables: dict[str, pa.Table] = field(default_factory=dict)
-    """For the time being, each group's ids are those of a match that is numbered as the group is."""
-    kept: dict[int, tuple[str | None, bool]] = field(default_factory=dict)
-    """The label of each group that has rows, and whether it is a match."""
+    groups: dict[int, PassedGroup] = field(default_factory=dict)
+    """Those that have any rows, by index."""
+    fingerprints: dict[int, bytes] = field(default_factory=dict)
+    """Of the deals that have cards, by `deal_id`."""
     faults: list[Fault] = field(default_factory=list)
-    counts: Counter[str] = field(default_factory=Counter)
-    """By the names of the fields of `ImportReport`."""
 
 
-def checked(batch: Batch) -> Checked:
-    result, tables = Checked(), batch.game.tables
-    vouched, made = _by_engine(batch)
-    rows: Rows = {name: [] for name in tables}
+def check_batch(batch: ImportBatch) -> CheckedBatch:
+    """Let the engine take the groups that it can vouch for, and the referee the rest."""
+    checked = CheckedBatch()
+    vouched_for, engine_tables = _check_by_engine(batch)
+    referee_rows: Rows = defaultdict(list)
     for index, group in enumerate(batch.groups):
-        result.faults += group.faults_before
-        deals_before, match = result.counts["deals"], group.deals[0].match if group.deals else None
-        if index in vouched:
-            result.counts["deals"] += len(group.deals)
+        checked.faults += group.faults_before
+        if index in vouched_for:
+            first_id = index * DEAL_IDS_PER_MATCH
+            passed = [PassedDeal(first_id + no, deal.label, False) for no, deal in enumerate(group.deals)]
         else:
-            for found in _Referee(batch, group, index, result).rows():
-                for name, own in found.items():
-                    rows[name] += own
-        if match:
-            result.counts["late_starts"] += match.starts_late and "deal_no" not in group.deals[0].facts
-        if result.counts["deals"] > deals_before:
-            result.kept[index] = (match or group.deals[0]).label, match is not None
-    for name, table in tables.items():
-        parts = [made[name]] if name in made and made[name].num_rows else []
-        parts += [arrow.from_rows(table, rows[name])] if rows[name] or not parts else []
-        joined = pa.concat_tables(parts)
-        result.tables[name] = joined.sort_by(joined.column_names[0]) if len(parts) > 1 else joined
-    result.counts["matches"] = result.tables["matches"].num_rows
-    result.counts["open_matches"] = (
-        sum(is_match for _, is_match in result.kept.values()) - result.counts["matches"]
-    )
-    return result
+            referee = _GroupReferee(batch, group, index)
+            for rows in referee.rows():
+                for name, own in rows.items():
+                    referee_rows[name] += own
+            passed = referee.passed
+            checked.faults += referee.faults
+        if passed:
+            checked.groups[index] = _passed_group(group, passed)
+    for name, table in batch.game.tables.items():
+        checked.tables[name] = _merged(engine_tables.get(name), arrow.from_rows(table, referee_rows[name]))
+    checked.fingerprints = card_fingerprints(batch.game, checked.tables)
+    return checked
 
 
-def _by_engine(batch: Batch) -> tuple[set[int], dict[str, pa.Table]]:
-    """The groups that need no referee, and their rows."""
-    groups = [group.deals if _is_in_a_row(group) else [] for group in batch.groups]
-    if not batch.is_of_many or not any(deal.unread or deal.hands for deals in groups for deal in deals):
+def _check_by_engine(batch: ImportBatch) -> tuple[set[int], dict[str, pa.Table]]:
+    """The indexes of the groups that need no referee, and their rows."""
+    # The engine cannot follow a match across a gap.
+    groups = [group.deals if _has_no_gap(group.deals) else [] for group in batch.groups]
+    if not batch.uses_engine or not any(deal.unparsed or deal.hands for deals in groups for deal in deals):
         return set(), {}
     from simulator.records.by_engine import vouch_for
 
     return vouch_for(batch.game, batch.rules, groups)
 
 
-def _is_in_a_row(group: Group) -> bool:
-    return [*_deal_numbers(group.deals)] == [*range(len(group.deals))]
+def _has_no_gap(deals: list[TypedDeal]) -> bool:
+    return deal_numbers(deals) == list(range(len(deals)))
 
 
-def _deal_numbers(deals: list[Draft]) -> Iterator[int]:
-    """Deals that are numbered 1, 2, 4 have one missing."""
-    deal_no, last_number = -1, None
-    for deal in deals:
-        number = whole(deal.label)
-        step = 1 if number is None or last_number is None else max(number - last_number, 1)
-        deal_no, last_number = deal.facts.get("deal_no", deal_no + step), number
-        yield deal_no
+def _passed_group(group: DealGroup, passed: list[PassedDeal]) -> PassedGroup:
+    first = group.deals[0]
+    if first.match is None:
+        return PassedGroup(
+            group.file, group.document, first.label, is_match=False, starts_late=False, deals=passed
+        )
+    starts_late = first.match.starts_late and "deal_no" not in first.facts
+    return PassedGroup(
+        group.file, group.document, first.match.label, is_match=True, starts_late=starts_late, deals=passed
+    )
 
 
-class _Referee:
-    def __init__(self, batch: Batch, group: Group, index: int, result: Checked) -> None:
-        self._batch, self._group, self._index, self._result = batch, group, index, result
+def _merged(by_engine: pa.Table | None, by_referee: pa.Table) -> pa.Table:
+    """The rows of both, in order of their ids."""
+    if by_engine is None or not by_engine.num_rows:
+        return by_referee
+    if not by_referee.num_rows:
+        return by_engine
+    return pa.concat_tables([by_engine, by_referee]).sort_by(by_engine.column_names[0])
+
+
+class _GroupReferee:
+    """Puts a group's deals before the referee, and collects those that pass and the faults of the others."""
+
+    def __init__(self, batch: ImportBatch, group: DealGroup, index: int) -> None:
+        self.passed: list[PassedDeal] = []
+        self.faults: list[Fault] = []
+        self._batch = batch
+        self._group = group
+        self._index = index
 
     def rows(self) -> Iterator[Rows]:
-        """Those of each deal that passes, and of the match if it is complete."""
-        deals, first_id = self._group.deals, self._index * DEAL_IDS_PER_MATCH
+        """The rows of each deal that passes, and of the match if it is complete."""
+        deals = self._group.deals
         if deals and deals[0].match:
-            yield from self._match(deals[0].match)
-        elif deals and (referee := self._refereed(deals[0], None, 0)):
-            yield view_rows(referee, first_id, None, 0)
+            yield from self._match_rows(deals[0].match)
+        elif deals:
+            yield self._deal_rows(deals[0], None, 0)
 
-    def _match(self, match: Match) -> Iterator[Rows]:
-        follower, deals = MatchFollower(self._batch.game, self._batch.rules), self._group.deals
-        for deal, deal_no in zip(deals, [*_deal_numbers(deals)], strict=True):
-            if referee := self._refereed(replace(deal, facts=dict(deal.facts)), follower, deal_no):
-                yield view_rows(referee, self._index * DEAL_IDS_PER_MATCH + deal_no, self._index, deal_no)
+    def _match_rows(self, match: Match) -> Iterator[Rows]:
+        follower = MatchFollower(self._batch.game, self._batch.rules)
+        for deal, deal_no in zip(self._group.deals, deal_numbers(self._group.deals), strict=True):
+            # The follower adds `deal_no` to the facts, which must still show what the record stated.
+            yield self._deal_rows(replace(deal, facts=dict(deal.facts)), follower, deal_no)
         row = follower.row(match.ended_by)
         if row and not (match.ended_by == GOES_ON and row["ended_by"] == "passed_a"):
             yield {"matches": [{"match_id": self._index, **row}]}
 
-    def _refereed(self, deal: Draft, follower: MatchFollower | None, deal_no: int) -> TrickReferee | None:
-        deal.read_on()
-        fault, counts = deal.unreadable, self._result.counts
-        try:
-            if fault is None:
-                referee = follower.take(deal, deal_no) if follower else self._alone(deal)
-                counts.update(deals=1, undeclared=referee.undeclared, unfinished=referee.unfinished)
-                counts["partly_known"] += 0 < len(referee.known_hands) < SEATS
-                return referee
-        except Breach as breach:
-            fault = Fault(breach.reason, breach.clause, line=breach.line, turn=breach.turn)
-        if follower:
-            follower.lose_track()
-        self._result.faults.append(
-            replace(fault, file=self._group.file, line=fault.line or deal.line, deal=deal.label)
+    def _deal_rows(self, deal: TypedDeal, follower: MatchFollower | None, deal_no: int) -> Rows:
+        """The rows of one deal; none if it is at fault."""
+        verdict = self._referee(deal, follower, deal_no)
+        if isinstance(verdict, Fault):
+            if follower:
+                follower.lose_track()
+            line = verdict.line or deal.line
+            self.faults.append(replace(verdict, file=self._group.file, line=line, deal=deal.label))
+            return {}
+        deal_id = self._index * DEAL_IDS_PER_MATCH + deal_no
+        is_partly_known = 0 < len(verdict.known_hands) < SEATS
+        self.passed.append(
+            PassedDeal(
+                deal_id, deal.label, deal.is_repeat, verdict.undeclared, verdict.unfinished, is_partly_known
+            )
         )
-        return None
+        return view_rows(verdict, deal_id, self._index if follower else None, deal_no)
 
-    def _alone(self, deal: Draft) -> TrickReferee:
-        deal.facts.pop("deal_no", None)  # It has no meaning outside a match.
-        referee = deal_referee(deal, self._batch.rules)
-        referee.run()
+    def _referee(self, deal: TypedDeal, follower: MatchFollower | None, deal_no: int) -> TrickReferee | Fault:
+        """The deal's referee once it has run, or else the first thing that is wrong."""
+        deal.parse()
+        if deal.unreadable:
+            return deal.unreadable
+        try:
+            if follower:
+                return follower.take(deal, deal_no)
+            deal.facts.pop("deal_no", None)  # It has no meaning outside a match.
+            referee = deal_referee(deal, self._batch.rules)
+            referee.run()
+        except Breach as breach:
+            return Fault(breach.reason, breach.clause, line=breach.line, turn=breach.turn)
         return referee

@@ -16,8 +16,8 @@ from simulator.kernels.layouts import layout
 from simulator.kernels.moves import DECLINE, SNOW
 from simulator.kernels.records import Array, Records
 from simulator.kernels.retracing import UNSTATED, WRITTEN_TURN
-from simulator.records.formats.drafts import GOES_ON
-from simulator.records.formats.items import HAND, Cells, Draft, read_item, split_items
+from simulator.records.formats.deal_builder import GOES_ON
+from simulator.records.formats.items import HAND, Cells, TypedDeal, read_item, split_items
 from simulator.records.retracing import Tables, new_deals, retraced, set_levels
 from simulator.referee.written import TRANSFERS, TURN, Move, Row
 from simulator.schema.columns import DEAL_IDS_PER_MATCH, NULL
@@ -30,7 +30,7 @@ _pack = struct.Struct("7q").pack
 _REFUSED = _pack(_NOT_PLAIN, 0, 0, 0, 0, 0, 0)
 
 
-def vouch_for(game: Game, rules: Rules, groups: Sequence[Sequence[Draft]]) -> tuple[set[int], Tables]:
+def vouch_for(game: Game, rules: Rules, groups: Sequence[Sequence[TypedDeal]]) -> tuple[set[int], Tables]:
     """Which groups pass, and their rows. Ids are those of a match that is numbered as its group is."""
     sizes = np.array([len(group) for group in groups])
     drafts, group_of = list(chain.from_iterable(groups)), np.repeat(np.arange(len(groups)), sizes)
@@ -64,7 +64,7 @@ def vouch_for(game: Game, rules: Rules, groups: Sequence[Sequence[Draft]]) -> tu
     return {*np.flatnonzero(passed).tolist()}, _of_groups(passed, _with_players(rows, drafts, deals))
 
 
-def _lay_out(game: Game, drafts: list[Draft], setups: Records, deals: Records) -> tuple[Records, Array]:
+def _lay_out(game: Game, drafts: list[TypedDeal], setups: Records, deals: Records) -> tuple[Records, Array]:
     """Fill in the hands, tribute and choices. Gives the turns, and whether each deal could be laid out."""
     packed = [_packed_deal(game, draft) for draft in drafts]
     items = np.frombuffer(b"".join(packed), _ITEM)
@@ -101,13 +101,13 @@ def _lay_out(game: Game, drafts: list[Draft], setups: Records, deals: Records) -
     return turns, is_plain & (setups["leader"] != UNSTATED) & (has_turns | ~deals["is_played"])
 
 
-def _packed_deal(game: Game, draft: Draft) -> bytes:
+def _packed_deal(game: Game, draft: TypedDeal) -> bytes:
     if draft.unreadable:
         return _REFUSED
     items = [_packed(game, Move(HAND, seat, cards)) for seat, cards in draft.hands.items()]
     items += [_packed(game, move) if move.turn is None else _REFUSED for move in draft.moves]
     read, last_turn = _reader(game), UNSTATED
-    for _, typed, turn in draft.unread:
+    for _, typed, turn in draft.unparsed:
         if isinstance(typed, str):
             items += map(read, split_items(typed))
         else:
@@ -148,7 +148,7 @@ def _packed(game: Game, move: Move) -> bytes:
     return _pack(action, to, seat, kinds, rank, once, twice)
 
 
-def _agrees(draft: Draft, row: Row | None) -> bool:
+def _agrees(draft: TypedDeal, row: Row | None) -> bool:
     """Whether all that the record states is what the engine found. A finish order may go on to the last player."""
     if row is None:
         return False
@@ -159,7 +159,7 @@ def _agrees(draft: Draft, row: Row | None) -> bool:
     return True
 
 
-def _with_players(rows: Tables, drafts: list[Draft], deals: Records) -> Tables:
+def _with_players(rows: Tables, drafts: list[TypedDeal], deals: Records) -> Tables:
     seats, has_seats = rows["seats"], deals["is_legal"] & deals["is_played"]
     names = [name for draft, has in zip(drafts, has_seats, strict=True) if has for name in draft.players]
     field = seats.field("player")

@@ -13,14 +13,22 @@ from simulator.dataset.folder import Folder, Location
 from simulator.dataset.manifest import Recipe
 from simulator.errors import InputError
 from simulator.files.atomic import checked_path
-from simulator.files.text import Path, reading_as
+from simulator.files.text import FilePath, reading_as
 from simulator.games import Game, game_named
 from simulator.language import Message
-from simulator.records.batches import Batch, Checked, Group, checked
-from simulator.records.formats.facts import whole
-from simulator.records.formats.items import Draft
+from simulator.records.batches import (
+    CheckedBatch,
+    DealGroup,
+    ImportBatch,
+    PassedDeal,
+    PassedGroup,
+    check_batch,
+)
+from simulator.records.formats.items import TypedDeal
 from simulator.records.formats.notes import Notes, at_line
-from simulator.records.reader import read_parts
+from simulator.records.formats.values import as_integer
+from simulator.records.reader import Document, is_lock_file, read_documents
+from simulator.records.repeats import SeenCards, SeenResults
 from simulator.records.store import store
 from simulator.referee.written import FAULTS_KEPT, Fault, Findings
 from simulator.rules.settings import options_of
@@ -54,10 +62,12 @@ class ImportReport(Findings):
     """Deals that give only some of the hands."""
     notes: list[str] = field(default_factory=list)
     """The lines, columns, sheets and files that were not read, and what was assumed."""
+    repeats: int = 0
+    """Deals that were left out, as they had come before."""
 
 
 def import_records(
-    files: Path | Iterable[Path],
+    files: FilePath | Iterable[FilePath],
     out: Location,
     *,
     game: str | None = None,
@@ -76,32 +86,48 @@ def import_records(
     >>> simulator.import_records("sheet.csv", "club", game="guandan").deals
     2
     """
-    given = files if isinstance(files, Iterable) and not isinstance(files, str | bytes) else [files]
-    paths = [checked_path("each file to import", path) for path in given]
-    if not paths:
-        raise InputError(Message("name at least one file to import"))
-    report, notes, folder = ImportReport(), Notes(), Folder(out)
+    paths = _checked_paths(files)
+    folder = Folder(out)
     known = None if game is None else game_named(game)
     processes = worker_count(workers)
+    report = ImportReport()
+    notes = Notes()
     with reading_as(encoding):
-        groups = _groups((found for path in paths for found in read_parts(path, known, notes)), report)
+        documents = (document for path in paths for document in read_documents(path, known, notes))
+        groups = _groups(documents, report, notes)
         first = next(groups)
         if first.deals:
-            importer = _Importer(first.deals[0], rules, report)
-            recipe = Recipe(importer.game.name, "imported", importer.rules.as_dict())
-            with closing(
-                map_in_processes(checked, importer.batches(chain([first], groups)), processes)
-            ) as results:
-                store(folder, recipe, (importer.numbered(result) for result in results))
+            batcher = _Batcher(first.deals[0], rules)
+            collector = _Collector(report, notes)
+            recipe = Recipe(batcher.game.name, "imported", batcher.rules.as_dict())
+            batches = batcher.batches(chain([first], groups))
+            with closing(map_in_processes(check_batch, batches, processes)) as checked:
+                store(folder, recipe, map(collector.final_rows, checked))
         else:
-            report.add(chain.from_iterable(group.faults_before for group in chain([first], groups)))
+            report.add(first.faults_before)
     report.notes = notes.texts()
     return report
 
 
-def _groups(records: Iterable[tuple[str, Draft | Fault]], report: ImportReport) -> Iterator[Group]:
-    """The last one has no deals, and holds the faults that follow them all."""
-    group, faults = None, list[Fault]()
+def _checked_paths(files: FilePath | Iterable[FilePath]) -> list[str]:
+    given = files if isinstance(files, Iterable) and not isinstance(files, str | bytes) else [files]
+    paths = [checked_path(Message("each file to import"), path) for path in given]
+    if not paths:
+        raise InputError(Message("name at least one file to import"))
+    if all(map(is_lock_file, paths)):
+        raise InputError(
+            Message(
+                "{name} is only the lock file of an open workbook; name the workbook itself", name=paths[0]
+            )
+        )
+    return paths
+
+
+def _groups(documents: Iterable[Document], report: ImportReport, notes: Notes) -> Iterator[DealGroup]:
+    """Each match, and each deal on its own. The last group has no deals, only the faults that follow them all."""
+    seen = SeenResults(notes)
+    group = None
+    faults: list[Fault] = []
 
     def set_aside(fault: Fault) -> None:
         if len(faults) < FAULTS_KEPT:
@@ -109,89 +135,155 @@ def _groups(records: Iterable[tuple[str, Draft | Fault]], report: ImportReport) 
         else:
             report.fault_count += 1
 
-    for file, found in records:
-        if isinstance(found, Fault):
-            set_aside(found)
-        elif group and found.match and found.match is group.deals[0].match:
-            if len(group.deals) < DEAL_IDS_PER_MATCH:
-                group.deals.append(found)
+    for index, (file, records) in enumerate(documents):
+        for record in seen.marked(file, records):
+            if isinstance(record, Fault):
+                set_aside(record)
+            elif group is None or record.match is None or record.match is not group.deals[0].match:
+                if group:
+                    yield group
+                group = DealGroup(file, index, [record], faults)
+                faults = []
+            elif len(group.deals) < DEAL_IDS_PER_MATCH:
+                group.deals.append(record)
             else:
                 reason = Message("a match has at most {limit:,} deals", limit=DEAL_IDS_PER_MATCH)
-                set_aside(Fault(reason, file=file, line=found.line, deal=found.label))
-        else:
-            if group:
-                yield group
-            group, faults = Group(file, [found], faults), []
+                set_aside(Fault(reason, file=file, line=record.line, deal=record.label))
     if group:
         yield group
-    yield Group("", [], faults)
+    yield DealGroup("", -1, [], faults)
 
 
-class _Importer:
-    """Ids only ever rise, so that none is used twice and none need be remembered."""
+class _Batcher:
+    """Gathers groups into batches. The first deal sets the game and rules, which all the others must share."""
 
-    def __init__(self, first: Draft, rules: RulesLike, report: ImportReport) -> None:
+    def __init__(self, first: TypedDeal, rules: RulesLike) -> None:
         self.game: Game = game_named(first.game)
-        self._report, self._overrides, self._options = report, options_of(self.game, rules), first.options
+        self._overrides = options_of(self.game, rules)
+        self._accepted_options = first.options
         self.rules = self._rules_of(first.options)
-        self._free_id = 0
 
-    def batches(self, groups: Iterable[Group]) -> Iterator[Batch]:
-        waiting, deals, is_of_many = list[Group](), 0, False
+    def batches(self, groups: Iterable[DealGroup]) -> Iterator[ImportBatch]:
+        waiting: list[DealGroup] = []
+        waiting_deals = 0
+        is_large = False
         for group in groups:
             for deal in group.deals:
                 self._check_belongs(group.file, deal)
             waiting.append(group)
-            deals += len(group.deals)
-            if deals >= DEALS_PER_BATCH:
-                yield Batch(self.game, self.rules, waiting, is_of_many=True)
-                waiting, deals, is_of_many = [], 0, True
-        yield Batch(self.game, self.rules, waiting, is_of_many)
-
-    def numbered(self, result: Checked) -> tuple[int, dict[str, pa.Table]]:
-        """Report on a batch. Gives its number of deals, and their rows with the ids that they keep."""
-        self._report.add(result.faults)
-        for name, count in result.counts.items():
-            setattr(self._report, name, getattr(self._report, name) + count)
-        first_ids = np.zeros(max(result.kept, default=0) + 1, np.int64)
-        for index, (label, is_match) in result.kept.items():
-            block = DEAL_IDS_PER_MATCH if is_match else 1
-            first_ids[index] = block * self._take_ids(label, block)
-        return result.counts["deals"], {name: _renumbered(t, first_ids) for name, t in result.tables.items()}
+            waiting_deals += len(group.deals)
+            if waiting_deals >= DEALS_PER_BATCH:
+                is_large = True
+                yield ImportBatch(self.game, self.rules, waiting, uses_engine=True)
+                waiting = []
+                waiting_deals = 0
+        yield ImportBatch(self.game, self.rules, waiting, uses_engine=is_large)
 
     def _rules_of(self, options: dict[str, Any]) -> Rules:
         return self.game.rules.of(options | self._overrides)
 
-    def _check_belongs(self, file: str, deal: Draft) -> None:
+    def _check_belongs(self, file: str, deal: TypedDeal) -> None:
         if deal.game is not self.game:
             reason = Message(
                 "{game} after {first}; a dataset holds one game", game=deal.game.name, first=self.game.name
             )
             raise InputError(at_line(reason, deal.line, file))
-        if deal.options != self._options:
-            mine, theirs = self.rules.as_dict(), self._rules_of(deal.options).as_dict()
-            for name in (name for name in mine if mine[name] != theirs[name]):
+        if deal.options == self._accepted_options:
+            return
+        here = self._rules_of(deal.options).as_dict()
+        for name, before in self.rules.as_dict().items():
+            if here[name] != before:
                 reason = Message(
                     "{name} is {here} here and {before} before, and a dataset has one set of rules;"
                     " import them apart, or --set {name} for all",
                     name=name,
-                    here=theirs[name],
-                    before=mine[name],
+                    here=here[name],
+                    before=before,
                 )
                 raise InputError(at_line(reason, deal.line, file))
-            self._options = deal.options
+        self._accepted_options = deal.options
 
-    def _take_ids(self, label: str | None, block: int) -> int:
-        """The number of a free block of ids: the one that the label asks for, if it is still to come."""
-        wanted, number = whole(label), -(-self._free_id // block)
-        if wanted is not None and number <= wanted <= _LARGEST_ID // block:
-            number = wanted
-        self._report.renumbered += wanted not in (None, number)
-        self._free_id = (number + 1) * block
-        return number
+
+class _Collector:
+    """Takes the checked batches in order: leaves out repeats, gives the rest their ids, and fills in the report."""
+
+    def __init__(self, report: ImportReport, notes: Notes) -> None:
+        self._report = report
+        self._notes = notes
+        self._seen = SeenCards()
+        self._free_id = 0
+        """Ids only ever rise, so that none is used twice and none need be remembered."""
+
+    def final_rows(self, batch: CheckedBatch) -> tuple[int, dict[str, pa.Table]]:
+        """The number of a batch's deals that are stored, and their rows."""
+        self._report.add(batch.faults)
+        ended = set(batch.tables["matches"]["match_id"].to_pylist())
+        first_ids = np.zeros(max(batch.groups, default=0) + 1, np.int64)
+        repeats: list[int] = []
+        count = 0
+        for index, group in batch.groups.items():
+            new: list[PassedDeal] = []
+            for deal in group.deals:
+                if self._is_repeat(deal, batch.fingerprints.get(deal.deal_id), group.document):
+                    repeats.append(deal.deal_id)
+                else:
+                    new.append(deal)
+            if new:
+                self._count(group, new, is_complete=index in ended and len(new) == len(group.deals))
+                first_ids[index] = self._take_ids(group.label, DEAL_IDS_PER_MATCH if group.is_match else 1)
+                count += len(new)
+            if 0 < len(new) < len(group.deals):
+                self._notes.add(
+                    group.file,
+                    Message(
+                        "some deals of a match have come before, so the rest stand as a match of their own;"
+                        " to keep it whole, name the fuller file first"
+                    ),
+                )
+        self._report.repeats += len(repeats)
+        return count, {
+            name: _renumbered(_without(table, repeats), first_ids) for name, table in batch.tables.items()
+        }
+
+    def _is_repeat(self, deal: PassedDeal, fingerprint: bytes | None, document: int) -> bool:
+        return (
+            deal.is_repeat if fingerprint is None else self._seen.is_repeat(fingerprint, document, deal.label)
+        )
+
+    def _count(self, group: PassedGroup, deals: list[PassedDeal], *, is_complete: bool) -> None:
+        report = self._report
+        report.deals += len(deals)
+        report.matches += is_complete
+        report.open_matches += group.is_match and not is_complete
+        report.late_starts += group.starts_late
+        for deal in deals:
+            report.undeclared += deal.undeclared
+            report.unfinished += deal.is_unfinished
+            report.partly_known += deal.is_partly_known
+
+    def _take_ids(self, label: str | None, block_size: int) -> int:
+        """The first id of a free block: the block that the label numbers, if that is still to come."""
+        block = (self._free_id + block_size - 1) // block_size
+        wanted = as_integer(label)
+        if wanted is not None and block <= wanted <= _LARGEST_ID // block_size:
+            block = wanted
+        elif wanted is not None:
+            self._report.renumbered += 1
+        self._free_id = (block + 1) * block_size
+        return block * block_size
+
+
+def _without(table: pa.Table, deal_ids: list[int]) -> pa.Table:
+    """The table without these deals. A match that loses a deal loses its own row too."""
+    if not deal_ids:
+        return table
+    if "deal_id" in table.column_names:
+        return table.filter(~np.isin(table["deal_id"].to_numpy(), deal_ids))
+    return table.filter(~np.isin(table["match_id"].to_numpy(), np.array(deal_ids) // DEAL_IDS_PER_MATCH))
 
 
 def _renumbered(table: pa.Table, first_ids: np.ndarray) -> pa.Table:
+    """The table with its final ids. `first_ids` has that of each group's deal 0."""
     for at, column in enumerate(table.schema):
         if column.name == "deal_id":
             groups, deal_nos = np.divmod(table[at].to_numpy(), DEAL_IDS_PER_MATCH)

@@ -1,123 +1,178 @@
-"""Telling a file's format from its content, and reading its records one at a time."""
+"""Telling a file's format from its content, and reading its deals one at a time."""
 
 import lzma
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
-from pathlib import PurePosixPath
-from typing import IO
+from typing import IO, NamedTuple
 
+from simulator.cards import SEATS
 from simulator.cards.names import listed
-from simulator.errors import InputError
-from simulator.files.text import Path, lines_in, opened, within_limit
+from simulator.errors import InputError, cause_of
+from simulator.files.text import FilePath, line_too_long, opened, read_lines
+from simulator.files.worksheets import Worksheet, is_workbook, read_worksheets
 from simulator.games import Game
 from simulator.language import Message
-from simulator.records.formats import csv_rows, json_logs, sheets
-from simulator.records.formats import text as text_format
+from simulator.records.formats import csv_rows, json_logs, sheets, text_record
 from simulator.records.formats.csv_rows import SheetRow
-from simulator.records.formats.drafts import FileError
+from simulator.records.formats.deal_builder import FileError
+from simulator.records.formats.digits import unless_counted_from_one
 from simulator.records.formats.headings import is_header
-from simulator.records.formats.items import Draft
+from simulator.records.formats.items import TypedDeal
 from simulator.records.formats.limits import LARGEST_ZIP, LONGEST_JSON, LONGEST_TYPED_LINE, MOST_ZIPPED_FILES
-from simulator.records.formats.notes import Note, Notes, reason_of
+from simulator.records.formats.notes import Note, Notes
 from simulator.referee.written import Fault
 
-Found = Iterator[Draft | Fault]
-NamedFound = Iterator[tuple[str, Draft | Fault]]
+DealsAndFaults = Iterator[TypedDeal | Fault]
 
 _LINES_TO_RECOGNISE = 100
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_OLD_OFFICE_START = b"\xd0\xcf\x11\xe0"
 _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError, OSError)
 """What zipfile raises for damage, a password or an unknown method."""
 _THE_FILE = Message("the file")
+_LOCK_FILE_NOTE = Message(
+    "this is the lock file of a workbook that is open in Excel or WPS, so it is not read"
+)
+
+
+class Document(NamedTuple):
+    """A plain file, a file in a zip, or a sheet of a workbook. It must be read before the next is asked for."""
+
+    name: str
+    records: DealsAndFaults
 
 
 class _NoRecords(InputError):
     """A file is empty, or about something else."""
 
 
-def read_records(path: Path, game: Game | None = None) -> Found:
-    """A file that fails before its first deal is bad input. Later, what remains of it is one fault."""
-    for _, found in read_parts(path, game, Notes()):
-        if isinstance(found, Draft):
-            found.read_on()
-        yield found
+def read_records(path: FilePath, game: Game | None = None) -> DealsAndFaults:
+    """The deals of a file, with their hands and moves.
+
+    A file that fails before its first deal is bad input. Later, what remains of it is one fault.
+    """
+    for document in read_documents(path, game, Notes()):
+        for record in document.records:
+            if isinstance(record, TypedDeal):
+                record.parse()
+            yield record
 
 
-def read_parts(path: Path, game: Game | None, notes: Notes) -> NamedFound:
-    """The same with moves still unread, each with the name of its file or of its part of a zip or workbook."""
+def read_documents(path: FilePath, game: Game | None, notes: Notes) -> Iterator[Document]:
+    """The documents in a file. Their deals' hands and moves are still unparsed."""
     name = str(path)
+    if is_lock_file(name):
+        notes.add(name, _LOCK_FILE_NOTE)
+        return
     with opened(path) as file:
         start = file.peek(4)
-        if start.startswith(_OLD_OFFICE):
+        if start.startswith(_OLD_OFFICE_START):
             raise InputError(
                 Message("{name} is an old or encrypted Office document; save it as .xlsx or CSV", name=name)
             )
         if start.startswith(_ZIP_STARTS):
-            yield from _archive(file, name, game, notes)
+            yield from _read_zip(file, name, game, notes)
         else:
-            yield from _part(name, _text(file, name, game, partial(notes.add, name)))
+            yield Document(name, _checked(name, _read_text(file, name, game, partial(notes.add, name))))
+
+
+def is_lock_file(path: str) -> bool:
+    """Whether this is the `~$` file that Excel keeps beside an open workbook, and that `*.xlsx` matches."""
+    return os.path.basename(path).startswith("~$")
 
 
 def game_of_files(paths: list[str]) -> str | None:
     """The game of the first deal that can be read."""
-    records = (found for path in paths for found in read_records(path) if isinstance(found, Draft))
-    return next((record.game.name for record in records), None)
+    for path in paths:
+        for record in read_records(path):
+            if isinstance(record, TypedDeal):
+                return record.game.name
+    return None
 
 
-def _part(name: str, records: Found) -> NamedFound:
+def _checked(name: str, records: DealsAndFaults) -> DealsAndFaults:
+    """A document's records, after the checks that are the same for every format."""
+    return unless_counted_from_one(_with_errors_as_faults(name, records))
+
+
+def _with_errors_as_faults(name: str, records: DealsAndFaults) -> DealsAndFaults:
+    """Give faults the document's name. An error after the first record becomes one last fault."""
     has_begun = False
     try:
-        for found in records:
+        for record in records:
             has_begun = True
-            yield name, replace(found, file=name) if isinstance(found, Fault) else found
+            yield replace(record, file=name) if isinstance(record, Fault) else record
     except _NoRecords:
         raise
     except InputError as error:
-        reason = reason_of(error)
+        reason = cause_of(error)
         if not has_begun:
-            named = listed([name, reason]) if isinstance(error, FileError) else reason
-            raise InputError(named) from None
+            raise InputError(listed([name, reason]) if isinstance(error, FileError) else reason) from None
         lost = Message(
             "{reason}; the deal under way and the rest of the file are not read",
-            reason=_unnamed(reason, name),
+            reason=_without_name(reason, name),
         )
-        yield name, Fault(lost, file=name)
+        yield Fault(lost, file=name)
     if not has_begun:
         raise _NoRecords(Message("{name} holds no deals", name=name))
 
 
-def _unnamed(reason: str, name: str) -> str:
-    """A fault names its file apart from its reason."""
+def _without_name(reason: str, name: str) -> str:
+    """The reason with "the file" for the file's name, which a fault gives separately."""
     if not isinstance(reason, Message):
         return reason
-    return Message(
-        reason.template, **{key: _THE_FILE if v == name else v for key, v in reason.values.items()}
-    )
+    values = {key: _THE_FILE if value == name else value for key, value in reason.values.items()}
+    return Message(reason.template, **values)
 
 
-def _text(file: IO[bytes], name: str, game: Game | None, note: Note) -> Found:
-    lines = enumerate(lines_in(file, name, LONGEST_JSON, note), start=1)
+# Text.
+
+
+def _read_text(file: IO[bytes], name: str, game: Game | None, note: Note) -> DealsAndFaults:
+    """Read a file of text. If it is taken for GBK, a note shows its first names, for the user to check."""
+    detected: list[str] = []
+    lines = enumerate(read_lines(file, name, LONGEST_JSON, detected.append), start=1)
+    names: dict[str, None] = {}
+    try:
+        for record in _read_by_format(lines, name, game, note):
+            if "gb18030" in detected and len(names) < SEATS and isinstance(record, TypedDeal):
+                names |= dict.fromkeys(player for player in record.players if player and not player.isascii())
+            yield record
+    finally:
+        if names:
+            note(
+                Message(
+                    "the text is taken to be GB18030 (GBK), so its first names read {names}; if they are wrong,"
+                    " give --encoding",
+                    names=listed(islice(names, SEATS)),
+                )
+            )
+        elif "gb18030" in detected:
+            note(Message("the text is taken to be GB18030 (GBK)"))
+
+
+def _read_by_format(
+    lines: Iterator[tuple[int, str]], name: str, game: Game | None, note: Note
+) -> DealsAndFaults:
+    """Read lines as JSON, a text record or CSV, whichever the first of them show."""
     seen: list[tuple[int, str]] = []
-    typed = _typed_lines(chain(seen, lines), name)
     is_empty = True
     for number, line in islice(lines, _LINES_TO_RECOGNISE):
         seen.append((number, line))
         if is_empty and json_logs.starts_json(line):
-            yield from json_logs.read(chain(seen, lines), note)
-            return
+            return json_logs.read(chain(seen, lines), note)
         is_empty = is_empty and not line.strip()
-        within_limit(line, LONGEST_TYPED_LINE, name, number)
-        if text_format.is_tag(line):
-            yield from text_format.skim(typed, game, note)
-            return
+        if len(line) > LONGEST_TYPED_LINE:
+            raise line_too_long(name, number, LONGEST_TYPED_LINE)
+        if text_record.is_tag(line):
+            return text_record.read_unparsed(_typed_lines(chain(seen, lines), name), game, note)
         if layout := csv_rows.layout_of(line):
-            yield from sheets.skim_csv(typed, layout, game, note)
-            return
+            return sheets.read_csv(_typed_lines(chain(seen, lines), name), layout, game, note)
     if is_empty:
         raise _NoRecords(Message("{name} is empty", name=name))
     raise _NoRecords(
@@ -131,26 +186,44 @@ def _text(file: IO[bytes], name: str, game: Game | None, note: Note) -> Found:
 
 
 def _typed_lines(lines: Iterator[tuple[int, str]], name: str) -> Iterator[tuple[int, str]]:
+    """The lines, as far as the first that is longer than anybody types."""
     for numbered in lines:
         if len(numbered[1]) > LONGEST_TYPED_LINE:
-            within_limit(numbered[1], LONGEST_TYPED_LINE, name, numbered[0])
+            raise line_too_long(name, numbered[0], LONGEST_TYPED_LINE)
         yield numbered
 
 
-def _archive(file: IO[bytes], name: str, game: Game | None, notes: Notes) -> NamedFound:
-    """A part that cannot be read is one fault, unless there is nothing else."""
-    first_error, has_deals = None, False
-    for part, records in _parts(file, name, game, notes):
-        try:
-            for found in _part(part, records):
-                has_deals = True
-                yield found
-        except _NoRecords:
-            notes.add(part, Message("this holds no records, so it is not read"))
-        except InputError as error:
-            first_error = first_error or error
-            yield part, Fault(_unnamed(reason_of(error), part), file=part)
-    if not has_deals:
+# Zips, of which workbooks are one kind.
+
+
+def _read_zip(file: IO[bytes], name: str, game: Game | None, notes: Notes) -> Iterator[Document]:
+    """The files of a zip or the sheets of a workbook. One that cannot be read is a fault, unless none can."""
+    try:
+        archive = zipfile.ZipFile(file)
+    except _ZIP_ERRORS as error:
+        raise InputError(
+            Message("{name} is a damaged workbook or zip file: {error}", name=name, error=str(error))
+        ) from None
+    first_error = None
+    has_records = False
+    with archive:
+        if is_workbook(archive):
+            documents = _sheets_of(read_worksheets(file, archive, name), name, game, notes)
+        else:
+            documents = _members_of(archive, name, game, notes)
+        for document in documents:
+            records = _checked(document.name, document.records)
+            try:
+                first = next(records)
+                has_records = True
+            except _NoRecords:
+                notes.add(document.name, Message("this holds no records, so it is not read"))
+                continue
+            except InputError as error:
+                first_error = first_error or error
+                first = Fault(_without_name(cause_of(error), document.name), file=document.name)
+            yield Document(document.name, chain([first], records))
+    if not has_records:
         raise first_error or InputError(
             Message(
                 "{name} holds no deals: no record, no log, and no sheet with a cards, finish_order (头游) or"
@@ -160,68 +233,62 @@ def _archive(file: IO[bytes], name: str, game: Game | None, notes: Notes) -> Nam
         )
 
 
-def _parts(file: IO[bytes], name: str, game: Game | None, notes: Notes) -> Iterator[tuple[str, Found]]:
-    # Imported only when it is needed, since openpyxl is slow to load.
-    from simulator.files.workbook import is_workbook, read_sheets
+def _sheets_of(
+    worksheets: Iterator[Worksheet], name: str, game: Game | None, notes: Notes
+) -> Iterator[Document]:
+    for sheet in worksheets:
+        title = Message("{name}, sheet {sheet}", name=name, sheet=sheet.name)
+        if sheet.is_hidden:
+            notes.add(title, Message("this sheet is hidden, so it is not read"))
+        else:
+            yield Document(title, _read_worksheet(sheet, title, game, partial(notes.add, title)))
 
-    try:
-        archive = zipfile.ZipFile(file)
-    except _ZIP_ERRORS as error:
+
+def _read_worksheet(sheet: Worksheet, name: str, game: Game | None, note: Note) -> DealsAndFaults:
+    def sheet_rows() -> Iterator[SheetRow]:
+        for row in sheet.rows:
+            if sum(map(len, row.cells)) > LONGEST_TYPED_LINE:
+                raise line_too_long(name, row.number, LONGEST_TYPED_LINE)
+            yield SheetRow(row.number, row.cells, merged=row.merged)
+
+    rows = sheet_rows()
+    start = list(islice(rows, _LINES_TO_RECOGNISE))
+    if any(is_header(row.cells) for row in start):
+        yield from sheets.read_rows(chain(start, rows), game, note)
+
+
+def _members_of(archive: zipfile.ZipFile, name: str, game: Game | None, notes: Notes) -> Iterator[Document]:
+    if {"mimetype", "[Content_Types].xml"} & {*archive.namelist()}:
         raise InputError(
-            Message("{name} is a damaged workbook or zip file: {error}", name=name, error=str(error))
-        ) from None
-    with archive:
-        if is_workbook(archive):
-            for sheet in read_sheets(file, name):
-                part: str = Message("{name}, sheet {sheet}", name=name, sheet=sheet.name)
-                if sheet.is_hidden:
-                    notes.add(part, Message("this sheet is hidden, so it is not read"))
-                else:
-                    yield part, _sheet(sheet.rows, part, game, partial(notes.add, part))
-            return
-        if {"mimetype", "[Content_Types].xml"} & {*archive.namelist()}:
-            raise InputError(
-                Message(
-                    "{name} is an office document, but no .xlsx workbook; save it as .xlsx or CSV", name=name
-                )
+            Message("{name} is an office document, but no .xlsx workbook; save it as .xlsx or CSV", name=name)
+        )
+    members = [member for member in archive.infolist() if not member.is_dir()]
+    if len(members) > MOST_ZIPPED_FILES or sum(member.file_size for member in members) > LARGEST_ZIP:
+        raise InputError(
+            Message(
+                "{name} unpacks past the limit of {files:,} files and {limit:,} bytes",
+                name=name,
+                files=MOST_ZIPPED_FILES,
+                limit=LARGEST_ZIP,
             )
-        members = [member for member in archive.infolist() if not member.is_dir()]
-        if len(members) > MOST_ZIPPED_FILES or sum(member.file_size for member in members) > LARGEST_ZIP:
-            raise InputError(
-                Message(
-                    "{name} unpacks past the limit of {files:,} files and {limit:,} bytes",
-                    name=name,
-                    files=MOST_ZIPPED_FILES,
-                    limit=LARGEST_ZIP,
-                )
-            )
-        for member in members:
-            part = f"{name}/{member.filename}"
-            if PurePosixPath(member.filename).name.startswith("."):
-                notes.add(name, Message("hidden files are not read"))
-            else:
-                yield part, _member(archive, member, part, game, partial(notes.add, part))
+        )
+    for member in members:
+        path = f"{name}/{member.filename}"
+        if os.path.basename(path).startswith("."):
+            notes.add(name, Message("hidden files are not read"))
+        elif is_lock_file(path):
+            notes.add(path, _LOCK_FILE_NOTE)
+        else:
+            yield Document(path, _read_member(archive, member, path, game, partial(notes.add, path)))
 
 
-def _member(
+def _read_member(
     archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str, game: Game | None, note: Note
-) -> Found:
+) -> DealsAndFaults:
     try:
         with archive.open(member) as file:
-            yield from _text(file, name, game, note)
+            yield from _read_text(file, name, game, note)
     except InputError:
         raise
     except _ZIP_ERRORS as error:
         raise InputError(Message("{name} cannot be unpacked: {error}", name=name, error=str(error))) from None
-
-
-def _sheet(cells: Iterator[list[str]], name: str, game: Game | None, note: Note) -> Found:
-    def rows() -> Iterator[SheetRow]:
-        for number, row in enumerate(cells, start=1):
-            within_limit("".join(row), LONGEST_TYPED_LINE, name, number)
-            yield SheetRow(number, row)
-
-    rest = rows()
-    start = list(islice(rest, _LINES_TO_RECOGNISE))
-    if any(is_header(row.cells) for row in start):
-        yield from sheets.skim_cells(chain(start, rest), game, note)

@@ -1,6 +1,7 @@
-"""What are these cards, and do they beat those? The referees' public face."""
+"""The public functions that say what some cards are, and whether they beat others."""
 
 from dataclasses import dataclass
+from itertools import product
 
 from simulator.cards import SUITS, Play
 from simulator.cards.names import either, kind_name, reading_name
@@ -64,33 +65,47 @@ def judge(
     'a double run needs a bomb of 4 or better (P4)'
     """
     known = game_named(game)
-    rank, options = level_of(known, level), rules_of(known, rules)
+    rank = level_of(known, level)
+    options = rules_of(known, rules)
     plays = _readings(known, cards, rank, options)
     if over is None:
         return [Verdict(play) for play in plays]
-    referee, others = known.combinations, _readings(known, over, rank, options)
+    referee = known.combinations
+    others = _readings(known, over, rank, options)
     if not others:
         raise InputError(cited(Message("the cards to beat are no combination"), referee.COMBINATION_CLAUSE))
-    objections = [(play, other, referee.objection(play, other, rank)) for play in plays for other in others]
-    return [Verdict(play, other, not why, why and cited(why[1], why[0])) for play, other, why in objections]
+    verdicts = []
+    for play, other in product(plays, others):
+        if objection := referee.objection(play, other, rank):
+            clause, reason = objection
+            verdicts.append(Verdict(play, other, beats=False, reason=cited(reason, clause)))
+        else:
+            verdicts.append(Verdict(play, other, beats=True))
+    return verdicts
 
 
 def _readings(game: Game, typed: Play | CardsLike, level: str | None, rules: Rules) -> list[Play]:
-    """Bare ranks are read with their suits mixed, and with each suit favoured. All must agree."""
+    """The combinations that the typed cards can be.
+
+    Bare ranks are tried with their suits mixed, and with each suit favoured. All the outcomes must agree.
+    """
     referee = game.combinations
     if isinstance(typed, Play):
         return [play for play in referee.readings(read_cards(typed.cards), level, rules) if play == typed]
     cards, kinds = read_play(typed, referee.wild_card(level, rules))
-    ranked = sorted(cards, key=lambda card: card[::-1])
-    outcomes = [referee.readings(with_suits([ranked], suit)[0], level, rules) for suit in ("", *SUITS)]
+    by_rank = sorted(cards, key=lambda card: (card[1], card[0]))
+    outcomes = [referee.readings(with_suits([by_rank], suit)[0], level, rules) for suit in ("", *SUITS)]
     if kinds and any(outcomes):
         # A name such as 同花顺 rules out the suits that would make something else.
         fitting = [[play for play in plays if play.kind in kinds] for plays in outcomes]
         if not any(fitting):
-            declared = either(kind_name(kind) for kind in [k for k in kinds if k in game.kinds] or kinds)
+            kinds_of_game = [kind for kind in kinds if kind in game.kinds]
+            declared = either(map(kind_name, kinds_of_game or kinds))
             raise InputError(
                 Message(
-                    "these cards are {can_be}, not {declared}", can_be=_named(outcomes), declared=declared
+                    "these cards are {can_be}, not {declared}",
+                    can_be=_reading_names(outcomes),
+                    declared=declared,
                 )
             )
         outcomes = list(filter(None, fitting))
@@ -98,21 +113,31 @@ def _readings(game: Game, typed: Play | CardsLike, level: str | None, rules: Rul
         raise InputError(
             Message(
                 "give the suits: without them, a wild or a flush leaves open whether this is {can_be}",
-                can_be=_named(outcomes),
+                can_be=_reading_names(outcomes),
             )
         )
     return outcomes[0]
 
 
-def _named(outcomes: list[list[Play]]) -> str:
+def _reading_names(outcomes: list[list[Play]]) -> str:
     return either(dict.fromkeys(reading_name(play.kind, play.rank) for plays in outcomes for play in plays))
 
 
 def _one_play(game: Game, given: Play | CardsLike, level: str | None) -> Play:
+    """The only reading of `given`. It is bad input if there is none, or several."""
     plays = _readings(game, given, level, game.rules())
-    if isinstance(given, Play) and not plays:
-        at = f" at level {level}" if level else ""
-        raise InputError(f"{given} is no combination of {game.name}{at}")
-    if len(plays) != 1:
-        raise InputError(f"{given!r} has {len(plays)} readings; to be compared, it needs exactly one")
-    return plays[0]
+    if len(plays) == 1:
+        return plays[0]
+    if not isinstance(given, Play):
+        reason = Message(
+            "{cards} has {count} readings; to be compared, it needs exactly one",
+            cards=repr(given),
+            count=len(plays),
+        )
+    elif level:
+        reason = Message(
+            "{play} is no combination of {game} at level {level}", play=given, game=game.name, level=level
+        )
+    else:
+        reason = Message("{play} is no combination of {game}", play=given, game=game.name)
+    raise InputError(reason)

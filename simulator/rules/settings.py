@@ -10,6 +10,7 @@ from simulator.cards.notation import excerpt, parse_level
 from simulator.errors import InputError
 from simulator.files.text import read_text
 from simulator.games import Game, game_named
+from simulator.language import Message
 from simulator.schema.options import Rules, RulesLike, plain_name
 
 SETTINGS_FORMAT = 1
@@ -26,24 +27,33 @@ def read_settings(path: str | os.PathLike[str], game: Game, section: str) -> dic
     """The values of a file for `game`, which may stand at the top or under `[section]`."""
     text = unicodedata.normalize("NFKC", read_text(path)).translate(_PUNCTUATION)
     if not text.strip():
-        raise InputError(f"{path} is empty")
+        raise InputError(Message("{name} is empty", name=path))
     try:
         document = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
+        raise InputError(Message("{path} is not valid TOML: {error}", path=path, error=str(error))) from None
     values: dict[str, Any] = {}
     for key, value in document.items():
         is_section = plain_name(key) == section and isinstance(value, dict)
         for typed, entry in value.items() if is_section else [(key, value)]:
             if plain_name(typed) in values:
-                raise InputError(f"{path} gives {plain_name(typed)} twice")
+                raise InputError(Message("{path} gives {name} twice", path=path, name=plain_name(typed)))
             values[plain_name(typed)] = entry
     version = values.pop("format", SETTINGS_FORMAT)
     if str(version) != str(SETTINGS_FORMAT):
-        raise InputError(f"{path} has format {version!r}, and this paipu reads format {SETTINGS_FORMAT}")
+        raise InputError(
+            Message(
+                "{path} has format {version}, and this paipu reads format {known}",
+                path=path,
+                version=repr(version),
+                known=SETTINGS_FORMAT,
+            )
+        )
     meant_for = game_named(values.pop("game", game.name))
     if meant_for is not game:
-        raise InputError(f"{path} is for {meant_for.name}, not {game.name}")
+        raise InputError(
+            Message("{path} is for {other}, not {game}", path=path, other=meant_for.name, game=game.name)
+        )
     return values
 
 
@@ -52,18 +62,28 @@ def options_of(game: Game, rules: RulesLike) -> dict[str, Any]:
     if rules is None or isinstance(rules, Mapping):
         return {plain_name(name): value for name, value in (rules or {}).items()}
     if not isinstance(rules, str | os.PathLike):
-        raise InputError(f"rules are options by name, a preset or the path of a file, not {excerpt(rules)}")
+        raise InputError(
+            Message(
+                "rules are options by name, a preset or the path of a file, not {rules}", rules=excerpt(rules)
+            )
+        )
     if isinstance(rules, str) and plain_name(rules) in game.rules.presets:
         return dict(game.rules.presets[plain_name(rules)])
     if str(rules).isalnum() and not os.path.isfile(rules):
-        presets = ", ".join(game.rules.presets) or "none"
+        presets = ", ".join(game.rules.presets) or Message("none")
         raise InputError(
-            f"{rules} is neither a rules file nor a preset; {game.name}'s presets are: {presets}"
+            Message(
+                "{rules} is neither a rules file nor a preset; {game}'s presets are: {presets}",
+                rules=rules,
+                game=game.name,
+                presets=presets,
+            )
         )
     return read_settings(rules, game, "rules")
 
 
 def rules_of(game: Game, rules: RulesLike) -> Rules:
+    """The game's rules, with the options that `rules` names."""
     return game.rules.of(options_of(game, rules))
 
 
@@ -72,7 +92,7 @@ def level_of(game: Game, level: object) -> str | None:
     if level is None:
         return game.first_level
     if game.first_level is None:
-        raise InputError(f"{game.name} has no levels; leave the level out")
+        raise InputError(Message("{game} has no levels; leave the level out", game=game.name))
     return parse_level(level)
 
 

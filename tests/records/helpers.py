@@ -1,6 +1,9 @@
 """Reading datasets whole, and writing their deals as other platforms log them."""
 
+import io
 from pathlib import Path
+
+import openpyxl
 
 import analytics
 from analytics.records.stored import opened
@@ -13,6 +16,17 @@ SAMPLES = Path(__file__).parents[2] / "data" / "records"
 
 def sample(name):
     return (SAMPLES / name).read_text(encoding="utf-8-sig")
+
+
+def workbook(**sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
 
 
 def query(folder, sql):

@@ -17,10 +17,10 @@ def both_ways(imported, monkeypatch, text):
     from simulator.records import batches
 
     by_referee, folder = imported(text)
-    refereed, run = [], batches._Referee._refereed
+    refereed, run = [], batches._GroupReferee._referee
     with monkeypatch.context() as patch:
         patch.setattr("simulator.records.importer.DEALS_PER_BATCH", 7)
-        patch.setattr(batches._Referee, "_refereed", lambda *all: refereed.append(all) or run(*all))
+        patch.setattr(batches._GroupReferee, "_referee", lambda *all: refereed.append(all) or run(*all))
         by_engine, other = imported(text)
 
     def plain(report):

@@ -228,7 +228,7 @@ def test_rules_from_the_command_line_go_on_top(paipu, tmp_path):
 
 
 def test_ids_are_never_used_twice(imported):
-    report, folder = imported(TURNS, TURNS, EVENING)
+    report, folder = imported(TURNS, TURNS.replace("Ana", "Eva"), EVENING)
     assert query(folder, "select deal_id from deals") == [(100000,), (100001,), (110000,), (110001,)]
     assert report.renumbered == 2
 

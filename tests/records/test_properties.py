@@ -13,7 +13,7 @@ import simulator
 from simulator import InputError
 from simulator.cards import DECK, in_order
 from simulator.cards.notation import parse_cards
-from simulator.records.formats.facts import read_name
+from simulator.records.formats.values import read_name
 from tests.records.helpers import SAMPLES, botzone_log, deals_of, kscb_match, query, sample, tables
 
 

@@ -7,13 +7,13 @@ import pytest
 from simulator.cards import DECK, HAND_SIZE
 from simulator.cards.notation import SEAT_NAMES, parse_cards
 from simulator.games import game_named
-from simulator.records.formats import text as text_format
+from simulator.records.formats import text_record
 from simulator.referee.match import MatchFollower, deal_referee, view_rows
 from simulator.referee.written import Breach
 
 
 def records(game, script):
-    found = list(text_format.read(enumerate(script.splitlines(), start=1), game_named(game)))
+    found = list(text_record.read(enumerate(script.splitlines(), start=1), game_named(game)))
     assert [record.unreadable for record in found] == [None] * len(found)
     return found
 

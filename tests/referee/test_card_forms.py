@@ -31,7 +31,14 @@ from simulator.cards.notation import parse_hold, parse_level, parse_seat, read_p
         ("三连对334455", "?3 ?3 ?4 ?4 ?5 ?5", "tube double_run"),
         ("BJ BJ RJ RJ", "SB SB HR HR", ""),
         ("xb,xb,xr,xr", "SB SB HR HR", ""),
-        (["BJ"], "SB", ""),
+        ("bjbjrj", "SB SB HR", ""),
+        (["RJ"], "HR", ""),
+        ("?3 ?3 S4", "?3 ?3 S4", ""),
+        ("三张3三张4", "?3 ?3 ?3 ?4 ?4 ?4", ""),
+        ("三个9三个10", "?9 ?9 ?9 ?T ?T ?T", ""),
+        ("三张3两张4", "?3 ?3 ?3 ?4 ?4", ""),
+        ("两个3两个4两个5", "?3 ?3 ?4 ?4 ?5 ?5", ""),
+        ("三张333三张444", "?3 ?3 ?3 ?4 ?4 ?4", ""),
         ("四王", "SB SB HR HR", ""),
         ("BJQ", "SB ?J ?Q", ""),
         (np.array([4, 4, 10]), "?4 ?4 ?T", ""),
@@ -45,6 +52,24 @@ def test_cards_as_people_write_them(typed, cards, kinds):
 def test_what_is_unclear_is_refused(typed):
     with pytest.raises(InputError):
         read_play(typed)
+
+
+@pytest.mark.parametrize("typed", ["BJ", "bj bj", "BJBJ", "BJ SJ", "BJ HR", ["S3", "BJ"]])
+def test_bj_without_rj_may_be_either_joker(typed):
+    with pytest.raises(InputError, match=r"big joker or the black \(small\) joker"):
+        read_play(typed)
+
+
+@pytest.mark.parametrize("typed", ["AA22BJ", "33RJ"])
+def test_a_joker_word_that_is_run_together_with_ranks_is_refused(typed):
+    with pytest.raises(InputError, match="one joker, or in a joker and a jack"):
+        read_play(typed)
+
+
+def test_cards_that_were_read_once_can_be_held():
+    assert len(parse_hold({0: read_play("3 3 4 4 4").cards}, suits_matter=False)[0]) == 5
+    with pytest.raises(InputError, match=r"^3 has no suit"):
+        parse_hold({0: read_play("3 3 4 4 4").cards}, suits_matter=True)
 
 
 def test_levels_and_seats_as_score_sheets_write_them():
@@ -66,6 +91,7 @@ def test_levels_and_seats_as_score_sheets_write_them():
         ("guandan", "0S 0C", ["pair T"]),
         ("guandan", "对8", ["pair 8"]),
         ("guandan", "三个9", ["triple 9"]),
+        ("guandan", "三张3三张4", ["plate 3"]),
         ("guandan", "333+44", ["full_house 3"]),
         ("guandan", "三带二 33344", ["full_house 3"]),
         ("guandan", "三带二 33345", []),

@@ -4,7 +4,7 @@ import pytest
 
 from simulator import InputError
 from simulator.cards.notation import parse_cards, parse_hold, parse_level
-from simulator.files.text import read_lines, read_text
+from simulator.files.text import opened, read_lines, read_text
 
 
 @pytest.mark.parametrize(
@@ -79,14 +79,15 @@ def test_text_as_people_save_it(tmp_path, encoding, ending, pack):
 
 def test_chinese_that_comes_late_in_a_long_file(tmp_path):
     (tmp_path / "file").write_bytes(b"pass\n" * 300_000 + "不要".encode("gbk"))
-    assert list(read_lines(tmp_path / "file", 100))[-1] == "不要"
+    with opened(tmp_path / "file") as file:
+        assert list(read_lines(file, "file", 100))[-1] == "不要"
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         (None, "cannot read"),
-        ("Müller".encode("cp1252"), "save it as UTF-8"),
+        ("André".encode("cp1252"), "save it as UTF-8"),
         ("大王 小王 黑桃 红桃".encode().replace(b"\xb0", b"\xff"), "damaged"),
         (b"PK\x03\x04\x00\x00", "workbook"),
         (gzip.compress(b"S3 " * 1000)[:-9], "damaged gzip"),

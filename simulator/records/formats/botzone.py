@@ -9,9 +9,9 @@ from simulator.cards.notation import excerpt, parse_level, parse_seat
 from simulator.errors import InputError
 from simulator.games import GUANDAN
 from simulator.language import Message
-from simulator.records.formats.facts import plain_number, read_name, whole
-from simulator.records.formats.items import Draft
+from simulator.records.formats.items import TypedDeal
 from simulator.records.formats.notes import Note
+from simulator.records.formats.values import as_integer, plain_number, read_name
 from simulator.referee.tricks import partner
 from simulator.referee.written import TRANSFERS, TURN, Move
 
@@ -28,14 +28,14 @@ def recognises(document: Any) -> bool:
     return is_list and (_is_log(document) or all(isinstance(m, dict) and recognises(m) for m in document))
 
 
-def deals(document: Any, note: Note) -> Iterator[tuple[Draft, Any]]:
+def deals(document: Any, note: Note) -> Iterator[tuple[TypedDeal, Any]]:
     if _is_log(document):
         document = {"log": document}
     for match in document if isinstance(document, list) else [document]:
-        yield Draft(GUANDAN, options=dict(GUANDAN.rules.presets["botzone"])), match
+        yield TypedDeal(GUANDAN, options=dict(GUANDAN.rules.presets["botzone"])), match
 
 
-def fill(record: Draft, match: dict[str, Any]) -> None:
+def fill(record: TypedDeal, match: dict[str, Any]) -> None:
     if len(players := match.get("players") or []) == SEATS:
         record.players = [_name(player) for player in players]
     log = _log_of(match)
@@ -94,15 +94,15 @@ def _opening(outputs: list[Any]) -> dict[str, Any]:
 
 def _result(scores: dict[str, Any]) -> dict[str, int]:
     """Each winner scores the gain, which the referee then checks."""
-    south, east = (whole(scores.get(seat)) or 0 for seat in "01")
-    if any((whole(score) or 0) < 0 for score in scores.values()):
+    south, east = (as_integer(scores.get(seat)) or 0 for seat in "01")
+    if any((as_integer(score) or 0) < 0 for score in scores.values()):
         raise InputError(Message("the judge ended the match because a bot broke a rule"))
     return {} if south == east else {"winner": int(east > south), "gain": max(south, east)}
 
 
 def _deal_before(opening: dict[str, Any]) -> dict[str, Any]:
     """Botzone gives only the first and last players, which may leave the two between in either order."""
-    payers = whole(opening.get("tribute") or 0)
+    payers = as_integer(opening.get("tribute") or 0)
     if payers == 0:
         return {"tribute": "none"}
     first = parse_seat(plain_number(opening["first"]))
@@ -134,7 +134,7 @@ def _move(seat: int, stage: str | None, response: Any, level: str) -> Move | Non
 
 
 def _cards(ids: list[Any]) -> tuple[str, ...]:
-    numbers = [whole(number) for number in ids[: len(_CARDS)]]
+    numbers = [as_integer(number) for number in ids[: len(_CARDS)]]
     if not all(number is not None and 0 <= number < len(_CARDS) for number in numbers):
         raise InputError(Message("Botzone's cards are numbers from 0 to 107, not {ids}", ids=excerpt(ids)))
     return tuple(_CARDS[number] for number in numbers if number is not None)

@@ -8,9 +8,10 @@ from itertools import zip_longest
 from simulator.cards.notation import SEAT_NAMES, excerpt, seat_named
 from simulator.games import GAMES
 from simulator.language import Message
-from simulator.records.formats.drafts import REMARKS, RESULTS, FileError
-from simulator.records.formats.facts import fact_names, plain_word
+from simulator.records.formats.deal_builder import REMARKS, RESULTS, FileError
+from simulator.records.formats.facts import fact_names
 from simulator.records.formats.notes import Note, at_line
+from simulator.records.formats.values import plain_word
 
 FILE_COLUMNS = ("game", "rules", "paipu")
 TURN_COLUMNS = ("turn", "trick", "seat", "player", "kind", "play_rank", "cards")
@@ -44,7 +45,7 @@ ALIASES = {
         "player": "玩家 选手",
         "kind": "牌型",
         "cards": "牌 出牌",
-        "date": "日期",
+        "date": "日期 比赛日期",
         "event": "赛事",
         "site": "地点",
         "note": "备注",
@@ -54,10 +55,41 @@ ALIASES = {
 """Other words for a column or a tag. Each gives way to a column with the name itself."""
 
 _SYNONYMS = {"deal": "deal_id", "match": "match_id", "rank": "play_rank"}
+"""Words that count as the name itself."""
 _MATCH_OR_DEAL = ("局", "局数", "局次", "局号", "第几局", "盘", "盘数")
 """A deal to some, and to others a match whose deals are 副."""
 _PARTS_OF_A_MATCH = ("轮", "轮次", "桌", "桌号", "台号")
-_NOT_READ = ("trick", "n_cards", "cards_left", "wilds", "reports", "points", "team", "dataset", *REMARKS)
+"""Beside a column of deals, these name the match."""
+_OCCASION_OF_WORD = {
+    word: what
+    for what, words in {
+        "table": "table table_no table_number table_# group room 桌 桌号 桌次 台 台号 台次 组 组别 小组 房间 房间号",
+        "round": "round round_no round_number round_# 轮 轮次 轮数 第几轮",
+        "date": "date day evening session 日期 比赛日期",
+        "time": "time datetime timestamp 时间 比赛时间",
+        "event": "event site 赛事 地点",
+    }.items()
+    for word in words.split()
+}
+"""Columns that say where or when a match was played, and so can tell two matches of one number apart."""
+_ORDER_OR_PLACES = ("名次", "游次")
+
+_NUMERIC_TWINS = {twin.name for game in GAMES for table in game.tables.values() for twin in table.twins()}
+_NOT_READ = frozenset(
+    (
+        "trick",
+        "n_cards",
+        "cards_left",
+        "wilds",
+        "reports",
+        "points",
+        "team",
+        "dataset",
+        *_NUMERIC_TWINS,
+        *REMARKS,
+    )
+)
+"""Columns that are known but not needed: remarks, and those of the views that follow from the others."""
 _NAMES = frozenset(
     (
         "deal_id",
@@ -70,40 +102,63 @@ _NAMES = frozenset(
         *_NOT_READ,
     )
 )
-_KNOWN = _NAMES | {*ALIASES, *_MATCH_OR_DEAL, *_PARTS_OF_A_MATCH}
+_KNOWN_WORDS = _NAMES | {*ALIASES, *_MATCH_OR_DEAL, *_PARTS_OF_A_MATCH}
 _PLAY_NAMES = ("cards", "first", *RESULTS)
-_SHOWS_PLAY = frozenset((*_PLAY_NAMES, *(word for word, name in ALIASES.items() if name in _PLAY_NAMES)))
-_INITIALS = frozenset("senw")
+_PLAY_WORDS = frozenset((*_PLAY_NAMES, *(word for word, name in ALIASES.items() if name in _PLAY_NAMES)))
+"""Every header has one of these: a column of cards or of results."""
+_SEAT_INITIALS = frozenset("senw")
 
 
 def is_header(cells: list[str]) -> bool:
     """Whether a row has `finish_order`, or two headings that we know, one of them for cards or a result."""
-    if _SHOWS_PLAY.isdisjoint(map(_plain, cells)):
+    if _PLAY_WORDS.isdisjoint(map(_plain_heading, cells)):
         return False
     words = _words(cells)
-    return "finish_order" in words or len(_KNOWN.intersection(words)) > 1
+    return "finish_order" in words or len(_KNOWN_WORDS.intersection(words)) > 1
 
 
 def with_row_above(cells: list[str], above: list[str]) -> list[str]:
-    """A header may take two rows, as where 名次 stands over the four places."""
-    pairs = zip_longest(cells, above, _words(above), fillvalue="")
-    merged = [cell or (upper if word in _KNOWN else "") for cell, upper, word in pairs]
-    return merged[: max(len(cells), *(at + 1 for at, cell in enumerate(merged) if cell))]
+    """Fill the gaps of a header with the headings above, as where 名次 stands over the four places."""
+    headings = [
+        cell or (upper if word in _KNOWN_WORDS or word in _OCCASION_OF_WORD else "")
+        for cell, upper, word in zip_longest(cells, above, _words(above), fillvalue="")
+    ]
+    while len(headings) > len(cells) and not headings[-1]:
+        headings.pop()
+    return headings
 
 
 class Header:
+    """The meaning of each column of a sheet. A column is known by its index."""
+
     def __init__(self, cells: list[str], line: int) -> None:
-        self._cells, self._words = cells, _words(cells)
-        self.names = [word if word in _NAMES else self._alias(word) for word in self._words]
+        self.headings = cells
+        """As they were typed."""
+        self._words = _words(cells)
+        self.names = [word if word in _NAMES else self._name_of_alias(word) for word in self._words]
         """The name of each column; empty for one of the user's own."""
-        self._find_match_and_deal()
+        self._name_match_and_deal()
+        self.has_turns = "cards" in self.names
+        """Whether a row is a turn. Otherwise it is a deal."""
+        self.is_export = "paipu" in self.names
         self.match_columns = [at for at, name in enumerate(self.names) if name == "match_id"]
-        self.unnamed = [at for at, cell in enumerate(cells) if not cell]
-        self.aliases = {name: cell for name, word, cell in self._columns() if name and name != word}
+        self.occasion_columns = self._find_occasion_columns()
+        """The columns that say where or when, each as "table", "round", "date", "time" or "event"."""
+        self.read_columns = [at for at, name in enumerate(self.names) if name and name not in _NOT_READ]
+        self.remark_columns = {
+            at: name or word
+            for at, (name, word, _) in enumerate(self._columns())
+            if word and name in ("", *REMARKS)
+        }
+        """The columns that no table keeps, with their names or headings."""
+        self.unnamed_columns = [at for at, cell in enumerate(cells) if not cell]
+        self.aliases = {name: heading for name, word, heading in self._columns() if name and name != word}
         """The heading of each column that goes by another word."""
-        self._check(line)
+        self.order_may_be_places = any(word in _ORDER_OR_PLACES for word in self._words)
+        self._check_headings(line)
 
     def by_name(self, cells: list[str]) -> dict[str, str]:
+        """A row's cells by the names of their columns."""
         return dict(zip(self.names, cells + [""] * len(self.names), strict=False))
 
     def gives_way_to(self, cells: list[str]) -> bool:
@@ -111,87 +166,98 @@ class Header:
         if not is_header(cells):
             return False
         words = [word for word in _words(cells) if word]
-        return words == [word for word in self._words if word] or 2 * len(_KNOWN & {*words}) > len(words)
+        is_same = words == [word for word in self._words if word]
+        return is_same or 2 * len(_KNOWN_WORDS.intersection(words)) > len(words)
 
     def explain(self, note: Note) -> None:
         """Name the columns that are not read, and those whose meaning is a guess."""
-        is_export = "paipu" in self.names
+        tables = [at for at, what in self.occasion_columns.items() if what == "table" and self.match_columns]
         unread = [
-            (name, cell)
-            for name, _, cell in self._columns()
-            if cell and name in ("", *_NOT_READ) and not (is_export and name == "trick")
+            at
+            for at, heading in enumerate(self.headings)
+            if heading and at not in (*self.read_columns, *tables)
         ]
+        if self.is_export:
+            unread = [at for at in unread if self.names[at] != "trick"]
         if unread:
-            note(
-                Message(
-                    "these columns are not read: {names}", names=", ".join(cell[:40] for _, cell in unread)
-                )
-            )
-        if not self.match_columns and any(not name for name, _ in unread):
+            headings = ", ".join(self.headings[at][:40] for at in unread)
+            note(Message("these columns are not read: {names}", names=headings))
+        if not self.match_columns and any(not self.names[at] for at in unread):
             note(Message("no column is headed match (场次), so the deals are taken as independent"))
-        for name, word, cell in self._columns():
-            if name == "match_id" and word in (*_MATCH_OR_DEAL, *_PARTS_OF_A_MATCH):
-                note(Message("each new value of {cell} is taken to start a match", cell=cell))
+        for at, (name, word, heading) in enumerate(self._columns()):
+            if at in tables or (name == "match_id" and word in (*_MATCH_OR_DEAL, *_PARTS_OF_A_MATCH)):
+                note(Message("each new value of {cell} is taken to start a match", cell=heading))
             elif name == "deal_id" and word in _MATCH_OR_DEAL:
-                note(Message("the column {cell} is taken to number the deals", cell=cell))
+                note(Message("the column {cell} is taken to number the deals", cell=heading))
 
     def _columns(self) -> list[tuple[str, str, str]]:
-        return list(zip(self.names, self._words, self._cells, strict=True))
+        """Each column's name, its heading in plain form, and its heading as typed."""
+        return list(zip(self.names, self._words, self.headings, strict=True))
 
-    def _alias(self, word: str) -> str:
+    def _name_of_alias(self, word: str) -> str:
+        """The name that another word stands for; empty if it is unknown, or other columns make it needless."""
         name = ALIASES.get(word, "")
-        others = {ALIASES.get(other, other) for other in self._words}
+        all_names = {ALIASES.get(other, other) for other in self._words}
         if name in PLACE_COLUMNS:
             # Beside a finish order, First and Last are more likely somebody's own columns.
-            return "" if "finish_order" in others or "first" not in others else name
-        if name == "outcome":
-            return "" if others & {"finish_order", "second", "gain", "win_by", "snow", "cards"} else name
-        return "" if name in self._words else name
+            is_needless = "finish_order" in all_names or "first" not in all_names
+        elif name == "outcome":
+            is_needless = bool(all_names & {"finish_order", "second", "gain", "win_by", "snow", "cards"})
+        else:
+            is_needless = name in self._words
+        return "" if is_needless else name
 
-    def _find_match_and_deal(self) -> None:
-        either = [at for at, word in enumerate(self._words) if word in _MATCH_OR_DEAL]
-        if either and "deal_id" not in self.names:
-            self.names[either.pop()] = "deal_id"
+    def _name_match_and_deal(self) -> None:
+        """Settle the headings whose meaning depends on whether another column numbers the deals."""
+        candidates = [at for at, word in enumerate(self._words) if word in _MATCH_OR_DEAL]
+        if candidates and "deal_id" not in self.names:
+            self.names[candidates.pop()] = "deal_id"
         # In a sheet of turns, 轮 is a trick.
         if "deal_id" in self.names and "cards" not in self.names:
-            either += [at for at, word in enumerate(self._words) if word in _PARTS_OF_A_MATCH]
+            candidates += [at for at, word in enumerate(self._words) if word in _PARTS_OF_A_MATCH]
         if "match_id" not in self._words:
-            for at in either:
+            for at in candidates:
                 self.names[at] = "match_id"
 
-    def _check(self, line: int) -> None:
-        """Columns of the user's own are welcome, unless one looks like a misspelling."""
-        for name, word, cell in self._columns():
+    def _find_occasion_columns(self) -> dict[int, str]:
+        found = {}
+        for at, word in enumerate(self._words):
+            what = _OCCASION_OF_WORD.get(word)
+            is_trick = what == "round" and self.has_turns
+            if what and not is_trick and at not in self.match_columns:
+                found[at] = what
+        return found
+
+    def _check_headings(self, line: int) -> None:
+        """Refuse a column that is there twice, and one of the user's own that looks like a misspelling."""
+        absent = _NAMES - {*self.names, *REMARKS}
+        for name, word, heading in self._columns():
             may_repeat = name in ("", *REMARKS) or (name == "match_id" and name != word)
             if not may_repeat and self.names.count(name) > 1:
                 raise FileError(at_line(Message("the column {name} is there twice", name=name), line))
-            close = (
-                [] if word in _KNOWN else get_close_matches(word, _NAMES - {*self.names, *REMARKS}, 1, 0.8)
-            )
-            if close:
-                raise FileError(
-                    at_line(
-                        Message(
-                            "unknown column {cell} (did you mean {name}?)", cell=excerpt(cell), name=close[0]
-                        ),
-                        line,
-                    )
+            if word not in _KNOWN_WORDS and (close := get_close_matches(word, absent, n=1, cutoff=0.8)):
+                reason = Message(
+                    "unknown column {cell} (did you mean {name}?)", cell=excerpt(heading), name=close[0]
                 )
+                raise FileError(at_line(reason, line))
 
 
 @lru_cache(maxsize=1000)
-def _plain(cell: str) -> str:
-    """Without a colon, or a hint in brackets, at its end."""
+def _plain_heading(cell: str) -> str:
+    """A heading as one plain word, without a colon or a hint in brackets at its end."""
     word = re.sub(r"(?<=\S) ?(\([^()]*\)|[:.])$", "", " ".join(plain_word(cell).split()))
     return word.replace(" ", "_" if word.isascii() else "")
 
 
 def _words(cells: list[str]) -> list[str]:
-    words = list(map(_plain, cells))
+    """The headings in plain form, with seats and synonyms under their names."""
+    words = [_plain_heading(cell) for cell in cells]
     # An initial is a seat only among all four: `n` alone is more likely a count.
-    not_seats = {*"0123"} if _INITIALS.issubset(words) else {*"0123", *_INITIALS}
-    seats = [None if word in not_seats else seat_named(word) for word in words]
-    return [
-        _SYNONYMS.get(word, word) if seat is None else PLAYER_COLUMNS[seat]
-        for word, seat in zip(words, seats, strict=True)
-    ]
+    has_all_initials = _SEAT_INITIALS.issubset(words)
+    for at, word in enumerate(words):
+        seat = seat_named(word)
+        if seat is None or word.isdigit() or (word in _SEAT_INITIALS and not has_all_initials):
+            words[at] = _SYNONYMS.get(word, word)
+        else:
+            words[at] = PLAYER_COLUMNS[seat]
+    return words

@@ -1,4 +1,4 @@
-"""A deal's hands and moves. Readers only collect them as they were typed, so that workers can make them out."""
+"""The items of a deal: its hands and moves. Readers collect them as typed, so that workers can parse them."""
 
 import re
 from collections.abc import Iterator
@@ -10,16 +10,18 @@ from simulator.cards.notation import (
     KIND_WORDS,
     PASSES,
     excerpt,
+    names_red_joker,
     parse_seat,
     plain_text,
     read_cards,
     read_play,
+    with_black_joker_as_small,
 )
-from simulator.errors import InputError
+from simulator.errors import InputError, cause_of
 from simulator.language import Message
-from simulator.records.formats.facts import Players, plain_number, read_seat
 from simulator.records.formats.limits import LONGEST_DEAL
-from simulator.records.formats.notes import reason_of
+from simulator.records.formats.seats import Players, read_mover
+from simulator.records.formats.values import plain_number
 from simulator.referee.written import TRANSFERS, TURN, Fault, Move, WrittenDeal
 from simulator.schema.options import plain_name
 
@@ -29,60 +31,80 @@ VERBS = {
     "tribute": ("pays", "进贡", "進貢"),
     "return": ("returns", "还牌", "还贡", "還牌"),
 }
+"""The verbs of each action that names cards but is no turn. paipu writes the first."""
 
 Cells = tuple[int | None, str, str, str]
-"""A row's seat, kind, cards and rank."""
+"""An item as a row of a sheet gives it: the seat, kind, cards and rank."""
 
-_WORDS = {
+_ACTION_OF_WORD = {
     **dict.fromkeys(PASSES, TURN),
     **dict.fromkeys(("snow", "snows", "雪"), "snow"),
     **dict.fromkeys(("decline", "declines", "不雪"), "decline"),
     **dict.fromkeys(("quit", "quits", "逃跑"), "quit"),
 }
-_ACTIONS = {verb: action for action, verbs in VERBS.items() for verb in verbs}
+"""The words that are a move by themselves."""
+_ACTION_OF_VERB = {verb: action for action, verbs in VERBS.items() for verb in verbs}
 _SEAT = r"south|east|north|west|[南东東北西]家?|[本自上下对對]家"
 _TRICK_NUMBER = re.compile(r"[0-9]+[.。)](?![0-9])")
-_SAID_BY = re.compile(rf"(?:(?P<seat>{_SEAT})\s*+:?|(?P<short>\w++)\s*+:)\s*+", re.IGNORECASE)
-_STATEMENT = re.compile(rf"({'|'.join(_ACTIONS)})\s*+:?\s*+(.*)", re.IGNORECASE)
-_TO_WHOM = re.compile(rf"(?:to|给)?\s*+({_SEAT})|(?:to|给)\s*+(\w)", re.IGNORECASE)
-_READING = re.compile(r"(.*?)(?:\s*(?<![a-z_])(10|[0-9a-z]|[br]{2,4}))?", re.IGNORECASE)
+_MOVER = re.compile(rf"(?:(?P<seat>{_SEAT})\s*+:?|(?P<short>\w++)\s*+:)\s*+", re.IGNORECASE)
+_VERB_AND_REST = re.compile(rf"({'|'.join(_ACTION_OF_VERB)})\s*+:?\s*+(.*)", re.IGNORECASE)
+_RECEIVER = re.compile(rf"(?:to|给)?\s*+({_SEAT})|(?:to|给)\s*+(\w)", re.IGNORECASE)
+_KIND_AND_RANK = re.compile(r"(.*?)(?:\s*(?<![a-z_])(10|[0-9a-z]|[br]{2,4}))?", re.IGNORECASE)
 
 
 @dataclass
-class Draft(WrittenDeal):
-    unread: list[tuple[int, str | Cells, int | None]] = field(default_factory=list)
+class TypedDeal(WrittenDeal):
+    """A deal as a reader found it, whose items may still be text."""
+
+    unparsed: list[tuple[int, str | Cells, int | None]] = field(default_factory=list)
     """What follows `moves`: the number of a line, its items or its cells, and the turn that it says it is."""
+    remarks: dict[str, str] = field(default_factory=dict)
+    """What else the file says of the deal, such as its date, by tag or heading."""
+    digits: dict[str, str] = field(default_factory=dict)
+    """The digits by which its facts name a "seat" or a "team"."""
+    has_red_joker: bool = False
+    """Whether it writes `RJ`, which shows that its `BJ` is the black joker."""
+    is_repeat: bool = False
+    """Whether it has only a result, which an earlier file is known to have given."""
 
     @property
     def has_cards(self) -> bool:
-        return bool(self.unread or self.hands or self.moves)
+        return bool(self.unparsed or self.hands or self.moves)
 
-    def read_on(self) -> None:
-        """Make out what is unread. The first thing that cannot be, spoils the deal."""
-        unread, self.unread = self.unread, []
+    def spoil(self, reason: str, line: int | None) -> None:
+        """Mark the deal as unreadable. The first reason is the one that is reported."""
+        if self.unreadable is None:
+            self.unreadable = Fault(reason, line=line)
+
+    def parse(self) -> None:
+        """Turn what is unparsed into hands and moves. The first item that cannot be read spoils the deal."""
+        unparsed, self.unparsed = self.unparsed, []
         level = self.facts.get("level")
         wild = level and self.game.combinations.wild_card(level, self.game.rules())
-        for line, typed, turn in unread:
+        all_cards = " ".join(typed if isinstance(typed, str) else typed[2] for _, typed, _ in unparsed)
+        self.has_red_joker |= names_red_joker(all_cards)
+        for line, typed, turn in unparsed:
             if self.unreadable and (self.unreadable.line or 0) <= line:
                 return
+            if self.has_red_joker:
+                typed = _with_plain_jokers(typed)
             try:
                 for item in split_items(typed) if isinstance(typed, str) else [typed]:
                     self._add(replace(read_item(item, self.players, wild), line=line, turn=turn))
             except InputError as error:
-                self.unreadable = Fault(reason_of(error), line=line)
+                self.unreadable = Fault(cause_of(error), line=line)
 
     def _add(self, move: Move) -> None:
         if move.action != HAND:
             self.moves.append(move)
             check_length(self)
-        elif move.seat is not None:
-            if move.seat in self.hands:
-                raise InputError(
-                    Message(
-                        "{seat}'s hand is given twice; is the start of a deal missing?", seat=SEAT[move.seat]
-                    )
-                )
-            self.hands[move.seat] = move.cards
+            return
+        assert move.seat is not None
+        if move.seat in self.hands:
+            raise InputError(
+                Message("{seat}'s hand is given twice; is the start of a deal missing?", seat=SEAT[move.seat])
+            )
+        self.hands[move.seat] = move.cards
 
 
 def check_length(deal: WrittenDeal) -> None:
@@ -91,72 +113,80 @@ def check_length(deal: WrittenDeal) -> None:
 
 
 def items_of(line: str) -> str:
-    """A line without its trick's number and its comment. Empty if it has no items."""
-    said = plain_text(line).partition("#")[0]
-    if number := _TRICK_NUMBER.match(said):
-        said = said[number.end() :]
-    return said.replace("|", "/") if said.strip(" \t/|") else ""
+    """A line of a text record without its trick's number and its comment. Empty if it has no items."""
+    items = plain_text(line).partition("#")[0]
+    if number := _TRICK_NUMBER.match(items):
+        items = items[number.end() :]
+    return items.replace("|", "/") if items.strip(" \t/|") else ""
 
 
-def split_items(said: str) -> Iterator[str]:
-    return filter(None, map(str.strip, said.split("/")))
+def split_items(items: str) -> Iterator[str]:
+    return filter(None, map(str.strip, items.split("/")))
 
 
 def read_item(item: str | Cells, players: Players = (), wild: str | None = None) -> Move:
     """A move, or a hand as a move whose action is `HAND`. `wild` is the card that 红配 means."""
-    return (
-        _from_text(" ".join(item.split()), players, wild)
-        if isinstance(item, str)
-        else _from_cells(*item, wild)
-    )
+    if isinstance(item, str):
+        return _read_text_item(" ".join(item.split()), players, wild)
+    return _read_cells(*item, wild)
 
 
-def _from_text(item: str, players: Players, wild: str | None) -> Move:
+def _with_plain_jokers(typed: str | Cells) -> str | Cells:
+    if isinstance(typed, str):
+        return with_black_joker_as_small(typed)
+    seat, kind, cards, rank = typed
+    return seat, kind, with_black_joker_as_small(cards), rank
+
+
+def _read_text_item(item: str, players: Players, wild: str | None) -> Move:
+    """Read `South holds …`, `South pays HR to East`, `South S3 C3 = pair 3` or `pass`."""
     seat = None
-    if speaker := _SAID_BY.match(item):
-        seat, item = read_seat(speaker["seat"] or speaker["short"], players), item[speaker.end() :]
-    if statement := _STATEMENT.fullmatch(item):
-        action, rest = _ACTIONS[statement[1].lower()], statement[2]
+    if mover := _MOVER.match(item):
+        seat = read_mover(mover["seat"] or mover["short"], players)
+        item = item[mover.end() :]
+    if statement := _VERB_AND_REST.fullmatch(item):
+        verb, rest = statement.groups()
+        action = _ACTION_OF_VERB[verb.lower()]
         if seat is None:
-            raise InputError(Message("say who {verb} these cards, as in: South {verb} S3", verb=statement[1]))
-        if action == HAND or not (taker := _TO_WHOM.search(rest)):
+            raise InputError(Message("say who {verb} these cards, as in: South {verb} S3", verb=verb))
+        if action == HAND or not (receiver := _RECEIVER.search(rest)):
             return Move(action, seat, read_cards(rest, wild))
-        cards = read_cards(_TO_WHOM.sub(" ", rest, count=1), wild)
-        return Move(action, seat, cards, to=parse_seat(taker[1] or taker[2]))
-    said, _, declared = item.partition("=")
+        cards = read_cards(_RECEIVER.sub(" ", rest, count=1), wild)
+        return Move(action, seat, cards, to=parse_seat(receiver[1] or receiver[2]))
+    typed, _, declared = item.partition("=")
     if not declared:
-        return _move(seat, said, "", "", wild)
-    reading = _READING.fullmatch(declared.strip()[:60])
+        return _read_move(seat, typed, "", "", wild)
+    reading = _KIND_AND_RANK.fullmatch(declared.strip()[:60])
     assert reading
-    return _move(seat, said, reading[1], reading[2] or "", wild)
+    return _read_move(seat, typed, reading[1], reading[2] or "", wild)
 
 
-def _from_cells(seat: int | None, kind: str, cards: str, rank: str, wild: str | None) -> Move:
+def _read_cells(seat: int | None, kind: str, cards: str, rank: str, wild: str | None) -> Move:
     cards = cards.strip()
     if kind in (HAND, *TRANSFERS):
         if seat is None:
             raise InputError(Message("a {kind} needs its seat", kind=kind))
         return Move(kind, seat, read_cards(cards, wild))
-    said = kind if kind in _WORDS and not cards else cards
-    if kind and kind not in _WORDS and plain_name(said) in _WORDS:
+    typed = kind if kind in _ACTION_OF_WORD and not cards else cards
+    if kind and kind not in _ACTION_OF_WORD and plain_name(typed) in _ACTION_OF_WORD:
         raise InputError(
             Message("the kind is {kind}, but the cards say {cards}", kind=excerpt(kind), cards=excerpt(cards))
         )
-    return _move(seat, said, kind, rank if len(rank) < 2 else plain_number(rank), wild)
+    return _read_move(seat, typed, kind, rank if len(rank) < 2 else plain_number(rank), wild)
 
 
-def _move(seat: int | None, said: str, kind: str, rank: str, wild: str | None) -> Move:
-    """A turn or a choice, from its cards or its word, and the reading declared for it."""
-    if action := _WORDS.get(plain_name(said)):
+def _read_move(seat: int | None, typed: str, kind: str, rank: str, wild: str | None) -> Move:
+    """A turn or a choice, from its cards or its word, and the kind and rank declared for it."""
+    if action := _ACTION_OF_WORD.get(plain_name(typed)):
         return Move(action, seat)
-    cards, kinds = read_play(said, wild)
+    cards, kinds = read_play(typed, wild)
     if not cards:
         raise InputError(Message("a turn needs its cards, or the word pass"))
-    declared = rank and plain_text(rank).upper().replace("10", "T")
-    if declared.strip(RANKS):
+    declared_rank = rank and plain_text(rank).upper().replace("10", "T")
+    if declared_rank.strip(RANKS):
         raise InputError(
             Message("unknown rank {rank}; choose from 2 to 10 (or T), J, Q, K, A, B, R", rank=excerpt(rank))
         )
-    if word := kind and plain_name(kind).replace(" ", "_")[:40]:
-        kinds = KIND_WORDS.get(word, (word,))
-    return Move(TURN, seat, cards, kinds, declared or None)
+    if declared_kind := kind and plain_name(kind).replace(" ", "_")[:40]:
+        kinds = KIND_WORDS.get(declared_kind, (declared_kind,))
+    return Move(TURN, seat, cards, kinds, declared_rank or None)

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
-from simulator.errors import InputError
+from simulator.errors import InputError, cause_of
 from simulator.language import Message
 from simulator.records.formats import botzone, kscb
-from simulator.records.formats.drafts import FileError
-from simulator.records.formats.items import Draft, check_length
+from simulator.records.formats.deal_builder import FileError
+from simulator.records.formats.items import TypedDeal, check_length
 from simulator.records.formats.limits import DEEPEST_JSON, LONGEST_JSON
-from simulator.records.formats.notes import Note, at_line, reason_of
+from simulator.records.formats.notes import Note, at_line
 from simulator.referee.written import Fault
 
 _START = re.compile(r'\s*(\[\s*(\{|$)|\{\s*("|$))')
@@ -24,7 +24,7 @@ def starts_json(line: str) -> bool:
     return bool(_START.match(line)) or line.lstrip().startswith("[[")
 
 
-def read(lines: Iterable[tuple[int, str]], note: Note) -> Iterator[Draft | Fault]:
+def read(lines: Iterable[tuple[int, str]], note: Note) -> Iterator[TypedDeal | Fault]:
     for index, (line, text) in enumerate(_documents(lines)):
         try:
             document = json.loads(text.rstrip())
@@ -50,12 +50,12 @@ def read(lines: Iterable[tuple[int, str]], note: Note) -> Iterator[Draft | Fault
             yield _filled(record, log, platform.fill)
 
 
-def _filled(record: Draft, log: Any, fill: Callable[[Draft, Any], None]) -> Draft:
+def _filled(record: TypedDeal, log: Any, fill: Callable[[TypedDeal, Any], None]) -> TypedDeal:
     try:
         fill(record, log)
         check_length(record)
     except InputError as error:
-        record.unreadable = Fault(reason_of(error))
+        record.unreadable = Fault(cause_of(error))
     except KeyError as error:
         record.unreadable = Fault(Message("the log lacks {cause}", cause=str(error)[:40]))
     except (TypeError, ValueError, IndexError, AttributeError, RecursionError) as error:

@@ -11,10 +11,10 @@ from simulator.cards.notation import excerpt
 from simulator.errors import InputError
 from simulator.games import GUANDAN
 from simulator.language import Message
-from simulator.records.formats.drafts import GOES_ON
-from simulator.records.formats.facts import read_name, whole
-from simulator.records.formats.items import Draft
+from simulator.records.formats.deal_builder import GOES_ON
+from simulator.records.formats.items import TypedDeal
 from simulator.records.formats.notes import Note
+from simulator.records.formats.values import as_integer, read_name
 from simulator.referee.written import TURN, Match, Move
 from simulator.schema.options import plain_name
 
@@ -48,14 +48,14 @@ def recognises(document: Any) -> bool:
     return "events" in document or (isinstance(document.get("rounds"), list) and bool(document["rounds"]))
 
 
-def deals(document: Any, note: Note) -> Iterator[tuple[Draft, Any]]:
+def deals(document: Any, note: Note) -> Iterator[tuple[TypedDeal, Any]]:
     if isinstance(document, list):
         for entry in document:
             yield from deals(entry, note)
         return
     match = None
     for log in [document] if "events" in document else document["rounds"]:
-        record, is_first = Draft(GUANDAN, label=_number(log)), _opens_match(log)
+        record, is_first = TypedDeal(GUANDAN, label=_number(log)), _opens_match(log)
         if unusual := _unusual_rules(log):
             note(
                 Message(
@@ -80,7 +80,7 @@ def deals(document: Any, note: Note) -> Iterator[tuple[Draft, Any]]:
 def _opens_match(log: Any) -> bool | None:
     """None if the round does not say, or is too damaged to tell."""
     with suppress(*_DAMAGE):
-        opening = next(event for event in log["events"] if whole(event["event_id"]) == _NEW_ROUND)
+        opening = next(event for event in log["events"] if as_integer(event["event_id"]) == _NEW_ROUND)
         return opening["data"]["newround"] is not False
     return None
 
@@ -96,19 +96,19 @@ def _unusual_rules(log: Any) -> str:
     with suppress(*_DAMAGE):
         rules = json.loads(log["game_rule"]) if isinstance(log["game_rule"], str) else log["game_rule"]
         given = {name: rules["extra"].get(name, usual) for name, usual in _USUAL_RULES.items()}
-        return " and ".join(
+        return ", ".join(
             f"{name}={value!s:.20}" for name, value in given.items() if value != _USUAL_RULES[name]
         )
     return ""
 
 
-def fill(record: Draft, log: dict[str, Any]) -> None:
+def fill(record: TypedDeal, log: dict[str, Any]) -> None:
     seats = _seats(log)
     for uid, seat in seats.items():
         record.players[seat] = read_name(uid)
     levels, banker = None, None
     for event in log["events"]:
-        kind = whole(event["event_id"])
+        kind = as_integer(event["event_id"])
         if kind == _LEVELS:
             levels = levels or [_level(event["data"][team]["level"]) for team in ("hostteam", "guestteam")]
         elif kind == _NEW_ROUND and event["data"].get("newround") is False:
@@ -118,7 +118,7 @@ def fill(record: Draft, log: dict[str, Any]) -> None:
         elif kind == _TRANSFERS:
             record.moves += [_transfer(transfer, seats) for transfer in event["data"] or []]
         elif kind == _PLAY:
-            kinds = _PATTERNS.get(whole(event.get("pattern")) or 0, ())
+            kinds = _PATTERNS.get(as_integer(event.get("pattern")) or 0, ())
             record.moves.append(Move(TURN, seats[event["uid"]], _cards(event["tiles"]), kinds))
         elif kind == _PASS:
             record.moves.append(Move(TURN, seats[event["uid"]]))
@@ -130,13 +130,15 @@ def fill(record: Draft, log: dict[str, Any]) -> None:
         record.facts["level_team"] = banker % 2
         if record.match:
             record.facts[f"level_before_{1 - banker % 2}"] = levels[1]
-    places = {whole(p.get("win_index")): p["uid"] for p in (log.get("result") or {}).get("players") or []}
+    places = {
+        as_integer(p.get("win_index")): p["uid"] for p in (log.get("result") or {}).get("players") or []
+    }
     if places.keys() == {1, 2, 3, 4}:
         record.facts["finish_order"] = [seats[places[place]] for place in (1, 2, 3, 4)]
 
 
 def _seats(log: dict[str, Any]) -> dict[Any, int]:
-    chairs = {player["uid"]: whole(player["chair_id"]) or 0 for player in log["players"]}
+    chairs = {player["uid"]: as_integer(player["chair_id"]) or 0 for player in log["players"]}
     if sorted(chairs.values()) != list(range(1, SEATS + 1)):
         raise InputError(Message("the round needs four players, in chairs 1 to 4"))
     return {uid: chair - 1 for uid, chair in chairs.items()}
@@ -164,7 +166,7 @@ def _cards(tiles: list[Any]) -> tuple[str, ...]:
 
 
 def _looked_up(codes: dict[int, str], code: Any, what: str) -> str:
-    number = whole(code)
+    number = as_integer(code)
     if number is None or number not in codes:
         raise InputError(Message("{code} is no {what} in KSCB", code=excerpt(code), what=what))
     return codes[number]

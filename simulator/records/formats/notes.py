@@ -1,4 +1,4 @@
-"""What an import passes over or assumes, so that every line of a file is accounted for."""
+"""The notes of an import: what it passes over or assumes, so that every line of a file is accounted for."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,66 +6,74 @@ from difflib import get_close_matches
 from typing import Protocol
 
 from simulator.cards.names import listed
-from simulator.errors import InputError
+from simulator.errors import InputError, cause_of
 from simulator.language import Message
+
+reason_of = cause_of
 
 _MOST_NOTES = 1000
 _LINES_LISTED = 50
 
 
 class Note(Protocol):
+    """Adds a note about the file that is being read, or about one of its lines."""
+
     def __call__(self, text: str, line: int | None = None) -> None: ...
 
 
 def no_note(text: str, line: int | None = None) -> None:
-    """For a caller that wants only the deals."""
-
-
-def reason_of(error: Exception) -> str:
-    """The error's message, which can still be said in another language."""
-    return error.args[0] if len(error.args) == 1 and isinstance(error.args[0], str) else str(error)
+    """A `Note` for a caller that wants only the deals."""
 
 
 def unknown_word(what: str, typed: str, choices: Sequence[str]) -> InputError:
-    """`what` says that the word `typed` is unknown. This adds the likeliest of `choices`, and all of them."""
+    """The error for an unknown word: `what` says so, and this adds the `choices` and the likeliest of them."""
     if close := get_close_matches(typed, choices, n=1):
         what = Message("{what} (did you mean {name}?)", what=what, name=close[0])
     return InputError(Message("{what}; choose from {names}", what=what, names=", ".join(choices)))
 
 
 def at_line(what: str, line: int | None, file: str | None = None) -> str:
-    place = [*filter(None, [file]), *([] if line is None else [Message("line {number}", number=line)])]
+    """A message with its file and line in front."""
+    place = [file] if file else []
+    if line is not None:
+        place.append(Message("line {number}", number=line))
     return Message("{where}: {what}", where=listed(place), what=what)
 
 
 class Notes:
-    """The same note on several lines of a file is one note."""
+    """All the notes of an import. The same text on several lines of a file makes one note."""
 
     def __init__(self) -> None:
         self._lines: dict[tuple[str, str], list[int]] = {}
-        self._counts: Counter[tuple[str, str]] = Counter()
-        self._is_full = False
+        """The first lines of each file and text."""
+        self._line_counts: Counter[tuple[str, str]] = Counter()
+        self._has_overflowed = False
 
     def add(self, file: str, text: str, line: int | None = None) -> None:
         if (file, text) not in self._lines and len(self._lines) == _MOST_NOTES:
-            self._is_full = True
+            self._has_overflowed = True
             return
         lines = self._lines.setdefault((file, text), [])
         if line is not None and line not in lines:
-            self._counts[file, text] += 1
+            self._line_counts[file, text] += 1
             if len(lines) < _LINES_LISTED:
                 lines.append(line)
 
     def texts(self) -> list[str]:
+        """Each note with its file and lines, in the order in which they were first added."""
         texts = [self._text(file, text) for file, text in self._lines]
-        return texts + [Message("only the first {n:,} notes are listed", n=_MOST_NOTES)] * self._is_full
+        if self._has_overflowed:
+            texts.append(Message("only the first {n:,} notes are listed", n=_MOST_NOTES))
+        return texts
 
     def _text(self, file: str, text: str) -> str:
-        lines, count = self._lines[file, text], self._counts[file, text]
+        lines = self._lines[file, text]
+        count = self._line_counts[file, text]
         if count < 2:
-            return at_line(text, next(iter(lines), None), file)
+            return at_line(text, lines[0] if lines else None, file)
         numbers = ", ".join(map(str, lines))
-        where = Message("lines {numbers}", numbers=numbers)
         if count > len(lines):
             where = Message("lines {numbers} and {more:,} more", numbers=numbers, more=count - len(lines))
+        else:
+            where = Message("lines {numbers}", numbers=numbers)
         return Message("{where}: {what}", where=listed([file, where]), what=text)

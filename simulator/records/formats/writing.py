@@ -10,7 +10,7 @@ from typing import Any
 from simulator.cards import SEATS
 from simulator.cards.notation import SEAT_NAMES
 from simulator.games import Game
-from simulator.records.formats.drafts import RECORD_FORMAT
+from simulator.records.formats.deal_builder import RECORD_FORMAT
 from simulator.records.formats.facts import fact_names
 from simulator.records.formats.headings import FILE_COLUMNS, TURN_COLUMNS
 from simulator.records.formats.items import VERBS

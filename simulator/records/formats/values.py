@@ -1,0 +1,62 @@
+"""Words, numbers and names as people type them in a cell or a tag."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from functools import lru_cache
+
+from simulator.cards.notation import excerpt, plain_text
+from simulator.errors import InputError
+from simulator.files.safe_text import printable
+from simulator.language import Message
+from simulator.records.formats.limits import LONGEST_NAME
+from simulator.schema.options import plain_name
+
+_SIMPLIFIED = str.maketrans(
+    "無貢單雙頭遊級勝飛滿場數號順隊進贏獲備註輪組別", "无贡单双头游级胜飞满场数号顺队进赢获备注轮组别"
+)
+_NUMBER = re.compile(r"[+-]?[0-9]{1,19}(,00?|(\.[0-9]{1,20})?([eE]\+?[0-9]{1,2})?)")
+
+
+def plain_word(typed: object) -> str:
+    """A word without the differences that typing makes, in simplified characters."""
+    word = plain_name(plain_text(typed))
+    return word if word.isascii() else word.translate(_SIMPLIFIED)
+
+
+def as_integer(typed: object) -> int | None:
+    """The whole number in a cell, which a spreadsheet may have given decimals; None if there is none."""
+    if type(typed) is int:
+        return typed
+    word = plain_text(typed)
+    if not _NUMBER.fullmatch(word):
+        return None
+    number = Decimal(word.replace(",", "."))
+    return int(number) if number == int(number) else None
+
+
+def plain_number(typed: object) -> str:
+    """A whole number in its plainest form, and anything else as it is."""
+    number = as_integer(typed)
+    return str(typed if number is None else number)
+
+
+def read_name(typed: object) -> str | None:
+    """A name as it is written, but for surrounding space, control characters and the form of accents."""
+    name = printable(unicodedata.normalize("NFC", str(typed).strip()))
+    if len(name) > LONGEST_NAME:
+        raise InputError(
+            Message(
+                "the name {name} is longer than the limit of {limit} characters",
+                name=excerpt(name),
+                limit=LONGEST_NAME,
+            )
+        )
+    return name or None
+
+
+@lru_cache(maxsize=1000)
+def without_layout(typed: str) -> str:
+    """Only the words and numbers of a remark, so that 2024-03-01 and 2024/3/1 compare equal."""
+    parts = re.findall(r"[0-9]+|[^\W0-9_年月日]+", plain_word(typed))
+    return " ".join(part.lstrip("0") or "0" for part in parts)

@@ -1,0 +1,167 @@
+"""Sheets that can be misread: each gives the right deals, or a fault that names both readings."""
+
+import pytest
+
+import analytics
+from tests.records.helpers import query, tables
+
+SEATED = "南,东,北,西"
+TABLE_1, TABLE_2 = "王芳,李伟,陈静,赵强", "孙一,周二,吴三,郑四"
+LEVELS_BY_MATCH = "select list(level order by deal_no) from deals group by match_id order by match_id"
+
+
+def faults_of(report):
+    return [fault.line for fault in report.faults], {fault.reason for fault in report.faults}
+
+
+def test_numbered_players_are_read_unless_the_numbers_may_be_seats(imported):
+    sheet = f"场次,{SEATED},名次\n1,1,2,3,4,1 3\n1,,,,,2 1 4\n1,,,,,1 2 3\n1,,,,,南 北"
+    report, folder = imported(sheet, game="guandan")
+    assert [fault.line for fault in report.faults] == [2, 4]
+    assert (
+        "seats (East, West) or the players of those names (who sit South, North)" in report.faults[0].reason
+    )
+    assert query(folder, "select finish_order from deals") == [([1, 0, 3],), ([0, 2],)]
+
+
+@pytest.mark.parametrize(
+    ("players", "headings", "result"),
+    [
+        ("1,2,3,4", "头游,二游", "1,3"),
+        ("01,02,03,04", "名次", "1 3"),
+        ("1号,2号,3号,4号", "名次", "1、3"),
+        ("3,2,1,0", "名次", "0 2"),
+        ("1,2,3,4", "胜方,升级", "1,3"),
+        ("1,2,3,4", "名次,首出", "南 北,1"),
+        ("N,W,S,E", "名次,首出", "南 北,N"),
+    ],
+)
+def test_a_name_that_is_also_a_seat_or_a_team_is_a_fault(imported, players, headings, result):
+    report, _ = imported(f"{SEATED},{headings}\n{players},{result}", game="guandan")
+    assert (report.deals, " may " in report.faults[0].reason) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("players", "headings", "result", "winner"),
+    [
+        ("11,12,13,14", "名次", "11 13", 0),
+        ("10,23,12,30", "名次", "23 30", 1),
+        ("01,02,03,04", "名次", "01 03", 0),
+        ("1号,2号,3号,4号", "名次", "1号 3号", 0),
+        ("1,2,3,4", "名次", "1324", 0),
+        ("1,2,3,4", "胜方,升级", "1/3,2", 0),
+        ("5,6,7,8", "胜方,升级", "6 8,2", 1),
+        ("5,6,7,8", "名次", "1 3", 1),
+    ],
+)
+def test_numbers_with_one_reading(imported, players, headings, result, winner):
+    report, folder = imported(f"{SEATED},{headings}\n{players},{result}", game="guandan")
+    assert (report.faults, query(folder, "select winner from deals")) == ([], [(winner,)])
+
+
+def test_numbered_players_in_a_text_record(imported):
+    players = "[paipu 1] [game guandan] [South 1] [East 2] [North 3] [West 4]\n"
+    assert imported(players + "[finish_order 13]")[0].deals == 0
+
+
+@pytest.mark.parametrize("ending", ["paipu", "csv", "xlsx"])
+def test_an_export_of_numbered_players_comes_back_the_same(imported, tmp_path, ending):
+    _, folder = imported(f"场次,{SEATED},名次\n1,1,2,3,4,东 西\n1,,,,,东 北 西", game="guandan")
+    analytics.export(folder, out := tmp_path / f"out.{ending}")
+    assert tables(imported(out.read_bytes())[1]) == tables(folder)
+
+
+@pytest.mark.parametrize("order", ["123", "132", "312", "13", "2", "123.0"])
+def test_an_order_that_may_have_lost_its_zero(imported, order):
+    report, _ = imported(f"副,名次\n1,{order}", game="guandan")
+    assert (report.deals, "with its 0 dropped" in report.faults[0].reason) == (0, True)
+
+
+def test_an_order_that_has_kept_its_zero(imported):
+    _, folder = imported("副,名次\n1,0123\n2,1302\n3,20\n4,02", game="guandan")
+    assert query(folder, "select finish_order from deals") == [([0, 1, 2],), ([1, 3],), ([2, 0],), ([0, 2],)]
+
+
+@pytest.mark.parametrize(
+    ("game", "content"),
+    [
+        ("guandan", "场次,胜方,名次\n1,东西,1-3"),
+        ("guandan", "场次,胜方,名次\n1,东西,1 3"),
+        ("guandan", "场次,胜方,名次\n1,南北,1、4"),
+        ("guandan", "场次,名次\n1,1－3"),
+        ("guandan", "winner,finish_order\nEast-West,1-3"),
+        ("guandan", "[winner East-West] [finish_order 1-3]"),
+        ("paoyao", "胜方,名次,得分\n东西,1/3,1"),
+    ],
+)
+def test_places_are_not_taken_for_seats(imported, game, content):
+    report, _ = imported(content, game=game)
+    assert (report.deals, "winners' places" in report.faults[0].reason) == (0, True)
+
+
+@pytest.mark.parametrize(
+    "sheet", ["胜方,名次,升级\n东西,1 3,3", "winner,finish_order\n1,1 3", "副,名次\n1,1 3"]
+)
+def test_seats_that_cannot_be_places(imported, sheet):
+    assert query(imported(sheet, game="guandan")[1], "select winner, gain from deals") == [(1, 3)]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "words"),
+    [
+        ("副,名次\n1,1 3\n2,2 4", "may count from 1"),
+        ("副,头游,二游\n1,1,3\n2,4,2", "may count from 1"),
+        ("副,胜方,升级\n1,1,3\n2,2,1", "1 may be South-North or East-West"),
+    ],
+)
+def test_seats_or_teams_that_are_counted_from_one(imported, sheet, words):
+    report, _ = imported(sheet, game="guandan")
+    assert (report.deals, report.fault_count, words in report.faults[0].reason) == (0, 2, True)
+
+
+@pytest.mark.parametrize(
+    ("headings", "rows"),
+    [
+        ("桌号,场次", ["1,1", "1,1", "2,1", "2,1"]),
+        ("桌号,场次", ["第1桌,1", ",", "第2桌,", ","]),
+        ("table,match", ["A,1", "A,1", "B,1", "B,1"]),
+        ("table,match,deal", ["A,1,1", "A,1,2", "B,1,3", "B,1,4"]),
+        ("组别,场次", ["甲,1", "甲,1", "乙,1", "乙,1"]),
+        ("轮次,场次", ["1,1", "1,1", "2,1", "2,1"]),
+        ("轮次,场次", ["1,1", "2,1", "1,2", "2,2"]),
+        ("日期,场次,副", ["3/1,1,1", "3/1,1,2", "3/8,1,1", "3/8,1,2"]),
+        ("日期,场次,副", ["3/1,1,1", "3/2,1,2", "3/8,2,1", "3/8,2,2"]),
+        ("日期,场次", ["3/1 20:00,2", "3/1 20:10,2", "3/8 20:00,3", "3/8 20:10,3"]),
+    ],
+)
+def test_matches_of_one_number_at_other_tables_and_times(imported, headings, rows):
+    results = ["南 北", "东 南 西", "东 北 西", "南 北"]
+    lines = [f"{row},{result}" for row, result in zip(rows, results, strict=True)]
+    report, folder = imported("\n".join([f"{headings},名次", *lines]), game="guandan")
+    assert (report.faults, query(folder, LEVELS_BY_MATCH)) == ([], [(["2", "5"],), (["2", "4"],)])
+
+
+def test_the_numbers_of_matches_start_again_on_another_evening(imported):
+    report, _ = imported("日期,场次,名次\n3/1,1,南 北\n3/1,2,南 北\n3/8,1,南 北\n3/8,2,南 北", game="guandan")
+    assert (report.faults, report.open_matches) == ([], 4)
+
+
+@pytest.mark.parametrize("heading", ["日期", "时间"])
+def test_a_match_whose_date_changes_may_be_two(imported, heading):
+    sheet = f"{heading},场次,名次\n2024-03-01,1,南 北\n2024-03-08,1,南 北\n,1,南 北\n,2,南 北"
+    lines, (reason,) = faults_of(imported(sheet, game="guandan")[0])
+    assert (lines, "a new match or the same one" in reason) == ([3, 4], True)
+
+
+@pytest.mark.parametrize("later", [TABLE_2, "王芳,周二,陈静,郑四", "李伟,王芳,赵强,陈静"])
+def test_a_match_whose_team_is_replaced_may_be_two(imported, later):
+    sheet = f"场次,{SEATED},名次\n1,{TABLE_1},南 北\n1,{later},南 北\n1,,,,,南 北\n2,,,,,南 北"
+    lines, (reason,) = faults_of(imported(sheet, game="guandan")[0])
+    assert (lines, "another table's match or a change of players" in reason) == ([3, 4], True)
+
+
+def test_bj_is_the_small_joker_only_in_a_deal_that_has_rj(imported):
+    rest = "SJ S3 C3 D4 S5 H5 S6 C6 D6 S7 H8 C8 S9 D9 ST HT CT DT HQ CQ SK DK SA CA D2"
+    text = f"[game guandan] [level 2]\nSouth holds BJ BJ {rest}\nSouth BJ / East "
+    assert "BJ may be the big joker" in imported(text + "pass")[0].faults[0].reason
+    assert query(imported(text + "RJ")[1], "select cards from plays") == [("SB",), ("HR",)]
