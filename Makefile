@@ -15,7 +15,7 @@ install: $(VENV)/.has-paipu
 test: $(VENV)/.has-test
 	$(BIN)/pytest -n 2 --dist loadfile
 
-test-slow: $(VENV)/.has-test $(VENV)/.has-train
+test-slow: $(VENV)/.has-test $(VENV)/.has-train $(VENV)/duckdb-1.4
 	$(BIN)/pytest -m slow
 
 lint: $(VENV)/.has-test $(VENV)/.has-lint
@@ -34,6 +34,10 @@ $(VENV)/.has-paipu: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
+
+# The tests read paipu's files with an older DuckDB too, which cannot share an environment with the one in use.
+$(VENV)/duckdb-1.4: | $(VENV)/.has-paipu
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --target $@ 'duckdb==1.4.*'
 
 $(VENV)/.has-%: $(VENV)/.has-paipu
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'

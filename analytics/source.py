@@ -94,7 +94,7 @@ def checked_source(location: Location) -> Source:
             Message(
                 "in {folder}, {damage} (damaged files: {count:,}); {cure}",
                 folder=str(folder),
-                damage=str(damaged[0]),
+                damage=damaged[0].message(),
                 count=len(damaged),
                 cure=_REPAIRS.get(manifest.recipe.kind, _RERUN),
             )

@@ -1,10 +1,13 @@
 """What tests of every part need."""
 
+import json
 import socket
 import subprocess
 import sys
 import time
 from pathlib import Path
+
+import pytest
 
 import analytics
 from simulator.dataset.folder import Folder
@@ -15,6 +18,10 @@ ROOT = Path(__file__).parents[1]
 # A test run in a shell's background ignores Ctrl-C, and its children would inherit that.
 _AS_IN_A_TERMINAL = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
 PAIPU = [sys.executable, "-c", f"{_AS_IN_A_TERMINAL}; from analytics.cli import main; main()"]
+
+sends_ctrl_c = pytest.mark.skipif(
+    sys.platform == "win32", reason="Windows sends Ctrl-C only to whole consoles"
+)
 
 
 def all_rows(location):
@@ -44,6 +51,23 @@ def snapshot(folder):
 def start_paipu(*arguments, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen([*PAIPU, *map(str, arguments)], **pipes, **options)
+
+
+def in_duckdb_1(folder, *statements):
+    """Run SQL in DuckDB 1.4 from `folder`, and return the last statement's rows as lists."""
+    home = Path(sys.prefix) / "duckdb-1.4"
+    assert home.is_dir(), f"run `make test-slow`, or pip install --target {home} 'duckdb==1.4.*'"
+    program = """
+import json, sys
+sys.path.insert(0, sys.argv[1])
+import duckdb
+assert duckdb.__version__.startswith("1.4.")
+for statement in json.load(sys.stdin):
+    rows = duckdb.execute(statement).fetchall()
+print(json.dumps(rows, default=str))
+"""
+    command = [sys.executable, "-c", program, home]
+    return json.loads(subprocess.check_output(command, cwd=folder, input=json.dumps(statements), text=True))
 
 
 def free_port():

@@ -3,12 +3,10 @@
 from dataclasses import replace
 from itertools import pairwise
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from simulator.dataset.folder import Folder
 from simulator.dataset.health import Damage, find_damage, present_files
 from simulator.dataset.manifest import MANIFEST, Manifest
+from simulator.dataset.shards import read_shard_file
 from simulator.games import game_named
 from simulator.language import Message
 from simulator.referee.written import Fault
@@ -22,7 +20,7 @@ def check_files(folder: Folder, manifest: Manifest) -> tuple[list[Fault], Manife
     ]
     if manifest.complete:
         # While a run is under way, a file may well be there before the manifest lists it.
-        listed = {shard.file_name(table) for shard in manifest.shards for table in shard.files}
+        listed = manifest.file_names()
         strays = sorted(n for n in present_files(folder, manifest).keys() - listed if n.endswith(".parquet"))
         faults += [Fault(Message("the manifest does not list this file"), file=name) for name in strays]
         bounds = [0, *(bound for shard in manifest.shards for bound in (shard.start, shard.stop))]
@@ -34,8 +32,5 @@ def check_files(folder: Folder, manifest: Manifest) -> tuple[list[Fault], Manife
 
 def _is_readable(folder: Folder, manifest: Manifest, damage: Damage) -> bool:
     table = game_named(manifest.recipe.game).tables[damage.file.partition("/")[0]]
-    try:
-        names = pq.read_table(pa.BufferReader(folder.read(damage.file))).column_names
-    except (OSError, ValueError, pa.ArrowException):
-        return False
-    return all(column.name in names for column in table.stored)
+    rows = read_shard_file(folder, damage.file)
+    return rows is not None and all(column.name in rows.column_names for column in table.stored)

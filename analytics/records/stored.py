@@ -13,11 +13,10 @@ from simulator.cards import SEATS
 from simulator.cards.notation import parse_seat, read_cards
 from simulator.dataset.folder import Location
 from simulator.dataset.manifest import Recipe
-from simulator.errors import InputError, whole_number
+from simulator.errors import InputError, cause_of, whole_number
 from simulator.games import Game, game_named
 from simulator.language import Message
 from simulator.records.formats import facts
-from simulator.records.formats.notes import reason_of
 from simulator.referee.written import SEAT_COUNTS, TURN, Breach, Match, Move, Row, Rows, WrittenDeal
 from simulator.runs.progress import Progress
 from simulator.schema.options import Rules
@@ -97,7 +96,7 @@ class Stored:
                 progress.advance(DEALS_PER_QUERY)
 
     def one_deal(self, deal_id: int) -> StoredDeal:
-        for found in self.some_deals([whole_number("the deal", deal_id, 0, 2**63 - 1)]):
+        for found in self.some_deals([whole_number(Message("the id of the deal"), deal_id, 0, 2**63 - 1)]):
             return found
         ((low, high),) = self.dataset.sql(f"select min(deal_id), max(deal_id) from {self.ids_sql}").fetchall()
         if low is None:
@@ -146,7 +145,7 @@ class Stored:
         except Breach:
             raise
         except InputError as error:
-            raise Breach("C1", reason_of(error)) from None
+            raise Breach("C1", cause_of(error)) from None
         return record
 
     def _facts(self, stored: StoredDeal, match: Match | None) -> Row:
@@ -182,5 +181,5 @@ def _turn(row: Row) -> Move:
     try:
         seat, cards = parse_seat(row["seat"]), read_cards(row["cards"] or "")
     except InputError as error:
-        raise Breach("C1", reason_of(error), turn=row["turn"]) from None
+        raise Breach("C1", cause_of(error), turn=row["turn"]) from None
     return Move(TURN, seat, cards, (str(row["kind"]),), row["play_rank"], turn=row["turn"])

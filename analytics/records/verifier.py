@@ -18,9 +18,9 @@ from simulator.dataset.folder import Folder
 from simulator.dataset.manifest import Manifest
 from simulator.errors import InputError, checked_seed, whole_number
 from simulator.language import Message
-from simulator.records.processes import checked_workers
 from simulator.referee.match import MatchFollower, deal_referee, view_rows
 from simulator.referee.written import FAULTS_KEPT, Breach, Fault, Findings, Match, Row, Rows
+from simulator.runs.cores import worker_count
 from simulator.schema.columns import DEAL_IDS_PER_MATCH
 
 FEW_DEALS = 400
@@ -63,8 +63,8 @@ def verify(
     >>> found.ok, found.deals
     (True, 5)
     """
-    sample = None if sample is None else whole_number("the sample", sample)
-    seed, workers = checked_seed(seed), checked_workers(workers)
+    sample = None if sample is None else whole_number(Message("the sample"), sample)
+    seed, workers = checked_seed(seed), worker_count(workers)
     if isinstance(dataset, Dataset):
         with opened(dataset) as stored:
             folder = stored.dataset.source.folder
@@ -308,4 +308,4 @@ def _differing(row: Row, right: Row) -> list[str]:
 
 
 def _shown(value: object) -> str:
-    return "null" if value is None else str(value)
+    return Message("null") if value is None else str(value)

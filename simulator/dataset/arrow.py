@@ -1,4 +1,7 @@
-"""Tables in their stored form as Arrow, from a kernel's buffers or from rows."""
+"""Tables in their stored form as Arrow, from a kernel's buffers or from rows.
+
+Arrays are built from buffers throughout: `pa.array` would import pandas, which takes longer than a small run.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
@@ -23,7 +26,9 @@ _ARROW_TYPES = {
 
 
 def arrow_schema(table: Table) -> pa.Schema:
-    return _schema(tuple((c.name, c.type, c.optional or not table.dense) for c in table.stored))
+    """The schema of a table's files."""
+    fields = ((column.name, column.type, column.optional or not table.dense) for column in table.stored)
+    return _schema(tuple(fields))
 
 
 @cache
@@ -33,24 +38,30 @@ def _schema(columns: tuple[tuple[str, str, bool], ...]) -> pa.Schema:
 
 def from_rows(table: Table, rows: Sequence[Mapping[str, Any]]) -> pa.Table:
     """Store rows that are given as the view shows them. What a row leaves out is null."""
-    columns = {
-        c.name: [c.from_row(row) if c.from_row else row.get(c.name) for row in rows] for c in table.stored
-    }
+    columns = {}
+    for column in table.stored:
+        derive = column.from_row
+        columns[column.name] = [derive(row) if derive else row.get(column.name) for row in rows]
     return pa.Table.from_pydict(columns, schema=arrow_schema(table))
 
 
 def new_buffers(layout: np.dtype[Any]) -> Any:
-    """A kernel's output record."""
+    """Allocate an empty output record, which has a buffer for each column of each table."""
     record = np.frombuffer(pa.allocate_buffer(layout.itemsize, POOL), layout)[0]
     empty_buffers(record)
     return record
 
 
 def empty_buffers(record: Any) -> None:
+    """Make an output record ready for new rows."""
     for table in record:
         table["rows"] = 0
         for texts in (table[name] for name in table.dtype.names if name.endswith("_texts")):
-            texts["count"], texts["slots"], texts["masks"][:2], texts["offsets"][:2] = 1, 0, 0, 0
+            # A column's dictionary of texts starts with one entry, the empty text, which stands for null.
+            texts["count"] = 1
+            texts["slots"] = 0
+            texts["masks"][:2] = 0
+            texts["offsets"][:2] = 0
 
 
 def from_buffers(table: Table, buffers: Any, players: Sequence[str]) -> pa.Table:
@@ -77,7 +88,7 @@ def as_numpy(integers: pa.Array) -> np.ndarray:
 
 
 def _array(column: Column, buffers: Any, players: Sequence[str], keep: Callable[[Any], Any]) -> pa.Array:
-    # Array.from_buffers throughout: `pa.array` would import pandas, which takes longer than a small run.
+    """One column from a kernel's buffers. `keep` copies its values, or shares them."""
     rows = int(buffers["rows"])
     values = buffers[column.name][:rows]
     if column.is_free_text:
@@ -95,11 +106,12 @@ def _array(column: Column, buffers: Any, players: Sequence[str], keep: Callable[
         return _wrap(_ARROW_TYPES[column.type], rows, present, keep(values))
     codes = _wrap(pa.int32(), rows, present, keep(values))
     if column.type == "INTEGER[]":
-        return _lists(tuple(map(tuple, column.labels))).take(codes)
-    return pa.DictionaryArray.from_arrays(codes, _texts(tuple(column.labels or players)), safe=False)
+        return _list_array(tuple(map(tuple, column.labels))).take(codes)
+    return pa.DictionaryArray.from_arrays(codes, _text_array(tuple(column.labels or players)), safe=False)
 
 
 def _wrap(arrow_type: pa.DataType, rows: int, *parts: Any) -> pa.Array:
+    """An array over existing memory: a bitmap of the rows that are not null (or None), then the data."""
     return pa.Array.from_buffers(arrow_type, rows, [None if p is None else pa.py_buffer(p) for p in parts])
 
 
@@ -112,13 +124,13 @@ def _offsets(items: Sequence[Sequence[int]]) -> np.ndarray:
 
 
 @cache
-def _texts(labels: tuple[str, ...]) -> pa.Array:
+def _text_array(labels: tuple[str, ...]) -> pa.Array:
     encoded = [label.encode() for label in labels]
     return _wrap(pa.string(), len(labels), None, _offsets(encoded), b"".join(encoded))
 
 
 @cache
-def _lists(labels: tuple[tuple[int, ...], ...]) -> pa.Array:
+def _list_array(labels: tuple[tuple[int, ...], ...]) -> pa.Array:
     items = np.array([item for label in labels for item in label], np.int32)
     offsets = _wrap(pa.int32(), len(labels) + 1, None, _offsets(labels))
     return pa.ListArray.from_arrays(offsets, _wrap(pa.int32(), len(items), None, items))

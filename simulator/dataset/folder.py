@@ -1,45 +1,56 @@
 """A dataset's folder, on disk or at an fsspec URL."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from simulator.errors import InputError
-from simulator.files.atomic import replacing
+from simulator.files.atomic import patiently, replacing
+from simulator.language import Message
 
 Location = str | os.PathLike[str]
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
 class FileInfo:
+    """What a folder's listing says of a file."""
+
     size: int
     stamp: str
     """Changes whenever the file is written: its time on a disk, its ETag in an object store."""
 
 
 class Folder:
-    """Paths are taken literally: no character in them is a pattern."""
+    """Reads and writes the files of one folder, by names relative to it. No character in a name is a pattern.
+
+    `shown` is the location as the user gave it, and `root` its absolute path in the file system `fs`.
+    """
 
     def __init__(self, location: Location) -> None:
         shown = os.fspath(location) if isinstance(location, os.PathLike) else location
         if not isinstance(shown, str) or "\0" in shown:
-            raise InputError(f"a dataset's folder is a path or a URL, not {location!r}")
+            raise InputError(
+                Message("a dataset's folder is a path or a URL, not {given}", given=repr(location))
+            )
         self.shown = shown
         if not self.shown:
-            raise InputError("the folder's name is empty")
+            raise InputError(Message("the folder's name is empty"))
         if "://" in self.shown:
             try:
                 self.fs, root = fsspec.core.url_to_fs(self.shown, use_listings_cache=False)
             except (ImportError, ValueError) as error:
-                raise InputError(f"cannot reach {self.shown}: {error}") from None
+                raise InputError(
+                    Message("cannot reach {folder}: {cause}", folder=self.shown, cause=str(error))
+                ) from None
         else:
-            self.fs, root = LocalFileSystem(), os.path.abspath(os.path.expanduser(self.shown))
+            self.fs = LocalFileSystem()
+            root = os.path.abspath(os.path.expanduser(self.shown))
         self.root: str = root.rstrip("/")
         self.is_local = isinstance(self.fs, LocalFileSystem)
 
@@ -57,11 +68,10 @@ class Folder:
         return f"{self.root}/{name}"
 
     def read(self, name: str) -> bytes:
-        with self._reaching():
-            return self.fs.cat_file(self.path(name))
+        return self._request(lambda: self.fs.cat_file(self.path(name)))
 
     def write(self, name: str, content: bytes | memoryview) -> None:
-        """Readers see the whole of the file or none of it."""
+        """Write or replace a file, so that readers see the whole of it or none."""
         if self.is_local:
             with replacing(Path(self.path(name))) as draft:
                 draft.write_bytes(content)
@@ -69,37 +79,42 @@ class Folder:
             self.put(name, bytes(content), replace=True)
 
     def put(self, name: str, content: bytes, *, replace: bool) -> None:
-        """Store an object in one request. Without `replace`, one that is there raises FileExistsError."""
-        with self._reaching():
-            self.fs.pipe_file(self.path(name), content, mode="overwrite" if replace else "create")
+        """Store an object in one request. Without `replace`, it is a conditional write.
+
+        A store that has conditional writes then raises FileExistsError if the object is there.
+        """
+        mode = "overwrite" if replace else "create"
+        self._request(lambda: self.fs.pipe_file(self.path(name), content, mode=mode))
 
     def remove(self, name: str) -> None:
-        with self._reaching():
-            self.fs.rm_file(self.path(name))
+        self._request(lambda: self.fs.rm_file(self.path(name)))
 
     def info(self, name: str) -> FileInfo:
-        with self._reaching():
-            return _file_info(self.fs.info(self.path(name)))
+        return _file_info(self._request(lambda: self.fs.info(self.path(name))))
 
     def listing(self, subfolder: str = "") -> dict[str, FileInfo]:
         """The entries of the folder, or of one inside it, by their names relative to the folder."""
+        path = self.path(subfolder).rstrip("/") or "/"
         try:
-            with self._reaching():
-                entries = self.fs.ls(self.path(subfolder).rstrip("/") or "/", detail=True)
+            entries = self._request(lambda: self.fs.ls(path, detail=True))
         except (FileNotFoundError, NotADirectoryError):
             return {}
         prefix = f"{subfolder}/" if subfolder else ""
         return {prefix + entry["name"].rstrip("/").rsplit("/", 1)[-1]: _file_info(entry) for entry in entries}
 
-    @contextmanager
-    def _reaching(self) -> Iterator[None]:
-        """Each store's library has errors of its own, for missing credentials or a dead endpoint."""
+    def _request(self, action: Callable[[], Result]) -> Result:
+        """Call the file system, and raise any failure as an OSError.
+
+        Each store's library has errors of its own, for missing credentials or a dead endpoint.
+        """
         try:
-            yield
+            return patiently(action) if self.is_local else action()
         except OSError:
             raise
         except Exception as error:
-            raise ConnectionError(f"cannot reach {self}: {error}") from error
+            raise ConnectionError(
+                Message("cannot reach {folder}: {cause}", folder=self.shown, cause=str(error))
+            ) from error
 
 
 def _file_info(entry: dict[str, Any]) -> FileInfo:

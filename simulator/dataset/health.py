@@ -4,37 +4,45 @@ import zlib
 from dataclasses import dataclass
 
 from simulator.dataset.folder import FileInfo, Folder
-from simulator.dataset.manifest import Manifest, Shard
+from simulator.dataset.manifest import Manifest, Shard, ShardFile
+from simulator.language import Message
 
 
 @dataclass(frozen=True)
 class Damage:
+    """A file that is not as the manifest records it. `problem` is a message that follows the file's name."""
+
     shard: Shard
     file: str
     problem: str
 
-    def __str__(self) -> str:
-        return f"{self.file} {self.problem}"
+    def message(self) -> Message:
+        return Message("{file} {problem}", file=self.file, problem=self.problem)
 
 
 def present_files(folder: Folder, manifest: Manifest) -> dict[str, FileInfo]:
+    """Whatever the tables' folders hold, whether the manifest lists it or not."""
     return {name: info for table in manifest.recipe.tables for name, info in folder.listing(table).items()}
 
 
 def find_damage(folder: Folder, manifest: Manifest, *, thorough: bool) -> list[Damage]:
-    """Missing, cut and altered files. Unless `thorough`, a file untouched since it was written is not read."""
+    """Find missing, cut and altered files. Unless `thorough`, one whose stamp is unchanged is not read."""
+
+    def problem_of(name: str, recorded: ShardFile) -> str | None:
+        info = present.get(name)
+        if info is None:
+            return Message("is missing")
+        if info.size != recorded.size:
+            return Message("has {size:,} bytes, not {due:,}", size=info.size, due=recorded.size)
+        if (thorough or info.stamp != recorded.stamp) and zlib.crc32(folder.read(name)) != recorded.crc32:
+            return Message("is damaged: its checksum is wrong")
+        return None
+
     present = present_files(folder, manifest)
     found = []
     for shard in manifest.shards:
         for table, recorded in shard.files.items():
             name = shard.file_name(table)
-            info = present.get(name)
-            if info is None:
-                found.append(Damage(shard, name, "is missing"))
-            elif info.size != recorded.size:
-                found.append(Damage(shard, name, f"has {info.size:,} bytes, not {recorded.size:,}"))
-            elif (thorough or info.stamp != recorded.stamp) and zlib.crc32(
-                folder.read(name)
-            ) != recorded.crc32:
-                found.append(Damage(shard, name, "is damaged: its checksum is wrong"))
+            if problem := problem_of(name, recorded):
+                found.append(Damage(shard, name, problem))
     return found

@@ -1,9 +1,9 @@
 """The manifest: how a dataset was made, and which of its shards are complete."""
 
 import json
+import re
 from dataclasses import asdict, dataclass, field, replace
-from functools import cache
-from itertools import pairwise
+from functools import cache, reduce
 from typing import Any, Literal
 
 from pydantic import TypeAdapter, ValidationError
@@ -11,11 +11,14 @@ from pydantic import TypeAdapter, ValidationError
 from simulator.cards import PLAIN_RANKS, SEATS
 from simulator.cards.notation import parse_hold
 from simulator.dataset.folder import Folder
-from simulator.errors import InputError, checked_seed
+from simulator.errors import InputError, cause_of, checked_seed
 from simulator.games import game_named
+from simulator.language import Message
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+SHARD_FILE_NAME = re.compile(r"\w+/\d{12,}-\d{12,}\.parquet")
+_DIFFERENCES_NAMED = 3
 
 Kind = Literal["hands", "deals", "matches", "replayed", "imported"]
 ForcedSnow = Literal["always", "never"] | None
@@ -52,10 +55,12 @@ class Recipe:
 
     @property
     def unit(self) -> str:
+        """What a run counts and a shard never splits: `matches` or `deals`."""
         return "matches" if self.kind == "matches" else "deals"
 
     @property
     def tables(self) -> list[str]:
+        """The names of the tables that the dataset stores."""
         if self.kind == "hands":
             return ["hands"]
         return [name for name in game_named(self.game).tables if self.plays or name != "plays"]
@@ -63,6 +68,8 @@ class Recipe:
 
 @dataclass(frozen=True)
 class ShardFile:
+    """What the manifest records of one file, to notice damage. `stamp` is as in `FileInfo`."""
+
     rows: int
     size: int
     crc32: int
@@ -83,6 +90,8 @@ class Shard:
 
 @dataclass
 class Manifest:
+    """The contents of `manifest.json`."""
+
     recipe: Recipe
     count: int | None
     """The units asked for; None while an import is still reading."""
@@ -90,6 +99,7 @@ class Manifest:
 
     @property
     def done(self) -> int:
+        """The units in the complete shards."""
         return sum(shard.stop - shard.start for shard in self.shards)
 
     @property
@@ -99,18 +109,21 @@ class Manifest:
     def rows(self, table: str) -> int:
         return sum(shard.files[table].rows for shard in self.shards if table in shard.files)
 
+    def file_names(self) -> set[str]:
+        """The files of the complete shards, relative to the dataset's folder."""
+        return {shard.file_name(table) for shard in self.shards for table in shard.files}
+
     def save(self, folder: Folder) -> None:
+        """Write the manifest with one line for each shard, which stays readable when there are thousands."""
         self.shards.sort(key=lambda shard: shard.start)
-        head = {"paipu_format": FORMAT_VERSION, **asdict(self.recipe), "count": self.count, "shards": []}
+        settings = {"paipu_format": FORMAT_VERSION, **asdict(self.recipe), "count": self.count}
+        unclosed = json.dumps(settings, indent=1, ensure_ascii=False).removesuffix("\n}")
         shards = ",\n  ".join(json.dumps(shard, default=vars) for shard in self.shards)
-        # One line a shard keeps the file readable when there are thousands.
-        text = (
-            json.dumps(head, indent=1, ensure_ascii=False).removesuffix("[]\n}") + f"[\n  {shards}\n ]\n}}\n"
-        )
-        folder.write(MANIFEST, text.encode())
+        folder.write(MANIFEST, f'{unclosed},\n "shards": [\n  {shards}\n ]\n}}\n'.encode())
 
     @classmethod
     def load(cls, folder: Folder) -> "Manifest":
+        """Read and check a folder's manifest."""
         try:
             document = json.loads(folder.read(MANIFEST))
             version = document["paipu_format"]
@@ -118,14 +131,26 @@ class Manifest:
                 return cls._parsed(document)
         except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
             raise InputError(
-                f"{folder} is no dataset: it has no {MANIFEST}; make one with paipu deal, simulate or import"
+                Message(
+                    "{folder} is no dataset: it has no manifest.json; make one with paipu deal, simulate or import",
+                    folder=folder.shown,
+                )
             ) from None
         except (ValueError, LookupError, TypeError, RecursionError) as error:
             raise InputError(
-                f"{folder} is no dataset: its {MANIFEST} is damaged or foreign ({_cause(error)})"
+                Message(
+                    "{folder} is no dataset: its manifest.json is damaged or foreign ({cause})",
+                    folder=folder.shown,
+                    cause=_cause(error),
+                )
             ) from None
         raise InputError(
-            f"{folder} has format {version}, and this paipu reads format {FORMAT_VERSION}; upgrade it"
+            Message(
+                "{folder} has format {version}, and this paipu reads format {known}; upgrade it",
+                folder=folder.shown,
+                version=version,
+                known=FORMAT_VERSION,
+            )
         )
 
     @classmethod
@@ -139,6 +164,8 @@ class Manifest:
 
 @dataclass
 class _StoredBot:
+    """The fields of a bot's description that are checked for their types."""
+
     name: str
     type: str
     weights: dict[str, float] | None = None
@@ -147,70 +174,96 @@ class _StoredBot:
 
 
 @cache
-def _reader(kind: Any) -> TypeAdapter[Any]:
+def _type_adapter(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
 def _typed(kind: Any, document: object) -> Any:
     """The document as a `kind`, with every field's type checked and the missing ones at their defaults."""
-    return _reader(kind).validate_json(json.dumps(document), strict=True)
+    return _type_adapter(kind).validate_json(json.dumps(document), strict=True)
 
 
 def _checked_recipe(recipe: Recipe) -> Recipe:
-    game, seats = game_named(recipe.game), [str(seat) for seat in range(SEATS)]
+    """Check a stored recipe's values, and return it with its names and cards in their usual form."""
+    game = game_named(recipe.game)
     _typed(list[_StoredBot], recipe.bots)
     if len(recipe.bots) != (0 if recipe.kind in ("hands", "imported") else SEATS):
-        raise ValueError(f"bots: {len(recipe.bots)} do not fit the kind {recipe.kind}")
+        raise ValueError(
+            Message("bots: {count} do not fit the kind {kind}", count=len(recipe.bots), kind=recipe.kind)
+        )
     if recipe.seed is not None or recipe.kind not in ("imported", "replayed"):
         checked_seed(recipe.seed)
     if recipe.level is not None and not (game.first_level and recipe.level in list(PLAIN_RANKS)):
-        raise ValueError(f"level: {recipe.level!r} is none")
+        raise ValueError(Message("level: {given} is none", given=repr(recipe.level)))
     held = parse_hold(recipe.hold, suits_matter=game.suits_matter)
-    named = {"hold": recipe.hold, "where": recipe.where, "leader": [str(recipe.leader or 0)]}
-    for name, own in named.items():
-        if any(seat not in seats for seat in own):
-            raise ValueError(f"{name}: the seats are 0 to 3")
+    seats_by_field = {"hold": recipe.hold, "where": recipe.where, "leader": [str(recipe.leader or 0)]}
+    for name, seats in seats_by_field.items():
+        if not set(seats) <= {str(seat) for seat in range(SEATS)}:
+            raise ValueError(Message("{field}: the seats are 0 to 3", field=name))
     hold = {seat: " ".join(held[int(seat)]) for seat in recipe.hold}
     # An option that is newer than the dataset had its default there.
     return replace(recipe, game=game.name, hold=hold, rules=game.rules.of(recipe.rules).as_dict())
 
 
 def _check_shards(manifest: Manifest) -> None:
-    recipe, tables = manifest.recipe, set(manifest.recipe.tables)
+    """Check that the shards do not overlap, lie within the count, and list the recipe's tables."""
+    recipe = manifest.recipe
+    tables = set(recipe.tables)
     if manifest.count is None and recipe.kind != "imported":
-        raise ValueError("count: it is missing")
-    bounds = [0, *(bound for shard in manifest.shards for bound in (shard.start, shard.stop))]
-    if any(a > b for a, b in pairwise(bounds if manifest.count is None else [*bounds, manifest.count])):
-        raise ValueError("shards overlap, or lie outside the count")
+        raise ValueError(Message("count: it is missing"))
+    bounds = [0]
+    for shard in manifest.shards:
+        bounds += [shard.start, shard.stop]
+    if manifest.count is not None:
+        bounds.append(manifest.count)
+    if bounds != sorted(bounds):
+        raise ValueError(Message("shards overlap, or lie outside the count"))
     # A shard that lost a file's entry would otherwise open with rows missing.
     needed = set() if recipe.kind == "imported" else tables & {"hands", "seats", "deals", "plays"}
     for shard in manifest.shards:
         if not needed <= shard.files.keys() <= tables or any(f.rows < 0 for f in shard.files.values()):
-            raise ValueError(f"shards: the one from {shard.start} does not list the right files")
+            raise ValueError(
+                Message("shards: the one from {start} does not list the right files", start=shard.start)
+            )
 
 
 def _cause(error: Exception) -> str:
+    """What is wrong with a manifest, from the error that reading it raised."""
     if isinstance(error, ValidationError):
         first = error.errors()[0]
-        return f"{'.'.join(map(str, first['loc'])).removeprefix('recipe.')}: {first['msg']}"
-    return f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+        key = ".".join(map(str, first["loc"])).removeprefix("recipe.")
+        return Message("{key}: {expected}", key=key, expected=first["msg"])
+    if isinstance(error, KeyError):
+        return Message("it lacks {key}", key=str(error))
+    return cause_of(error)
 
 
 def differences(stored: dict[str, Any], wanted: dict[str, Any]) -> str:
-    """The first few settings that differ, in words. Empty if there are none."""
+    """A message that names the first few settings that differ. Empty if there are none."""
     old, new = _flattened(stored), _flattened(wanted)
     names = [name for name in old | new if old.get(name) != new.get(name)]
-    said = [f"{name} is {_brief(old.get(name))}, not {_brief(new.get(name))}" for name in names[:3]]
-    return "; ".join([*said, "and more"] if len(names) > 3 else said)
+    clauses = [
+        Message("{name} is {old}, not {new}", name=name, old=_brief(old.get(name)), new=_brief(new.get(name)))
+        for name in names[:_DIFFERENCES_NAMED]
+    ]
+    if len(names) > _DIFFERENCES_NAMED:
+        clauses.append(Message("and more"))
+    if not clauses:
+        return ""
+    return reduce(lambda first, second: Message("{first}; {second}", first=first, second=second), clauses)
 
 
 def _brief(value: Any, most: int = 90) -> str:
+    """A value as JSON, cut to `most` characters."""
     text = json.dumps(value, ensure_ascii=False)
     return text if len(text) <= most else f"{text[:most]}..."
 
 
 def _flattened(value: Any, name: str = "") -> dict[str, Any]:
+    """The leaves of nested dicts and lists, by dotted names such as `bots.1.name`."""
     if not isinstance(value, dict | list):
         return {name: value}
-    entries = value.items() if isinstance(value, dict) else enumerate(value)
-    return {k: v for key, item in entries for k, v in _flattened(item, f"{name}.{key}".lstrip(".")).items()}
+    leaves: dict[str, Any] = {}
+    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+        leaves |= _flattened(item, f"{name}.{key}" if name else str(key))
+    return leaves

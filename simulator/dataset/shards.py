@@ -1,4 +1,8 @@
-"""Writing one shard: a Parquet file for each table."""
+"""Writing one shard: a Parquet file for each table.
+
+Columns are plain or have a dictionary, the two encodings that every reader knows. DuckDB 1, Spark and pyarrow 14
+refuse integers in `BYTE_STREAM_SPLIT`, and fastparquet fails on delta encoding.
+"""
 
 import zlib
 from collections.abc import Collection
@@ -19,14 +23,15 @@ class ShardWriter:
     """Takes rows in batches and encodes them in memory. Nothing reaches the folder before `finish`."""
 
     def __init__(self, folder: Folder, recipe: Recipe, start: int) -> None:
-        self._folder, self._start = folder, start
+        self._folder = folder
+        self._start = start
         tables = game_named(recipe.game).tables
         self._tables = {name: tables[name] for name in recipe.tables}
         self._files: dict[str, _ParquetFile] = {}
 
-    def add(self, batch: dict[str, pa.Table], at_once: Collection[str] = ()) -> None:
-        """The tables `at_once` are encoded now. Others may wait for more rows."""
-        for name, rows in batch.items():
+    def add(self, tables: dict[str, pa.Table], at_once: Collection[str] = ()) -> None:
+        """Add rows to each table. Those named in `at_once` are encoded now; others wait for a full row group."""
+        for name, rows in tables.items():
             if rows.num_rows:
                 if name not in self._files:
                     self._files[name] = _ParquetFile(self._tables[name])
@@ -37,26 +42,45 @@ class ShardWriter:
         shard = Shard(self._start, stop, {})
         for table in self._tables:
             if file := self._files.get(table):
-                name, content = shard.file_name(table), file.close()
-                self._folder.write(name, content)
-                stamp = self._folder.info(name).stamp
-                shard.files[table] = ShardFile(file.rows, len(content), zlib.crc32(content), stamp)
+                shard.files[table] = write_shard_file(
+                    self._folder, shard.file_name(table), file.close(), file.rows
+                )
         return shard
 
 
+def write_shard_file(folder: Folder, name: str, content: bytes | memoryview, rows: int) -> ShardFile:
+    """Write an encoded file, and return its entry for the manifest."""
+    folder.write(name, content)
+    return ShardFile(rows, len(content), zlib.crc32(content), folder.info(name).stamp)
+
+
+def read_shard_file(folder: Folder, name: str) -> pa.Table | None:
+    """The rows of a file, or None if it is missing or is not Parquet any more."""
+    try:
+        content = folder.read(name)
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
+        return None
+    try:
+        return pq.ParquetFile(pa.BufferReader(content)).read(use_threads=False)
+    except (OSError, ValueError, pa.ArrowException):
+        return None
+
+
 class _ParquetFile:
+    """One table's file, encoded in memory a row group at a time."""
+
     def __init__(self, table: Table) -> None:
-        self.rows, self._has_free_text = 0, any(column.is_free_text for column in table.stored)
+        self.rows = 0
+        self._has_free_text = any(column.is_free_text for column in table.stored)
         self._waiting: list[pa.Table] = []
         self._sink = pa.BufferOutputStream(POOL)
-        paths = {c.name + (".list.element" if c.type.endswith("[]") else ""): c for c in table.stored}
-        encodings = {path: _encoding(column) for path, column in paths.items()}
+        columns = {_parquet_path(column): column for column in table.stored}
         self._writer = pq.ParquetWriter(
             self._sink,
             arrow_schema(table),
-            use_dictionary=[path for path, encoding in encodings.items() if encoding is None],
-            column_encoding={path: encoding for path, encoding in encodings.items() if encoding},
-            compression={path: _codec(table, column) for path, column in paths.items()},
+            use_dictionary=[path for path, column in columns.items() if _has_dictionary(table, column)],
+            compression={path: _codec(table, column) for path, column in columns.items()},
+            data_page_version="1.0",  # fastparquet cannot read lists in later pages.
             store_schema=False,
             memory_pool=POOL,
             # Only the key is sorted, so only its statistics let a reader skip anything.
@@ -69,14 +93,15 @@ class _ParquetFile:
         self.rows += rows.num_rows
         self._waiting.append(rows)
         if at_once or sum(waiting.num_rows for waiting in self._waiting) >= ROW_GROUP_ROWS:
-            self._flush()
+            self._write_row_group()
 
     def close(self) -> memoryview:
-        self._flush()
+        """Finish the file, and return its bytes."""
+        self._write_row_group()
         self._writer.close()
         return memoryview(self._sink.getvalue())
 
-    def _flush(self) -> None:
+    def _write_row_group(self) -> None:
         if self._waiting:
             rows = pa.concat_tables(self._waiting)
             # A row group has one dictionary. Given several, Parquet would spell every value out.
@@ -84,15 +109,23 @@ class _ParquetFile:
             self._waiting.clear()
 
 
-def _codec(table: Table, column: Column) -> str:
-    """LZ4 takes half of zstd's time, and on the counters of turns it costs few bytes."""
-    if table.name == "plays" and column.name in ("deal_id", "turn", "trick", "seat"):
-        return "lz4"
-    return "zstd" if column.compressed else "none"
+def _parquet_path(column: Column) -> str:
+    """The name by which Parquet knows a column's values."""
+    return f"{column.name}.list.element" if column.type.endswith("[]") else column.name
 
 
-def _encoding(column: Column) -> str | None:
-    """None is the dictionary. Integers split into bytes give zstd one short stream and several of zeros."""
+def _has_dictionary(table: Table, column: Column) -> bool:
+    """Whether a column is stored with a dictionary, which suits few values in no pattern. Others are plain."""
     if column.labels is not None or column.is_free_text:
-        return None
-    return "BYTE_STREAM_SPLIT" if column.type in ("INTEGER", "BIGINT") and column.compressed else "PLAIN"
+        return True
+    if table.name == "plays":
+        # A turn's other numbers repeat in patterns, which compress about as well and are quicker to write.
+        return column.name == "cards_left"
+    return column.type == "INTEGER" and column.name != "seat"
+
+
+def _codec(table: Table, column: Column) -> str:
+    """zstd, but for the long columns in which it would save few bytes for its time."""
+    if table.name == "plays" and column.name in ("deal_id", "turn", "cards_left"):
+        return "lz4"
+    return "zstd"

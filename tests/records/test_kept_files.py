@@ -7,6 +7,7 @@ import zipfile
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 
 import analytics
@@ -14,6 +15,7 @@ import simulator
 from simulator import InputError
 from simulator.files.text import read_text, reading_as
 from tests.records.helpers import SAMPLES, query, sample, tables
+from tests.support import snapshot
 
 RESULTS = "select finish_order, gain from deals order by deal_id"
 NAMES = "select player from seats order by seat"
@@ -224,3 +226,31 @@ def test_wrong_types_are_bad_input(runs, tmp_path, wrong):
         with pytest.raises(InputError):
             call()
     assert not out.exists()
+
+
+def rename_a_player(folder):
+    file = next(folder.glob("seats/*"))
+    seats = pd.read_parquet(file)
+    seats.assign(player="Ana").to_parquet(file)
+
+
+def cut_the_plays(folder):
+    next(folder.glob("plays/*")).write_text("")
+
+
+@pytest.mark.parametrize(
+    ("harm", "file"),
+    [
+        (cut_the_plays, "guandan-turns.csv"),
+        (cut_the_plays, "guandan-score-sheet.csv"),
+        (forget_the_end, "guandan-score-sheet.csv"),
+        (rename_a_player, "guandan-evening.paipu"),
+    ],
+)
+def test_a_broken_import_gives_way_to_no_other_rows(tmp_path, harm, file):
+    simulator.import_records(SAMPLES / "guandan-evening.paipu", tmp_path)
+    harm(tmp_path)
+    before = snapshot(tmp_path)
+    with pytest.raises(InputError, match="already holds a dataset, unfinished or damaged"):
+        simulator.import_records(SAMPLES / file, tmp_path, game="guandan")
+    assert snapshot(tmp_path) == before

@@ -29,13 +29,30 @@ def answers(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+S3_SERVER = """
+import sys
+from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
+from werkzeug.serving import run_simple
+
+s3 = DomainDispatcherApplication(create_backend_app)
+
+def serve(request, respond):
+    if "/as-in-oss/" in request["PATH_INFO"] and "HTTP_IF_NONE_MATCH" in request:
+        respond("501 Not Implemented", [])
+        return [b"<Error><Code>NotImplemented</Code><Message>If-None-Match</Message></Error>"]
+    return s3(request, respond)
+
+run_simple("127.0.0.1", int(sys.argv[1]), serve, threaded=True)
+"""
+
+
 @pytest.fixture
 def bucket(spawn, monkeypatch):
-    """The URL of an empty bucket on an S3 server."""
+    """The URL of an empty bucket on an S3 server. Its folder `as-in-oss` refuses conditional writes."""
     import s3fs
 
     port = free_port()
-    spawn("-m", "moto.server", "-H", "127.0.0.1", "-p", port)
+    spawn("-c", S3_SERVER, port)
     wait_until(lambda: answers(port))
     settings = {
         "ENDPOINT_URL": f"http://127.0.0.1:{port}",

@@ -1,15 +1,15 @@
 """Real processes are stopped at seeded points, and the result is compared row for row."""
 
 import random
-import resource
 import signal
+import sys
 import time
 
 import pytest
 
 import analytics
 import simulator
-from tests.support import assert_same_rows, recorded, start_paipu, wait_until
+from tests.support import assert_same_rows, recorded, sends_ctrl_c, start_paipu, wait_until
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::analytics.PartialDatasetWarning")]
 
@@ -57,11 +57,12 @@ def test_kill_9(unbroken, tmp_path):
     for _ in range(3):
         process = start_and_let_run(command, tmp_path, luck)
         process.kill()
-        assert process.wait() == -signal.SIGKILL
+        assert process.wait() != 0
         assert_partial_but_sound(tmp_path)
     finish_and_compare(command, tmp_path, whole)
 
 
+@sends_ctrl_c
 def test_ctrl_c(unbroken, tmp_path):
     command, whole = unbroken
     luck = random.Random(2)
@@ -76,8 +77,10 @@ def test_ctrl_c(unbroken, tmp_path):
     finish_and_compare(command, tmp_path, whole)
 
 
-@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 def test_a_disk_that_takes_no_more(unbroken, tmp_path):
+    import resource
+
     command, whole = unbroken
     process = start_and_let_run(command, tmp_path, random.Random(4))
     resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (300_000, 300_000))
@@ -99,6 +102,7 @@ def test_a_second_run_is_refused_while_the_first_lives(tmp_path):
         first.kill()
 
 
+@sends_ctrl_c
 def test_ctrl_c_does_not_wait_for_a_bot_that_hangs(tmp_path):
     source = (
         f"import pathlib, time\ndef bot(view):\n pathlib.Path(r'{tmp_path}/asked').touch(); time.sleep(3600)"

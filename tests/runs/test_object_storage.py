@@ -14,7 +14,7 @@ pytestmark = pytest.mark.slow
 RUN = {"game": "guandan", "matches": 500, "bots": "greedy"}
 
 
-@pytest.mark.parametrize("name", ["run", "a b/r[1]/seat=9/it's 牌谱"])
+@pytest.mark.parametrize("name", ["as-in-oss", "a b/r[1]/seat=9/it's 牌谱"])
 def test_a_dataset_is_written_read_and_repaired(bucket, name, tmp_path):
     url = f"{bucket}/{name}"
     simulator.simulate(**RUN, out=tmp_path)
