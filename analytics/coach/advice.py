@@ -62,7 +62,7 @@ def advise(
         view = position(record, game=game, rules=rules, encoding=encoding)
     pricer = Pricer(model_named(view._game, model), shown_method(samples), seed, worker_count(None))
     prices = pricer.prices(view)
-    moves = with_reasons(view, prices)
+    moves = with_reasons(view, prices, pricer.hands)
     stake = stake_of(view)
     tables = {
         "moves": moves_table(moves, samples).assign(

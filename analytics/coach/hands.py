@@ -80,7 +80,7 @@ def hand(
     lead_samples, leads = max(samples // _SAMPLES_A_LEAD, 2), []
     if len(held) == HAND_SIZE:
         pricer = Pricer(judge, shown_method(lead_samples), seed, threads)
-        leads = with_reasons(views[0], pricer.prices(views[0]))
+        leads = with_reasons(views[0], pricer.prices(views[0]), pricer.hands)
 
     plays = Arranger(views[0]).arrange(to_masks(held))
     facts = {"cards": " ".join(held), "level": level, "leader": first, "cards_drawn": HAND_SIZE - len(held)}

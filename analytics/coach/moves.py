@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from analytics.coach.hidden_answers import SAMPLES_READ
 from analytics.coach.players import SeatResult
-from analytics.coach.prices import Method, Price, Pricer
+from analytics.coach.prices import Method, Price, Pricer, expected_score
 from analytics.coach.reasons import with_reasons
 from analytics.records.stored import Stored, StoredDeal
 from analytics.viewer.judgements import Judgement
@@ -15,7 +15,7 @@ from analytics.viewer.shown import refereed
 from simulator.expert.model import Model
 from simulator.kernels.records import Words
 from simulator.positions.refereed import Decision, decisions
-from simulator.positions.value import value_by
+from simulator.referee.standing import Standing
 
 
 @dataclass(frozen=True)
@@ -76,15 +76,15 @@ class MovePricer(threading.local):
         return replace(move, prices=prices, hands=hands)
 
 
-def made_moves(stored: Stored, deal: StoredDeal, players: Mapping[int, str]) -> list[MadeMove]:
+def made_moves(
+    stored: Stored, deal: StoredDeal, standing: Standing, players: Mapping[int, str]
+) -> list[MadeMove]:
     """The moves of the `players`, given by seat, whose hands are known, as far as the deal keeps the rules."""
-    if not deal.rows["plays"]:
-        return []
     referee, _ = refereed(stored, deal)
     only_seat = next(iter(players)) if len(players) == 1 else None
     return [
         MadeMove(deal.deal_id, players[decision.view.seat], decision)
-        for decision in decisions(referee, only_seat)
+        for decision in decisions(referee, only_seat, standing)
         if decision.view.seat in players
     ]
 
@@ -102,7 +102,7 @@ def seat_results(
         result = math.nan if winner is None or score is None else score * _sign(winner, seat)
         # The cards are judged at the start, from all four hands where they are known.
         start = own[0].decision.opening or own[0].decision.view
-        cards = value_by(model, start).score * _sign(start.seat, seat)
+        cards = expected_score(model, start) * _sign(start.seat, seat)
         results.append(SeatResult(own[0].player, loss, variance, result, cards))
     return results
 

@@ -43,7 +43,7 @@ _BREAKS = {
 }
 
 
-def with_reasons(view: View, prices: Sequence[Price], hands: Words | None = None) -> list[PricedMove]:
+def with_reasons(view: View, prices: Sequence[Price], hands: Words | None) -> list[PricedMove]:
     """The coach's prices, the advised one first, with reasons for each move that is clearly worse.
 
     `hands` are the samples behind the prices.

@@ -11,11 +11,14 @@ import pandas as pd
 
 from analytics.coach.advice import checked_samples
 from analytics.coach.answers import Mistake, Scope, review_answer
+from analytics.coach.assumptions import assumptions_in_words, assumptions_table
 from analytics.coach.moves import MadeMove, MovePricer, made_moves, seat_results
 from analytics.coach.players import PlayerTotals
 from analytics.coach.prices import Method
 from analytics.coach.result import Review
 from analytics.coach.selection import Selection
+from analytics.coach.stakes import Stake, stake_of, stored_standing
+from analytics.presentation.answers import Passage
 from analytics.records.stored import DatasetLike, Stored, StoredDeal, opened
 from analytics.viewer.comments import CoachWording, add_judgements
 from analytics.viewer.scene import scene_of
@@ -26,6 +29,7 @@ from simulator.expert.model import Model
 from simulator.language import Message
 from simulator.positions.foresight import Reading
 from simulator.positions.value import model_named
+from simulator.referee.standing import Standing
 from simulator.runs.cores import thread_pool
 from simulator.runs.progress import Progress
 
@@ -54,7 +58,7 @@ def review(
 ) -> Review:
     """Judge each move by what its seat knew.
 
-    Returns the tables `mistakes`, `players` and `totals`, and has a `.replay`.
+    Returns the tables `mistakes`, `players`, `totals` and `assumptions`, and has a `.replay`.
 
     deal: one `deal_id`, and by default every deal.
     player: a name from `seats`, or a seat. By default all whose hands are known.
@@ -94,21 +98,27 @@ def review(
             judgements = [move.judgement() for move in pool.map(pricer.priced_in_any_case, found.worst_deal)]
         scene = scene_of(referee, fault)
         add_judgements(scene, referee, judgements, CoachWording(stored.game.scores_in_levels))
+        scene.assumptions = assumptions_in_words([stake_of(found.worst_deal[0].decision.view)])
         return ShownDeal(scene)
 
     mistakes = [_mistake(move) for move in found.mistakes]
     players = reviewer.totals.table()
+    stakes = list(reviewer.stakes.values())
     tables = {
         "mistakes": _mistakes_table(mistakes, thorough.samples),
         "players": players,
         "totals": _totals_table(players, reviewer.totals, mistakes),
+        "assumptions": assumptions_table(stakes),
     }
-    n_reviewed = len(reviewer.reviewed_ids)
-    scope = Scope(n_reviewed, selection.n_deals - n_reviewed, found.n_unlisted, is_quick)
-    has_inline_replay = selection.n_deals == 1 and not is_quick
-    return Review(
-        tables, lambda: review_answer(stored.game, mistakes, tables, scope), replay, has_inline_replay
-    )
+    scope = Scope(len(stakes), selection.n_deals - len(stakes), found.n_unlisted, is_quick)
+
+    def in_words() -> list[Passage]:
+        return [
+            *review_answer(stored.game, mistakes, tables, scope),
+            Passage("", [assumptions_in_words(stakes)]),
+        ]
+
+    return Review(tables, in_words, replay, selection.n_deals == 1 and not is_quick)
 
 
 class _Findings(NamedTuple):
@@ -132,14 +142,16 @@ class _Reviewer:
         self._pool = pool
         self._shows_progress = shows_progress
         self.totals = PlayerTotals(stored.rules.largest_score())
-        self.reviewed_ids: list[int] = []
+        self.stakes: dict[int, Stake] = {}
+        """What was at stake in each deal that was reviewed, by its id."""
 
     def review_thoroughly(self, pricer: MovePricer, top: int) -> _Findings:
         """Price every move in full. The threads share the moves of each deal."""
         listed: list[MadeMove] = []
         worst_deal: list[MadeMove] = []
         n_mistakes = 0
-        for moves in self._counted((deal, self._price_in_full(deal, pricer)) for deal in self._deals()):
+        priced_deals = ((deal, self._price_in_full(deal, pricer)) for deal in self._deals())
+        for moves in self._counted(priced_deals):
             mistakes = [move for move in moves if move.is_mistake]
             n_mistakes += len(mistakes)
             for mistake in mistakes:
@@ -156,7 +168,7 @@ class _Reviewer:
         mistakes = [move for move in self._pool.map(pricer.priced_if_in_doubt, candidates) if move.is_mistake]
 
         # The replay shows one deal with all its mistakes, so the list must know of them too.
-        shown_id = _worst(mistakes, 1)[0].deal_id if mistakes else self.reviewed_ids[0]
+        shown_id = _worst(mistakes, 1)[0].deal_id if mistakes else min(self.stakes)
         worst_deal = self._price_in_full(self._stored.one_deal(shown_id), pricer)
         mistakes = [move for move in mistakes if move.deal_id != shown_id]
         mistakes += [move for move in worst_deal if move.is_mistake]
@@ -166,21 +178,24 @@ class _Reviewer:
     def _deals(self) -> Iterator[StoredDeal]:
         return self._stored.some_deals(self._selection.ids, shown=False)
 
-    def _moves(self, deal: StoredDeal) -> list[MadeMove]:
-        return made_moves(self._stored, deal, self._selection.players(deal))
+    def _moves(self, deal: StoredDeal, standing: Standing) -> list[MadeMove]:
+        return made_moves(self._stored, deal, standing, self._selection.players(deal))
 
     def _price_in_full(self, deal: StoredDeal, pricer: MovePricer) -> list[MadeMove]:
-        return list(self._pool.map(pricer.priced_if_in_doubt, self._moves(deal)))
+        moves = self._moves(deal, stored_standing(self._stored, deal))
+        return list(self._pool.map(pricer.priced_if_in_doubt, moves))
 
     def _price_roughly(self, pricer: MovePricer) -> Iterator[tuple[StoredDeal, list[MadeMove]]]:
         """Each deal with its moves. A rough price is quick, so the threads share whole deals."""
 
-        def priced(deal: StoredDeal) -> tuple[StoredDeal, list[MadeMove]]:
-            return deal, [pricer.priced_if_in_doubt(move) for move in self._moves(deal)]
+        def priced(deal: StoredDeal, standing: Standing) -> tuple[StoredDeal, list[MadeMove]]:
+            return deal, [pricer.priced_if_in_doubt(move) for move in self._moves(deal, standing)]
 
         deals = self._deals()
         while batch := list(islice(deals, _DEALS_AT_ONCE)):
-            yield from self._pool.map(priced, batch)
+            # Only this thread may query the dataset.
+            standings = [stored_standing(self._stored, deal) for deal in batch]
+            yield from self._pool.map(priced, batch, standings)
 
     def _counted(self, priced_deals: Iterable[tuple[StoredDeal, list[MadeMove]]]) -> Iterator[list[MadeMove]]:
         """Add each deal to the totals and to the progress bar, and pass on its moves if it has any."""
@@ -191,9 +206,9 @@ class _Reviewer:
                 if not moves:
                     continue
                 self.totals.add(seat_results(self._model, deal, self._stored.game.score_column, moves))
-                self.reviewed_ids.append(deal.deal_id)
+                self.stakes[deal.deal_id] = stake_of(moves[0].decision.view)
                 yield moves
-        if not self.reviewed_ids:
+        if not self.stakes:
             raise InputError(_NOTHING)
 
 

@@ -94,6 +94,8 @@ class Scene:
     language: str = "en"
     summary: str = ""
     """What the comments amount to."""
+    assumptions: str = ""
+    """The level, rules and stake that a review assumed."""
     curves: list[Curve] = field(default_factory=list)
 
 

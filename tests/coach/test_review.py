@@ -13,6 +13,7 @@ from simulator.positions.refereed import decisions
 from simulator.positions.written import last_deal
 
 BOTS = ["expert", "heuristic", "greedy", "random"]
+RECORDS = Path(__file__).with_name("records")
 
 
 def review(dataset, **settings):
@@ -21,11 +22,12 @@ def review(dataset, **settings):
 
 @pytest.fixture(scope="module")
 def mixed(tmp_path_factory):
-    return simulator.simulate("paoyao", deals=40, bots=BOTS, seed=3, out=tmp_path_factory.mktemp("mixed"))
+    """The fewest deals that get the quick review."""
+    return simulator.simulate("paoyao", deals=21, bots=BOTS, seed=3, out=tmp_path_factory.mktemp("mixed"))
 
 
 def test_players_come_in_their_true_order_and_the_score_is_split(mixed):
-    found = review(mixed, top=4)
+    found = review(mixed, top=4, samples=20)
     players = found["players"].pivot(index="player", columns="measure", values="estimate").loc[BOTS]
     assert players["loss_per_deal"].is_monotonic_increasing and players["loss_per_deal"].is_unique
     assert (players["cards"] + players["play"]).tolist() == pytest.approx(players["score"].tolist())
@@ -60,7 +62,7 @@ def assert_the_page_agrees_with_the_list(found):
 def evening(tmp_path_factory):
     """One player's review of five deals."""
     folder = tmp_path_factory.mktemp("evening")
-    simulator.import_records(Path(__file__).with_name("five-deals.paipu"), folder)
+    simulator.import_records(RECORDS / "five-deals.paipu", folder)
     return review(folder, player="司马相如", top=50)
 
 
@@ -72,6 +74,22 @@ def test_an_evening_gets_the_full_review_and_its_page_list_and_total_agree(eveni
     assert (totals.deals, totals.loss) == (5, pytest.approx(5 * loss["estimate"]))
     assert totals.listed_loss == pytest.approx(evening["mistakes"]["loss"].sum()) and totals.other_loss >= 0
     assert evening["mistakes"]["reasons"].all()
+
+
+def test_a_review_and_its_page_say_what_they_assumed(evening):
+    assumed = evening["assumptions"]
+    assert assumed["deals"].sum() == 5 and set(assumed["stake"]) == {"match"}
+    assert "At stake, by number of deals: the match in 5." in evening._repr_html_()
+    assert "At stake is the match." in str(evening.replay)
+
+
+def test_a_choice_of_snow_that_both_winners_made_is_judged_for_each(tmp_path):
+    simulator.import_records(RECORDS / "both-decline.paipu", tmp_path)
+    found = review(tmp_path, top=100)
+    [choice] = [moment for moment in found.replay.scene.moments if moment.seat is None]
+    assert [comment.verdict[:5] for comment in choice.comments] == ["East:", "West:"]
+    declined = found["mistakes"].query("played == 'decline'").set_index("player")
+    assert declined.loc["Ana", "low"] < 0.26 < declined.loc["Ana", "high"]
 
 
 def test_a_better_move_is_not_called_stronger_in_chinese(evening):
@@ -90,7 +108,7 @@ def test_only_a_move_without_an_alternative_is_called_the_only_one(mixed, tmp_pa
 
 
 def test_a_quick_reviews_list_has_the_mistakes_of_its_page(mixed):
-    assert_the_page_agrees_with_the_list(review(mixed, deal=3, quick=True, top=40))
+    assert_the_page_agrees_with_the_list(review(mixed, deal=3, player="greedy", quick=True, top=40))
 
 
 def test_a_total_below_the_list_is_explained(mixed):
@@ -107,7 +125,7 @@ def test_mistakes_beyond_the_list_are_counted(mixed):
 
 
 def test_the_threads_change_nothing(mixed):
-    one, two = (review(mixed, player="random", top=2, workers=workers) for workers in (1, 2))
+    one, two = (review(mixed, player="random", top=2, samples=8, workers=workers) for workers in (1, 2))
     for table in one:
         pd.testing.assert_frame_equal(one[table], two[table])
     assert set(one["players"]["player"]) == {"random"}

@@ -6,6 +6,9 @@ from rich.cells import cell_len
 
 import analytics
 import simulator
+from analytics.records.stored import opened
+from analytics.viewer.scene import scene_of
+from analytics.viewer.shown import refereed
 from simulator import InputError
 from simulator.language import speaking
 from tests.records.helpers import SAMPLES, query, sample
@@ -81,7 +84,7 @@ def test_the_advice_is_what_heuristic_does(tmp_path, game):
     shown = analytics.show(tmp_path, 1, advice=True)
     comments = comments_of(shown)
     assert all(moment.comments for moment in shown.scene.moments)
-    assert {comment.verdict for comment in comments if comment.seat is not None} == {
+    assert {comment.verdict for comment in comments} == {
         "heuristic agrees.",
         "The only move.",
     }
@@ -116,9 +119,9 @@ def test_points_left_in_hand_make_one_total(tmp_path, scorer):
     simulator.simulate(
         "paoyao", deals=30, bots="greedy", rules={"cards_in_hand": scorer}, out=tmp_path, workers=1
     )
-    finals = query(tmp_path, "select deal_id, points_0, points_1 from deals")
-    with analytics.open(tmp_path) as run:
-        lasts = [analytics.show(run, deal).scene.moments[-1] for deal, *_ in finals]
+    finals = query(tmp_path, "select deal_id, points_0, points_1 from deals order by 1")
+    with opened(tmp_path) as stored:
+        lasts = [scene_of(*refereed(stored, deal)).moments[-1] for deal in stored.all_deals()]
     assert [last.points for last in lasts] == [final[1:] for final in finals]
     assert any("left in hand" in note for last in lasts for note in last.notes)
 

@@ -149,7 +149,8 @@ function drawComments(now) {
   const box = byId("advice");
   box.hidden = !scene.summary;
   box.classList.toggle("marked", comments.some((comment) => comment.is_marked));
-  box.replaceChildren(...(comments.length ? comments.flatMap(commentElements) : [scene.summary]));
+  if (comments.length) box.replaceChildren(...comments.flatMap(commentElements));
+  else box.replaceChildren(scene.summary, element("p", "why", position === 0 ? scene.assumptions : ""));
   for (const { seat, better } of comments) {
     // Some of the better move's cards may be among those that were played, and some are there twice.
     for (const card of better) {
