@@ -5,7 +5,7 @@ import logging
 import os
 import sys
 import warnings
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stdout
 from typing import Annotated
 
 import typer
@@ -13,7 +13,7 @@ import typer
 import analytics
 from analytics.cli import bots, coach, records, runs, studies, training, what_if
 from analytics.cli.arguments import BAD_INPUT, INTERRUPTED
-from analytics.cli.output import note, tolerate_encoding
+from analytics.cli.output import PipeAwareStream, note, tolerate_encoding
 from analytics.cli.usage import Command, CommandGroup, language_named_in
 from simulator.errors import InputError, cause_of
 from simulator.files.text import ENCODING
@@ -53,6 +53,7 @@ def run(arguments: list[str]) -> int:
         log.addHandler(notes)
         stack.callback(log.removeHandler, notes)
         stack.callback(ENCODING.set, None)
+        stack.enter_context(redirect_stdout(PipeAwareStream(sys.stdout)))
         stack.enter_context(warnings.catch_warnings())
         warnings.showwarning = lambda message, *rest, **more: note(say("warning: {text}", text=said(message)))
         try:
@@ -60,6 +61,7 @@ def run(arguments: list[str]) -> int:
             command = typer.main.get_command(app)
             # Not `app()`, which would swallow Ctrl-C and its advice on how to go on.
             command.invoke(stack.enter_context(command.make_context("paipu", list(arguments))))
+            sys.stdout.flush()  # At exit, a closed pipe would give a traceback.
             return 0
         except typer.Exit as leaving:
             return leaving.exit_code

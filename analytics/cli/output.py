@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import errno
 import io
 import json
 import math
@@ -45,6 +46,32 @@ def tolerate_encoding(stream: TextIO) -> None:
     codecs.register_error("paipu", stand_in)
     if isinstance(stream, io.TextIOWrapper):
         stream.reconfigure(errors="paipu")
+
+
+class PipeAwareStream:
+    """A stream that raises BrokenPipeError when its reader has gone, where Windows says "Invalid argument"."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        try:
+            return self._stream.write(text)
+        except OSError as error:
+            raise self._recognised(error) from None
+
+    def flush(self) -> None:
+        try:
+            self._stream.flush()
+        except OSError as error:
+            raise self._recognised(error) from None
+
+    @staticmethod
+    def _recognised(error: OSError) -> OSError:
+        return BrokenPipeError(errno.EPIPE, error.strerror) if error.errno == errno.EINVAL else error
 
 
 def note(text: str) -> None:

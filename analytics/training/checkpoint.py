@@ -77,9 +77,9 @@ class Checkpoint:
             np.savez(file, allow_pickle=False, header=np.array(header), **state)
         self.steps = steps
         if self.rows:
-            table = pa.Table.from_pylist(self.rows)
+            table = pa.Table.from_pylist(self.rows, metadata={"paipu": json.dumps(self._settings)})
             with replacing(self.log) as draft:
-                pq.write_table(table.replace_schema_metadata({"paipu": json.dumps(self._settings)}), draft)
+                pq.write_table(table, draft, data_page_version="1.0")  # As older readers know it.
 
     def _load(self) -> None:
         try:
@@ -105,6 +105,20 @@ class Checkpoint:
             )
         self.steps = header.steps
         self.rows = header.rows
+        if self.log.exists() and not self._is_log_unchanged():
+            raise InputError(
+                Message(
+                    "{path} is not as training wrote it; move it aside, and run this again", path=self.log
+                )
+            )
+
+    def _is_log_unchanged(self) -> bool:
+        """Whether the log holds the checkpoint's rows. It lacks the last if the run was killed in between."""
+        try:
+            logged = pq.read_table(pa.BufferReader(self.log.read_bytes()))
+        except (OSError, pa.ArrowException):
+            return False
+        return logged.to_pylist() == self.rows[: logged.num_rows]
 
     def _damaged(self, cause: str) -> InputError:
         return InputError(

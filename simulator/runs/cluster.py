@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from simulator.errors import InputError
+from simulator.language import Message, say
 from simulator.runs.job import Job
 from simulator.runs.placement import SchedulerLike
 
@@ -18,12 +19,12 @@ _CONNECT_SECONDS = 10
 
 @contextmanager
 def connected(scheduler: SchedulerLike, jobs: Sequence[Job]) -> Iterator[tuple[Executor, Callable[[], int]]]:
-    """The cluster's executor, and a count of its threads, which change as workers come and go."""
+    """Connect, and yield the cluster's executor and a function that counts its threads, as workers come and go."""
     try:
         import distributed
     except ImportError:
         raise InputError(
-            "a cluster needs the package `distributed`, which paipu's extra `cluster` installs"
+            Message("a cluster needs the package `distributed`, which paipu's extra `cluster` installs")
         ) from None
 
     with ExitStack() as exits:
@@ -34,17 +35,28 @@ def connected(scheduler: SchedulerLike, jobs: Sequence[Job]) -> Iterator[tuple[E
                     distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
                 )
             except (OSError, ValueError) as error:
-                raise InputError(f"no Dask scheduler answers at {scheduler}: {error}") from None
+                raise InputError(
+                    Message(
+                        "no Dask scheduler answers at {address}: {cause}", address=scheduler, cause=str(error)
+                    )
+                ) from None
         elif not isinstance(scheduler, distributed.Client):
-            raise InputError(f"the scheduler must be an address or a Dask client, not {scheduler!r}")
+            raise InputError(
+                Message(
+                    "the scheduler must be an address or a Dask client, not {given}", given=repr(scheduler)
+                )
+            )
         _check_workers(client, jobs[0])
         try:
-            yield client.get_executor(pure=False), partial(_threads, client)
+            yield client.get_executor(pure=False), partial(_count_threads, client)
         except distributed.KilledWorker as error:
-            raise InputError(f"one shard keeps killing the workers that run it: {error}") from None
+            raise InputError(
+                Message("one shard keeps killing the workers that run it: {cause}", cause=str(error))
+            ) from None
 
 
 def _check_workers(client: Any, job: Job) -> None:
+    """Refuse a cluster in which a worker lacks paipu, or has an engine that would give other rows."""
     name = job.game.name
 
     def engine_version() -> int | None:
@@ -57,15 +69,24 @@ def _check_workers(client: Any, job: Job) -> None:
 
     versions = client.run(engine_version, on_error="ignore")
     if not versions:
-        log.warning("The cluster has no workers yet; waiting for some.")
+        log.warning(say("The cluster has no workers yet; waiting for some."))
     for address, version in versions.items():
         if version != job.recipe.engine_version:
-            has = "no paipu" if version is None else f"engine version {version}"
+            has = (
+                Message("no paipu")
+                if version is None
+                else Message("engine version {version}", version=version)
+            )
             raise InputError(
-                f"the worker at {address} has {has}, and this run needs engine version"
-                f" {job.recipe.engine_version}; install the same paipu everywhere"
+                Message(
+                    "the worker at {address} has {has}, and this run needs engine version {needed};"
+                    " install the same paipu everywhere",
+                    address=address,
+                    has=has,
+                    needed=job.recipe.engine_version,
+                )
             )
 
 
-def _threads(client: Any) -> int:
+def _count_threads(client: Any) -> int:
     return max(sum(client.nthreads().values()), 1)

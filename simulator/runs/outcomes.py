@@ -1,4 +1,4 @@
-"""The few numbers about each deal or match that the arena needs."""
+"""Summing a deal's or a match's rows into the few counts for each team that the arena and the tuner need."""
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ TABLES_READ = ("deals", "seats", "matches")
 
 
 def unit_outcomes(recipe: Recipe, rows: dict[str, pa.Table]) -> np.ndarray:
-    """An array indexed by unit, team and count."""
+    """Count `TEAM_COUNTS` in rows of whole units (deals or matches): an array indexed by unit, team and count."""
     deals = rows["deals"]
     if not deals.num_rows:
         return np.zeros((0, 2, len(TEAM_COUNTS)), np.int32)
@@ -25,15 +25,17 @@ def unit_outcomes(recipe: Recipe, rows: dict[str, pa.Table]) -> np.ndarray:
         return as_numpy(values.fill_null(null) if values.null_count else values)
 
     def by_team(per_seat: np.ndarray) -> np.ndarray:
+        """Add partners together. Seat 2 * i + team has the place [i, team] in its deal."""
         return per_seat.reshape(-1, 2, 2).sum(axis=1)
 
     won = column("deals", "winner")[:, None] == [0, 1]
     score = np.where(won, 1, -1) * column("deals", game_named(recipe.game).score_column)[:, None]
-    first_and_second = by_team(column("seats", "place", null=4)) == 1 + 2
-    habits = [by_team(column("seats", name)) for name in ("bombs_played", "passes", "turns_taken")]
-    outcomes = np.stack([won, score, first_and_second, *habits, np.zeros_like(won)], axis=2)
+    double_outs = by_team(column("seats", "place", null=4)) == 1 + 2  # First and second place.
+    moves = [by_team(column("seats", name)) for name in ("bombs_played", "passes", "turns_taken")]
+    matches_won = np.zeros_like(won)
+    outcomes = np.stack([won, score, double_outs, *moves, matches_won], axis=2)
     if recipe.kind == "matches":
-        openings = np.flatnonzero(column("deals", "deal_id") % DEAL_IDS_PER_MATCH == 0)
-        outcomes = np.add.reduceat(outcomes, openings)
+        first_deals = np.flatnonzero(column("deals", "deal_id") % DEAL_IDS_PER_MATCH == 0)
+        outcomes = np.add.reduceat(outcomes, first_deals)
         outcomes[:, :, -1] = column("matches", "winner", null=-1)[:, None] == [0, 1]
     return outcomes.astype(np.int32)

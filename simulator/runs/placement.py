@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Protocol
 
 from simulator.errors import InputError
+from simulator.language import Message
 from simulator.runs.cores import worker_count
 
 DEFAULT_LISTEN = "127.0.0.1:23456"
@@ -24,6 +25,8 @@ SchedulerLike = str | DaskClient | None
 
 @dataclass(frozen=True)
 class Placement:
+    """The arguments of `simulate` of the same names: threads or a cluster, and where remote clients connect."""
+
     workers: int | None = None
     scheduler: SchedulerLike = None
     listen: str = DEFAULT_LISTEN
@@ -32,6 +35,10 @@ class Placement:
     def __post_init__(self) -> None:
         worker_count(self.workers)
         if not (isinstance(self.time_limit, Real) and self.time_limit > 0):
-            raise InputError(f"the time limit must be above 0 seconds, not {self.time_limit!r}")
+            raise InputError(
+                Message("the time limit must be above 0 seconds, not {given}", given=repr(self.time_limit))
+            )
         if not isinstance(self.listen, str):
-            raise InputError(f"the address to listen at must be HOST:PORT, not {self.listen!r}")
+            raise InputError(
+                Message("the address to listen at must be HOST:PORT, not {given}", given=repr(self.listen))
+            )

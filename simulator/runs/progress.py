@@ -16,7 +16,10 @@ class Progress:
     """A bar on a terminal or in a notebook; a line now and then in a log. A short run shows nothing."""
 
     def __init__(self, total: int, unit: str, *, done: int = 0, shown: bool = True) -> None:
-        self._total, self._unit, self._shown = total, unit, shown
+        """`done` units were done before, and do not count towards the rate. `remark` is added to the text."""
+        self._total = total
+        self._unit = unit
+        self._shown = shown
         self._done = self._done_before = done
         self._began = self._last_line = time.monotonic()
         self._lock = threading.Lock()
@@ -24,10 +27,12 @@ class Progress:
         self.remark = ""
 
     def advance(self, units: int) -> None:
+        """Count more units as done. Any thread may call this."""
         with self._lock:
-            self._done += units
+            self._done = min(self._done + units, self._total)
 
     def refresh(self) -> None:
+        """Show the state of the work, once it has lasted a second."""
         now = time.monotonic()
         if not self._shown or now - self._began < 1:
             return
@@ -56,7 +61,7 @@ class Progress:
         }
         if not rate:
             return say("{done:,} of {total:,} {unit}", **values) + self.remark
-        left = timedelta(seconds=round(max(self._total - self._done, 0) / rate))
+        left = timedelta(seconds=round((self._total - self._done) / rate))
         return (
             say("{done:,} of {total:,} {unit}, {pace} a second, {left} left", left=left, **values)
             + self.remark

@@ -1,4 +1,4 @@
-"""Playing given deals again."""
+"""Playing a dataset's deals again from the start, with other rules or bots."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,6 +12,7 @@ from simulator.dataset.folder import Folder
 from simulator.dataset.manifest import ForcedSnow, Recipe
 from simulator.errors import InputError, unknown
 from simulator.games import Game, game_named
+from simulator.language import Message
 from simulator.rules.settings import options_of
 from simulator.runs.job import Job
 from simulator.runs.placement import Placement
@@ -24,11 +25,12 @@ _SNOWS: dict[str, ForcedSnow] = {"always": "always", "never": "never", "bots": N
 def replay_job(
     source: Recipe, rules: RulesLike, bots: BotsLike, snow: str | None, plays: bool, folder: Folder
 ) -> Job:
+    """The job that replays the dataset in `folder`. What is not given stays as in its recipe, `source`."""
     game = game_named(source.game)
     if snow is not None and snow not in _SNOWS:
-        raise unknown("answer to snow", snow, _SNOWS)
+        raise unknown(Message("answer to snow"), snow, _SNOWS)
     if bots is None and not source.bots:
-        raise InputError("no bots played these deals; name the bots to play them")
+        raise InputError(Message("no bots played these deals; name the bots to play them"))
     players = tuple(rebuilt(game, bot, folder) for bot in source.bots) if bots is None else seated(game, bots)
     recipe = replace(
         source,
@@ -43,13 +45,17 @@ def replay_job(
 
 
 def as_script(game: Game, deals: Mapping[str, Any], masks: Mapping[str, Any]) -> np.ndarray:
-    """The kernels' setups, from columns of `deals` and the stored masks of those deals' hands, in order."""
+    """Make a script: the setups of deals for the engine to play in turn, in the place of those of a seed.
+
+    `deals` has columns of that view, and `masks` the stored columns of those deals' hands, in order.
+    """
     script = np.zeros(len(deals["deal_id"]), game.engine.layouts.SETUP)
     for name in ("deal_id", "deal_no", "leader"):
         script[name] = deals[name]
     script["match_id"] = np.ma.filled(deals["match_id"], -1)
     script["unit"] = np.where(script["match_id"] < 0, script["deal_id"], script["match_id"])
-    script["once"], script["twice"] = (masks[name].reshape(-1, SEATS) for name in ("held_once", "held_twice"))
+    script["once"] = masks["held_once"].reshape(-1, SEATS)
+    script["twice"] = masks["held_twice"].reshape(-1, SEATS)
     if game.has_tribute:
         rank = np.vectorize(PLAIN_RANKS.index, otypes=[int])
         script["level"] = rank(deals["level"])
@@ -61,4 +67,5 @@ def as_script(game: Game, deals: Mapping[str, Any], masks: Mapping[str, Any]) ->
 
 
 def play_again(job: Job, script: np.ndarray, folder: Folder, placement: Placement, shown: bool) -> None:
+    """Play the deals of a script into a new dataset."""
     write_dataset(job, len(script), folder, placement, shown, script)

@@ -12,12 +12,13 @@ from simulator.bots.own import describe_failure
 from simulator.bots.view import EngineMove, View
 from simulator.cards import SEATS
 from simulator.dataset.arrow import empty_buffers, from_buffers, new_buffers
-from simulator.errors import BotError, ClientError, InputError
+from simulator.errors import BotError, ClientError, InputError, cause_of
 from simulator.kernels.intrinsics import address_of
 from simulator.kernels.layouts import BATCH_DEALS, OVER, SCRATCH, SNOWING
 from simulator.kernels.loop import ILLEGAL_MOVE
 from simulator.kernels.records import Scratch
 from simulator.kernels.rows import has_room
+from simulator.language import Message
 from simulator.runs.job import Job
 from simulator.runs.orders import Dealer
 from simulator.schema.columns import DEAL_IDS_PER_MATCH
@@ -34,7 +35,11 @@ class EndlessMatch(InputError):
 
 
 class Simulation:
-    """Whoever holds `lock` may use it. A thread that plays lets go of it while a bot thinks in Python."""
+    """Plays the units of a job from `start` up to `stop`, a little at a time, into buffers of rows.
+
+    If all bots are compiled, a kernel plays whole deals. Otherwise Python steps through each deal and asks the
+    bots. Only the holder of `lock` may use it; the playing thread releases that while Python asks a bot.
+    """
 
     def __init__(
         self,
@@ -45,9 +50,11 @@ class Simulation:
         clients: "Clients | None" = None,
     ) -> None:
         self.lock = threading.Lock()
-        self._job, self._game, self._rules, self._clients = job, job.game, job.rules, clients
+        self._job = job
+        self._clients = clients
         self._engine = job.game.engine
-        self._state, self._out = job.new_state(start, stop), new_buffers(self._engine.layouts.OUTPUT)
+        self._state = job.new_state(start, stop)
+        self._out = new_buffers(self._engine.layouts.OUTPUT)
         self._script = np.empty(0, self._engine.layouts.SETUP) if script is None else np.array(script)
         self._scratches = np.zeros(len(job.bots), SCRATCH)
         self._bots = tuple(
@@ -56,8 +63,10 @@ class Simulation:
         )
         self._addresses = np.array([*map(address_of, self._bots)] if job.is_compiled else [], np.int64)
         self._deals_per_call = 64
-        self._stop, self._dealer = stop, Dealer(job, start) if job.is_to_order else None
+        self._stop = stop
+        self._dealer = Dealer(job, start) if job.is_to_order else None
         if self._dealer:
+            # The kernel may play only as far as the dealer has found deals.
             self._state["run"]["stop"] = start
 
     @property
@@ -67,23 +76,30 @@ class Simulation:
 
     @property
     def first_unfinished_deal_id(self) -> int | None:
-        """Set while a match is under way."""
+        """The id of the first deal of the match that is under way. None between matches."""
         return self.unit * DEAL_IDS_PER_MATCH if self._state["run"]["deal_no"] else None
 
     @property
     def is_full(self) -> bool:
+        """Whether the rows must be taken before play goes on."""
         return not has_room(self._out)
 
     def compile(self) -> None:
-        """Compile ahead, so that no worker and no progress bar waits for it."""
+        """Compile the kernels that the job needs, so that no worker and no progress bar waits for that."""
         engine = self._engine
-        entries = [engine.play if self._bots else engine.deal_hands]
-        if not self._job.is_compiled:
+        if not self._bots:
+            entries = [engine.deal_hands]
+        elif self._job.is_compiled:
+            entries = [engine.play]
+        else:
             entries = [engine.open_deal, engine.list_moves, engine.cards_for, engine.step, engine.close_deal]
-        for entry in [*entries, engine.deal_setups] if self._dealer else entries:
+        if self._dealer:
+            entries.append(engine.deal_setups)
+        for entry in entries:
             entry.compiled()
 
     def play_a_little(self, stopped: Callable[[], bool]) -> None:
+        """Deal or play for a moment: a batch of deals in a kernel, or one deal from Python."""
         if self._dealer and self.unit == self._state["run"]["stop"]:
             self._deal_to_order(self._dealer)
         elif not self._bots:
@@ -95,44 +111,52 @@ class Simulation:
 
     def take_rows(self, *, lent: bool = False) -> dict[str, pa.Table]:
         """Hand over the rows so far. Those that are `lent` last only until play goes on, which spares memory."""
-        tables = self._game.tables
-        batch = {n: from_buffers(tables[n], self._out[n], self._job.players) for n in self._job.recipe.tables}
+        job = self._job
+        rows = {
+            name: from_buffers(job.game.tables[name], self._out[name], job.players)
+            for name in job.recipe.tables
+        }
         if lent:
             empty_buffers(self._out)
         else:
             self._out = new_buffers(self._engine.layouts.OUTPUT)
-        return batch
+        return rows
 
     def _deal_to_order(self, dealer: Dealer) -> None:
         """Make the next few deals the script. Where nobody plays, their hands are all that is wanted."""
-        run, buffers = self._state["run"], self._out["hands"]
-        first = int(buffers["rows"])
-        self._script, hands = dealer.take(min(self._stop - self.unit, BATCH_DEALS - first // SEATS))
+        run = self._state["run"]
+        buffers = self._out["hands"]
+        first_row = int(buffers["rows"])
+        room = BATCH_DEALS - first_row // SEATS
+        self._script, hands = dealer.take(min(self._stop - self.unit, room))
         run["stop"] += len(self._script)
         if not self._bots:
-            run["unit"], buffers["rows"] = run["stop"], first + SEATS * len(self._script)
+            run["unit"] = run["stop"]
+            buffers["rows"] = first_row + SEATS * len(self._script)
             for name, rows in hands.items():
-                buffers[name][first : buffers["rows"]] = rows.ravel()
+                buffers[name][first_row : buffers["rows"]] = rows.ravel()
 
     def _play_compiled(self) -> None:
-        began, play = time.perf_counter(), self._engine.play.compiled()
+        """Play a batch of deals in one kernel call, and size the next batch by the time that it took."""
+        play = self._engine.play.compiled()
+        began = time.perf_counter()
         try:
             status = play(
                 self._state, self._script, self._scratches, self._addresses, self._out, self._deals_per_call
             )
         except Exception as error:
-            raise self._blame(f"raised {type(error).__name__}({error})") from error
+            raise self._bot_raised(f"{type(error).__name__}({error})") from error
         self._check(status)
         room_to_grow = _SECONDS_PER_CALL / max(time.perf_counter() - began, 1e-6)
         self._deals_per_call = max(1, min(BATCH_DEALS, int(self._deals_per_call * room_to_grow)))
 
     def _play_from_python(self, stopped: Callable[[], bool]) -> None:
-        """One deal, which is left unrecorded if the run is stopped during it."""
+        """Play one deal, which is left unrecorded if the run is stopped during it."""
         state, engine, clients = self._state, self._engine, self._clients
         engine.open_deal(state, self._script)
         try:
             if clients:
-                clients.deal_begins(state, self._turned_by(), stopped)
+                clients.deal_begins(state, self._seats_rotated(), stopped)
             while state["public"]["stage"] != OVER:
                 if stopped():
                     return
@@ -143,13 +167,13 @@ class Simulation:
         except InterruptedError:
             return
         except ClientError as error:
-            raise self._placed(error) from None
+            raise self._with_position(error) from None
         self._check(engine.close_deal(state, self._out))
         if clients:
             clients.deal_ends(state)
 
     def _unlocked_choice(self, stopped: Callable[[], bool]) -> EngineMove:
-        """However long the bot takes, another thread can save the finished deals meanwhile."""
+        """Ask for the next move without the lock, so that another thread can save the finished deals meanwhile."""
         self.lock.release()
         try:
             return self._next_choice(stopped)
@@ -157,11 +181,14 @@ class Simulation:
             self.lock.acquire()
 
     def _next_choice(self, stopped: Callable[[], bool]) -> EngineMove:
-        record, player = self._state["public"], self._player()
-        bot, function = self._job.bots[player], self._bots[player]
+        """Ask the bot whose turn it is, be it remote, compiled or in Python."""
+        record = self._state["public"]
+        player = self._player()
+        bot = self._job.bots[player]
+        function = self._bots[player]
         if record["stage"] == SNOWING and self._job.forced_snow:
             return self._job.forced_snow, 0, 0
-        view = View(self._game, self._rules, record)
+        view = View(self._job.game, self._job.rules, record)
         if self._clients and bot.kind.is_remote:
             return self._clients.ask(player, view, stopped)
         if bot.kind.is_compiled:
@@ -169,50 +196,76 @@ class Simulation:
         try:
             answer = function(view)
         except (Exception, SystemExit) as error:
-            raise self._blame(f"raised {describe_failure(error)}") from error
+            raise self._bot_raised(describe_failure(error)) from error
         try:
             return view._choice(answer)
         except InputError as error:
-            raise self._blame(f"chose wrongly: {error}") from None
+            raise self._bot_chose_wrongly(cause_of(error)) from None
 
     def _compiled_choice(self, view: View, function: Any, scratch: Scratch) -> EngineMove:
-        record, offered = self._state["public"], {}
+        """Call a compiled bot. The move of a user's own is checked against the legal ones."""
+        record = self._state["public"]
+        cards_by_move = {}
         if scratch["is_checked"]:
             cards = np.empty((len(scratch["moves"]), 2), np.int64)
             count = self._engine.list_moves(record, scratch, cards)
-            offered = dict(zip(scratch["moves"][:count].tolist(), cards[:count].tolist(), strict=True))
+            cards_by_move = dict(zip(scratch["moves"][:count].tolist(), cards[:count].tolist(), strict=True))
         try:
             move = function(view._record, scratch)
         except Exception as error:
-            raise self._blame(f"raised {type(error).__name__}({error})") from error
+            raise self._bot_raised(f"{type(error).__name__}({error})") from error
         if not scratch["is_checked"]:
             return move, *self._engine.cards_for(record, move, scratch["keep"])
-        if move not in offered:
+        if move not in cards_by_move:
             self._check(ILLEGAL_MOVE)
-        return move, *offered[move]
+        return move, *cards_by_move[move]
 
-    def _turned_by(self) -> int:
+    def _seats_rotated(self) -> int:
+        """How many seats the bots have moved on: one in the second half of a duplicate pair, and else none."""
         return int(self._state["setup"]["unit"]) % 2 if self._job.recipe.duplicate else 0
 
     def _player(self) -> int:
-        return int(self._state["public"]["seat"] - self._turned_by()) % 4
+        """The index, among the job's bots, of the one whose turn it is."""
+        return int(self._state["public"]["seat"] - self._seats_rotated()) % SEATS
 
     def _check(self, status: int) -> None:
+        """Raise the error that a kernel's status stands for, if any."""
         if status == ILLEGAL_MOVE:
-            raise self._blame("chose wrongly: what it returned is not one of its moves")
+            raise self._bot_chose_wrongly(Message("what it returned is not one of its moves"))
         if status:
             raise EndlessMatch(
-                f"match {self.unit} is still going after {DEAL_IDS_PER_MATCH:,} deals;"
-                " set max_deals, and start again in a new folder"
+                Message(
+                    "match {match_id} is still going after {limit:,} deals;"
+                    " set max_deals, and start again in a new folder",
+                    match_id=self.unit,
+                    limit=DEAL_IDS_PER_MATCH,
+                )
             )
 
-    def _blame(self, what: str) -> BotError:
-        return self._placed(BotError(f"the bot {self._job.bots[self._player()].name} {what}"))
+    def _bot_raised(self, failure: str) -> BotError:
+        name = self._job.bots[self._player()].name
+        return self._with_position(
+            BotError(Message("the bot {name} raised {failure}", name=name, failure=failure))
+        )
 
-    def _placed(self, error: BotError) -> BotError:
-        """Add what reproduces the error."""
-        error.view = View(self._game, self._rules, self._state["public"])
-        error.seed, error.seat = self._job.recipe.seed, error.view.seat
+    def _bot_chose_wrongly(self, cause: str) -> BotError:
+        name = self._job.bots[self._player()].name
+        return self._with_position(
+            BotError(Message("the bot {name} chose wrongly: {cause}", name=name, cause=cause))
+        )
+
+    def _with_position(self, error: BotError) -> BotError:
+        """Add the seed, the deal and the bot's view to an error, which are enough to reproduce it."""
+        error.view = View(self._job.game, self._job.rules, self._state["public"])
+        error.seed = self._job.recipe.seed
+        error.seat = error.view.seat
         error.deal_id = int(self._state["setup"]["deal_id"])
-        error.args = (f"{error}; seed {error.seed}, deal {error.deal_id}, {error.view!r}",)
+        message = Message(
+            "{cause}; seed {seed}, deal {deal_id}, {view}",
+            cause=cause_of(error),
+            seed=error.seed,
+            deal_id=error.deal_id,
+            view=repr(error.view),
+        )
+        error.args = (message,)
         return error

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from simulator.bots.kinds import prints_diverted
 from simulator.dataset.lock import Claim
 from simulator.errors import InputError
+from simulator.language import Message
 from simulator.runs.cluster import connected
 from simulator.runs.cores import thread_pool, worker_count
 from simulator.runs.job import Job
@@ -19,35 +20,38 @@ from simulator.runs.orders import report_rarity
 from simulator.runs.placement import Placement
 from simulator.runs.progress import Progress
 from simulator.runs.simulation import Simulation
-from simulator.runs.tasks import Link, Result, Task, Work, run_task
+from simulator.runs.tasks import RunContext, RunningTask, Task, TaskResult, run_on_cluster
 
 if TYPE_CHECKING:
     from simulator.bots.remote.server import Clients
 
 _POLL_SECONDS = 0.2
+_TASKS_PER_THREAD = 2
 _SECONDS_TO_WIND_DOWN = 1.2
-_NO_FOLDER = Claim()
+_NO_CLAIM = Claim()
 
 
 class Workers:
-    """Open for a whole run, however many rounds of tasks it has.
+    """The threads or the cluster that play a run's tasks. It stays open for any number of calls of `run`.
 
     `jobs` are those that it will play, and `units` is the length of the run as remote clients are told it.
     """
 
     def __init__(self, placement: Placement, jobs: Sequence[Job], units: int = 0) -> None:
-        self._placement, self._jobs, self._units = placement, jobs, units
+        self._placement = placement
+        self._jobs = jobs
+        self._units = units
         self._exits = ExitStack()
         self._clients: Clients | None = None
         self._executor: Executor
-        self._slots: Callable[[], int]
+        self._count_threads: Callable[[], int]
 
     def __enter__(self) -> "Workers":
         with ExitStack() as exits:
             remote = [job for job in self._jobs if job.remote_places]
             if remote and (len(self._jobs) > 1 or self._placement.scheduler is not None):
                 raise InputError(
-                    "remote clients play one pairing on this machine: no cluster, pool or third bot"
+                    Message("remote clients play one pairing on this machine: no cluster, pool or third bot")
                 )
             # The jobs of one run are dealt alike.
             if self._jobs and self._jobs[0].is_to_order and self._jobs[0].recipe.where:
@@ -55,15 +59,11 @@ class Workers:
             if self._placement.scheduler is None:
                 self._start_threads(exits)
             else:
-                self._executor, self._slots = exits.enter_context(
+                self._executor, self._count_threads = exits.enter_context(
                     connected(self._placement.scheduler, self._jobs)
                 )
             if remote:
-                from simulator.bots.remote.server import Clients
-
-                job, listen, time_limit = remote[0], self._placement.listen, self._placement.time_limit
-                self._clients = Clients(job.rules, job.remote_places, self._units, listen, time_limit)
-                exits.enter_context(self._clients)
+                self._await_clients(remote[0], exits)
             self._exits = exits.pop_all()
         return self
 
@@ -73,19 +73,25 @@ class Workers:
     def run(
         self,
         tasks: Iterable[Task],
-        receive: Callable[[Result], None],
+        receive: Callable[[TaskResult], None],
         progress: Progress,
-        claim: Claim = _NO_FOLDER,
+        claim: Claim = _NO_CLAIM,
     ) -> None:
-        """Pass each result to `receive` as it comes. On an error or Ctrl-C, threads hand in what they have."""
-        local = self._placement.scheduler is None
-        link = Link(threading.Event(), progress.advance, self._clients, claim)
-        waiting, running = iter(tasks), dict[Future[Result], Work]()
+        """Play the tasks, and pass each result to `receive` as it comes.
+
+        On an error or Ctrl-C, local threads still hand in the deals that they have finished.
+        """
+        is_local = self._placement.scheduler is None
+        context = RunContext(threading.Event(), progress.advance, self._clients, claim)
+        waiting = iter(tasks)
+        running: dict[Future[TaskResult], RunningTask] = {}
         try:
             while True:
-                for task in islice(waiting, max(2 * self._slots() - len(running), 0)):
-                    work = Work(task, link)
-                    running[self._executor.submit(work.run if local else partial(run_task, task))] = work
+                room = _TASKS_PER_THREAD * self._count_threads() - len(running)
+                for task in islice(waiting, max(room, 0)):
+                    started = RunningTask(task, context)
+                    play = started.run if is_local else partial(run_on_cluster, task)
+                    running[self._executor.submit(play)] = started
                 if not running:
                     return
                 for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
@@ -94,28 +100,42 @@ class Workers:
                     receive(result)
                     if result.error:
                         raise result.error
-                    progress.advance(0 if local else result.stop - result.start)
+                    if not is_local:  # A thread reports its progress as it plays.
+                        progress.advance(result.stop - result.start)
                 claim.check()
                 progress.refresh()
         except BaseException:
-            link.stopping.set()
+            context.stopping.set()
             progress.close()
             _wind_down(running, receive)
             raise
 
+    def _await_clients(self, job: Job, exits: ExitStack) -> None:
+        """Start the server that remote bots connect to."""
+        from simulator.bots.remote.server import Clients
+
+        placement = self._placement
+        self._clients = Clients(
+            job.rules, job.remote_places, self._units, placement.listen, placement.time_limit
+        )
+        exits.enter_context(self._clients)
+
     def _start_threads(self, exits: ExitStack) -> None:
+        """Compile what the jobs need, and open a pool of threads."""
         exits.enter_context(prints_diverted(bot for job in self._jobs for bot in job.bots))
         for job in self._jobs:
             Simulation(job, 0, 0).compile()
         # Python bots take turns at the GIL anyway, and one thread spares their authors any locking.
         threads = worker_count(self._placement.workers) if all(job.is_compiled for job in self._jobs) else 1
         self._executor = exits.enter_context(thread_pool(threads, wait=False))
-        self._slots = lambda: threads
+        self._count_threads = lambda: threads
 
 
-def _wind_down(running: dict[Future[Result], Work], receive: Callable[[Result], None]) -> None:
+def _wind_down(running: dict[Future[TaskResult], RunningTask], receive: Callable[[TaskResult], None]) -> None:
+    """Drop the tasks that have not started, and receive what the others have finished so far."""
     deadline = time.monotonic() + _SECONDS_TO_WIND_DOWN
-    for future in [future for future in running if not future.cancel()]:
+    started = [future for future in running if not future.cancel()]
+    for future in started:
         if future.done():
             result = None if future.exception() else future.result()
         else:

@@ -1,5 +1,3 @@
-import signal
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -58,7 +56,7 @@ def test_a_killed_run_resumes_and_gives_the_same_model_on_any_number_of_threads(
         "train", "paoyao", "--out", tmp_path / "killed.npz", "--budget", 16_000, "--workers", 1
     )
     wait_until(lambda: (tmp_path / "killed.checkpoint").exists() or killed.poll() is not None, 900)
-    killed.send_signal(signal.SIGKILL)
+    killed.kill()
     killed.communicate()
     assert not (tmp_path / "killed.training.parquet").exists()
     for name in ("killed.npz", "whole.npz"):
@@ -77,6 +75,12 @@ def test_a_run_replaces_nothing_but_its_own_files(tmp_path):
     for settings, cause in [({"seed": 1}, "another run"), ({"budget": 128}, "512 deals already")]:
         with pytest.raises(simulator.InputError, match=cause):
             train(out, **settings)
+    for own in (out, out.with_suffix(".training.parquet")):
+        content = own.read_bytes()
+        own.write_bytes(content[:-1] + b"!")
+        with pytest.raises(simulator.InputError, match=f"{own.name} .*wrote it"):
+            train(out, budget=1024)
+        own.write_bytes(content)
     out.with_suffix(".checkpoint").write_bytes(b"PK")
     with pytest.raises(simulator.InputError, match="damaged"):
         train(out)

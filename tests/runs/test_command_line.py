@@ -1,5 +1,10 @@
+import errno
+import io
 import json
+import os
 import shlex
+import stat
+from contextlib import redirect_stdout
 
 import pandas as pd
 import pytest
@@ -105,6 +110,21 @@ def test_sql_prints_and_saves(here, capsys):
         assert run(["sql", "run", "from hands", "--out", file]) == 0
         assert read(file)["cards"].str.split().map(len).tolist() == [27] * 12
         assert run(["sql", "run", "from deals", "--out", file]) == 2
+
+
+@pytest.mark.parametrize("code", [errno.EPIPE, errno.EINVAL], ids=["Unix", "Windows"])
+@pytest.mark.parametrize("query", ["select 1", "from plays"])
+def test_a_closed_pipe_is_no_error(here, capsys, code, query):
+    class ClosedPipe(io.FileIO):
+        def write(self, content):
+            if stat.S_ISREG(os.fstat(self.fileno()).st_mode):  # Until paipu points it at the null device.
+                raise OSError(code, "closed")
+            return len(content)
+
+    capsys.readouterr()
+    with io.TextIOWrapper(io.BufferedWriter(ClosedPipe("out", "w"))) as stream, redirect_stdout(stream):
+        assert run(["sql", "run", query, "--format", "csv"]) == 0
+    assert capsys.readouterr().err == ""
 
 
 def test_arena_prints_named_tables(capsys):
