@@ -15,14 +15,14 @@ from simulator.state import State
 
 
 class Value(NamedTuple):
-    """For the team of the seat to move. The score is a gain in Guandan, and has its sign."""
+    """What a position is worth to the team of the seat to move. The score is a gain in Guandan, and has its sign."""
 
     win_chance: float
     score: float
 
 
 def value(position: View | State, model: BotLike = "expert") -> Value:
-    """The chance of winning and the expected score, if the model plays on at all four seats.
+    """Estimate the chance of winning and the expected score, if the model plays on at all four seats.
 
     position: a view, which is judged by what its seat knows, or a `State`, which is judged by all four hands.
     model: `expert`, or a model's file. The score is that under the rules that it was trained on.
@@ -36,6 +36,7 @@ def value(position: View | State, model: BotLike = "expert") -> Value:
 
 
 def value_by(model: Model, position: View | State) -> Value:
+    """`value` with a loaded model: its critic judges a state, and its player a view."""
     view = position.view if isinstance(position, State) else position
     if isinstance(position, State):
         outputs = judge(model, position._state)
@@ -48,6 +49,7 @@ def value_by(model: Model, position: View | State) -> Value:
 
 
 def model_named(game: Game, given: BotLike) -> Model:
+    """Load the model that a user named, and refuse any other kind of bot."""
     bot = bot_named(game, given)
     if bot.model is None:
         raise InputError(

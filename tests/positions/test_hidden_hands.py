@@ -9,9 +9,11 @@ from scipy import stats
 
 import simulator
 from simulator import InputError, State
-from simulator.cards import RANKS, from_masks, in_order
-from simulator.games import GUANDAN
+from simulator.bots.view import View
+from simulator.cards import RANKS, from_masks, in_order, to_masks
 from simulator.guandan.referee.tribute import Tribute
+from simulator.kernels.layouts import SCRATCH
+from simulator.kernels.records import copied, new_record
 from simulator.positions.hidden import drawn_hands
 from simulator.referee.hands import Hands
 from simulator.referee.written import Breach, Move
@@ -19,13 +21,23 @@ from simulator.referee.written import Breach, Move
 
 def ending(game, deal_id, unseen, **setting):
     """The last view of a deal in which at least `unseen` cards are hidden in more than one hand."""
-    state, view = State(game, deal_id=deal_id, **setting), None
+    state = State(game, deal_id=deal_id, **setting)
+    engine, public, scratch = state._game.engine, state._state["public"], new_record(SCRATCH)
+    # The engine is stepped directly, since listing each turn's moves as cards would take most of the time.
     while not state.over:
-        others = [left for seat, left in enumerate(state.view.cards_left) if seat != state.seat and left]
+        others = [left for seat, left in enumerate(public["left"].tolist()) if seat != state.seat and left]
         if sum(others) >= unseen and len(others) > 1:
-            view = state.view
-        state.step(simulator.choose("random", state.view))
-    return view
+            last = copied(public)
+        move = engine.random(public, scratch)
+        engine.step(state._state, move, *engine.cards_for(public, move, 0))
+    return View(state._game, state._rules, last)
+
+
+def counted(samples):
+    """How often each way for the four hands comes among samples of their masks."""
+    counts = Counter(map(bytes, samples))
+    ways = {way: np.frombuffer(way, np.int64).reshape(4, 2).tolist() for way in counts}
+    return Counter({tuple(from_masks(*masks) for masks in ways[way]): n for way, n in counts.items()})
 
 
 def sharings(view):
@@ -61,7 +73,7 @@ def weight(view, hands, order, opening):
         return 0
     try:
         known = Hands({seat: in_order(hand.elements()) for seat, hand in enumerate(dealt)})
-        found = Tribute(order, known, view.level, GUANDAN.rules.of(view.rules))
+        found = Tribute(order, known, view.level, view._rules)
         found.settle(moves, None, None, has_turns=True, may_stop=False)
     except Breach:
         return 0
@@ -69,7 +81,7 @@ def weight(view, hands, order, opening):
 
 
 def assert_drawn_as(view, weights):
-    drawn = Counter(map(tuple, simulator.sample_hands(view, 3000, seed=1)))
+    drawn = counted(drawn_hands(view, 3000, 1))
     weights = {hands: weight for hands, weight in weights.items() if weight}
     assert set(drawn) <= set(weights)
     expected = [3000 * weight / sum(weights.values()) for weight in weights.values()]
@@ -92,9 +104,9 @@ def test_the_sampler_agrees_with_what_the_tribute_shows(rules):
         if len(view.unseen) > 7:
             continue
         owed = ("none", "single", "double", "resisted")[view._record["tribute"]]
-        weights = Counter()
-        for hands in sharings(view):
-            weights[hands] += weight(view, hands, order, (owed, view.history[0].seat))
+        opening = owed, view.history[0].seat
+        ways = Counter(sharings(view))
+        weights = {hands: n * weight(view, hands, order, opening) for hands, n in ways.items()}
         narrowed += not all(weights.values())
         assert_drawn_as(view, weights)
     assert narrowed or not rules.get("tribute", True)
@@ -136,6 +148,7 @@ def test_where_no_cards_change_hands_the_lead_shows_the_higher_payer():
 def test_more_samples_begin_with_the_same_ones():
     view = opened(["", "HR", "", ""], [0, 2], resist="never").view
     assert simulator.sample_hands(view, 500, seed=3)[:20] == simulator.sample_hands(view, 20, seed=3)
+    assert Counter(map(tuple, simulator.sample_hands(view, 20, seed=3))) == counted(drawn_hands(view, 20, 3))
     assert simulator.sample_hands(view, seed=3) != simulator.sample_hands(view, seed=4)
     with pytest.raises(InputError, match="or less"):
         simulator.sample_hands(view, 10**9)
@@ -149,9 +162,7 @@ def test_odds_on_counts_weigh_the_hands_as_they_say():
         others = [[card[1] for card in hands[(view.seat + ahead) % 4]] for ahead in (1, 2, 3)]
         counts = [[ranks.count(rank) for ranks in others] for rank in RANKS]
         weights[hands] += np.take_along_axis(odds, np.array(counts)[..., None], -1).prod()
-    drawn = Counter(
-        tuple(from_masks(*masks) for masks in sample) for sample in drawn_hands(view, 20_000, 1, odds)
-    )
+    drawn = counted(drawn_hands(view, 20_000, 1, odds))
     expected = np.array(list(weights.values())) * 20_000 / weights.total()
     assert stats.chisquare([drawn[hands] for hands in weights], expected).pvalue > 1e-4
 
@@ -162,8 +173,8 @@ def test_a_paid_card_is_not_counted_twice_beside_odds():
     receiver = view.tributes[0].receiver
 
     def holds_both(odds):
-        hands = drawn_hands(view, 20_000, 1, odds)[:, receiver].tolist()
-        return np.mean([from_masks(*masks).count("HR") == 2 for masks in hands])
+        held_twice = drawn_hands(view, 20_000, 1, odds)[:, receiver, 1]
+        return np.mean(held_twice & to_masks(["HR"])[0] != 0)
 
     # With even odds, the counts are those of a random deal that gives the receiver one or more.
     both, neither = 27 * 26 / (81 * 80), 54 * 53 / (81 * 80)
