@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from simulator.referee.contract import RefereedGame
 from simulator.referee.standing import MatchEquity, Standing
+from simulator.schema.contract import GameSql
 
 if TYPE_CHECKING:
     from simulator.expert.kernels import Expert
@@ -48,6 +49,8 @@ class Game(RefereedGame, Protocol):
     """The name of each kind of move, by its number."""
     play_ranks: Sequence[str]
     """The name of each rank of a play, by its number."""
+    sql: GameSql
+    """Its own macros, and its part of the views."""
     weights_file: Path
     """The weights of `heuristic`."""
     model_file: Path

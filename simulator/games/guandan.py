@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from simulator.games.contract import Equity, Game
-from simulator.guandan import bots
+from simulator.guandan import bots, sql
 from simulator.guandan.options import GuandanRules
 from simulator.guandan.referee import combinations, hands
 from simulator.guandan.referee.deal import DealReferee
@@ -38,6 +38,7 @@ class Guandan(Game):
         self.has_remote_clients = True
         self.kinds = KINDS
         self.play_ranks = PLAY_RANKS
+        self.sql = sql
         self.combinations = combinations
         self.hand_counter = hands
         self.deal_referee = DealReferee

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from simulator.games.contract import Equity, Game
-from simulator.paoyao import bots
+from simulator.paoyao import bots, sql
 from simulator.paoyao.options import PaoyaoRules
 from simulator.paoyao.referee import combinations, hands
 from simulator.paoyao.referee.deal import DealReferee
@@ -38,6 +38,7 @@ class Paoyao(Game):
         self.has_remote_clients = False
         self.kinds = KINDS
         self.play_ranks = PLAY_RANKS
+        self.sql = sql
         self.combinations = combinations
         self.hand_counter = hands
         self.deal_referee = DealReferee
