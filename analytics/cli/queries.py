@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from analytics.cli.output import Rows, as_one_table, frame_rows, write_csv
-from simulator.errors import InputError, unknown
-from simulator.files.atomic import draft_of, text_draft_of
+from simulator.errors import unknown
+from simulator.files.atomic import check_replaceable, draft_of, text_draft_of
 from simulator.files.workbook import write_workbook
 from simulator.language import Message
 
@@ -20,23 +20,26 @@ TABLES_ENDINGS = (".xlsx", ".csv")
 
 
 def rows_of(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
+    """Stream a query's rows."""
     # The first row is fetched at once, so that a failing query prints no header.
     rows = result.iter_rows()
     return chain(list(islice(rows, 1)), rows)
 
 
 def checked_ending(out: str, endings: Sequence[str]) -> str:
-    """Called before the work too, so that none is done for a file that cannot be written."""
+    """Check that `out` is a new file with one of the `endings`, and return its ending.
+
+    Commands call it before their work too, so that none is done for a file that cannot be written.
+    """
     ending = Path(out).suffix.lower()
     if ending not in endings:
         raise unknown(Message("file ending"), ending, endings)
-    path = Path(out).expanduser()
-    if path.is_file() and path.stat().st_size:
-        raise InputError(Message("{out} exists already; remove it, or name a new file", out=out))
+    check_replaceable(out)
     return ending
 
 
 def save_result(result: duckdb.DuckDBPyRelation, out: str) -> None:
+    """Save a query's rows as Parquet, CSV or a workbook."""
     ending = checked_ending(out, (".parquet", ".csv", ".xlsx"))
     if ending == ".parquet":
         with draft_of(out) as draft:
@@ -48,7 +51,7 @@ def save_result(result: duckdb.DuckDBPyRelation, out: str) -> None:
 
 
 def save_tables(tables: "Mapping[str, pd.DataFrame]", out: str) -> None:
-    """A workbook has a sheet for each table."""
+    """Save named tables as a workbook with a sheet for each, or as one CSV table."""
     if checked_ending(out, TABLES_ENDINGS) == ".xlsx":
         write_workbook(
             out, {name: (list(frame.columns), frame_rows(frame)) for name, frame in tables.items()}

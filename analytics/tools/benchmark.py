@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from analytics.stats.intervals import mean_interval
-from analytics.tools.workloads import FEWEST_DEALS, Pair, Work, exploring, simulating
+from analytics.tools.workloads import FEWEST_DEALS, Comparison, Work, analysis_costs, simulation_speeds
 from simulator.errors import InputError
+from simulator.language import Message
 from simulator.runs.progress import Progress
 
 ROUNDS = 6
 _MOST_SCALE = 4
-"""The datasets that are explored lie on disk all the while."""
+"""Limits the size of the datasets that are read, which lie on disk all the while."""
 
 
 def bench(*, seconds: float = 6, progress: bool = True) -> dict[str, pd.DataFrame]:
@@ -29,55 +30,66 @@ def bench(*, seconds: float = 6, progress: bool = True) -> dict[str, pd.DataFram
     ['ratios', 'costs', 'rates', 'sizes']
     """
     if not (isinstance(seconds, Real) and 0 < seconds <= 3600):
-        raise InputError(f"the seconds must be above 0 and at most 3600, not {seconds!r}")
-    a_round, speeds = float(seconds) / ROUNDS, simulating()
-    _fit_sizes(speeds, a_round)
+        raise InputError(
+            Message("the seconds must be above 0 and at most 3600, not {given}", given=repr(seconds))
+        )
+    seconds_per_round = float(seconds) / ROUNDS
+    speeds = simulation_speeds()
+    _fit_sizes(speeds, seconds_per_round)
     with tempfile.TemporaryDirectory(prefix="paipu-bench-") as home:
-        costs = exploring(Path(home), min(a_round, _MOST_SCALE))
+        costs = analysis_costs(Path(home), min(seconds_per_round, _MOST_SCALE))
         for work in _works(costs):
             work.measure()  # Compiling and importing are start-up.
-        works = _works([*speeds, *costs])
-        shown = Progress(ROUNDS * len(works), "timings", shown=progress)
-        for _ in range(ROUNDS):
-            for work in works:
-                work.rates.append(work.measure())
-                shown.advance(1)
-                shown.refresh()
-        shown.close()
+        _time_in_rounds(_works([*speeds, *costs]), progress)
 
+    ratio_rows = [
+        _row(work, baseline, np.divide(work.rates, baseline.rates))
+        for work, baseline, _ in speeds
+        if baseline
+    ]
+    cost_rows = [
+        _row(work, baseline, _seconds(work) / _seconds(baseline)) | {"target": target}
+        for work, baseline, target in costs
+        if baseline
+    ]
     rates: dict[str, list[float]] = {}
-    for work in [*_works(speeds), *(pair.work for pair in costs)]:
+    for work in [*_works(speeds), *(cost.work for cost in costs)]:
         rates.setdefault(work.name, []).extend(work.rates)
-    written = [pair.work for pair in speeds if pair.work.clock is time.process_time]
-    return {
-        "ratios": pd.DataFrame(
-            _row(work, baseline, np.divide(work.rates, baseline.rates))
-            for work, baseline, _ in speeds
-            if baseline
-        ),
-        "costs": pd.DataFrame(
-            _row(work, baseline, _seconds(work) / _seconds(baseline)) | {"target": target}
-            for work, baseline, target in costs
-            if baseline
-        ),
-        "rates": pd.DataFrame({"work": name, **_estimate(np.array(own))} for name, own in rates.items()),
-        "sizes": pd.DataFrame({"work": work.name, "bytes_per_deal": work.bytes_per_deal} for work in written),
-    }
+    rate_rows = [{"work": name, **_estimate(np.array(timings))} for name, timings in rates.items()]
+    size_rows = [
+        {"work": work.name, "bytes_per_deal": work.bytes_per_deal}
+        for work, _, _ in speeds
+        if work.clock is time.process_time
+    ]
+    tables = {"ratios": ratio_rows, "costs": cost_rows, "rates": rate_rows, "sizes": size_rows}
+    return {name: pd.DataFrame(rows) for name, rows in tables.items()}
 
 
-def _works(pairs: list[Pair]) -> list[Work]:
-    return [work for pair in pairs for work in (pair.work, pair.baseline) if work]
+def _works(comparisons: list[Comparison]) -> list[Work]:
+    """Each comparison's work, followed by its baseline."""
+    return [work for one in comparisons for work in (one.work, one.baseline) if work]
 
 
-def _fit_sizes(pairs: list[Pair], seconds: float) -> None:
-    for work in _works(pairs):
+def _fit_sizes(comparisons: list[Comparison], seconds: float) -> None:
+    """Set each work's number of deals so that it takes about `seconds`."""
+    for work in _works(comparisons):
         work.measure()  # Compiling and importing are start-up.
         for _ in range(2):
             work.deals = max(int(work.measure() * seconds), FEWEST_DEALS)
-    for work, baseline, _ in pairs:
+    for work, baseline, _ in comparisons:
         if baseline and baseline.clock is time.perf_counter:
-            # The very same run, with enough shards to share.
+            # Two workers and one play the very same run, with enough shards to share.
             baseline.deals = work.deals = 2 * baseline.deals
+
+
+def _time_in_rounds(works: list[Work], progress: bool) -> None:
+    bar = Progress(ROUNDS * len(works), Message("timings"), shown=progress)
+    for _ in range(ROUNDS):
+        for work in works:
+            work.rates.append(work.measure())
+            bar.advance(1)
+            bar.refresh()
+    bar.close()
 
 
 def _seconds(work: Work) -> np.ndarray:
@@ -89,7 +101,7 @@ def _row(work: Work, baseline: Work, ratios: np.ndarray) -> dict[str, object]:
 
 
 def _estimate(values: np.ndarray) -> dict[str, float]:
-    """The geometric mean, which suits ratios."""
+    """The geometric mean, which suits ratios, with its interval."""
     logs = np.log(values)
     interval = mean_interval(len(logs), logs.sum(), logs @ logs)
     return {name: float(np.exp(value)) for name, value in interval._asdict().items()} | {"n": len(logs)}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from simulator.errors import InputError
 from simulator.files.atomic import checked_path
+from simulator.language import Message
 
 
 def copy_notebooks(out: str | os.PathLike[str] = "notebooks") -> list[Path]:
@@ -17,13 +18,15 @@ def copy_notebooks(out: str | os.PathLike[str] = "notebooks") -> list[Path]:
     package = Path(__file__).parents[1]
     # A wheel has them inside the package, and a checkout beside it.
     home = package / "notebooks" if (package / "notebooks").is_dir() else package.parent / "notebooks"
-    folder = Path(checked_path("the notebooks' folder", out)).expanduser()
+    folder = Path(checked_path(Message("the notebooks' folder"), out)).expanduser()
     if folder.is_file():
-        raise InputError(f"{folder} is a file; name a folder")
+        raise InputError(Message("{folder} is a file; name a folder", folder=folder))
     copies = {source: folder / source.name for source in sorted(home.glob("*.ipynb"))}
     for source, copy in copies.items():
         if copy.exists() and not (copy.is_file() and copy.read_bytes() == source.read_bytes()):
-            raise InputError(f"{copy} differs from the packaged notebook; name a new folder")
+            raise InputError(
+                Message("{file} differs from the packaged notebook; name a new folder", file=copy)
+            )
     folder.mkdir(parents=True, exist_ok=True)
     for source, copy in copies.items():
         if not copy.exists():

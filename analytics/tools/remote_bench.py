@@ -33,7 +33,9 @@ def play_remote(deals: int, folder: Path) -> None:
 
 
 def _client(address: str) -> None:
-    generator, deadline = random.Random(0), time.monotonic() + _SECONDS_TO_CONNECT
+    """Connect once the server listens, and answer every request with a random action."""
+    generator = random.Random(0)
+    deadline = time.monotonic() + _SECONDS_TO_CONNECT
     while time.monotonic() < deadline:
         try:
             with connect(f"ws://{address}/game/bench", proxy=None, max_size=None) as connection:

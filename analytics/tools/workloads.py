@@ -5,7 +5,7 @@ import random
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -14,19 +14,23 @@ import numpy as np
 
 import analytics
 import simulator
-from simulator.games import GAMES, GUANDAN
+from analytics.tools.remote_bench import play_remote
+from simulator.games import GAMES
+from simulator.language import say
 
 log = logging.getLogger("paipu")
 
 FEWEST_DEALS = 200
-_BULK = 500
-"""Fewer deals go through the referee one by one, which spares compiling."""
+_FEWEST_IN_BULK = 500
+"""Fewer deals than this would go through the referee one by one, and not through the engine."""
+_RECORD = "deals.paipu"
 BOMB_OR_NOT = "holder_left = 4 and holder % 2 <> seat % 2", "ladder", "not:ladder"
+"""The what-if that is timed: its condition and its two choices."""
 
 
 @dataclass
 class Work:
-    """`do(deals, folder)` deals, plays or reads so many deals."""
+    """Something to time. `do(deals, folder)` deals, plays or reads so many deals, and may write to the folder."""
 
     name: str
     do: Callable[[int, Path], object]
@@ -36,6 +40,7 @@ class Work:
     bytes_per_deal: float = 0
 
     def measure(self) -> float:
+        """Do the work once, and return its deals a second."""
         with tempfile.TemporaryDirectory(prefix="paipu-bench-") as folder:
             began = self.clock()
             self.do(self.deals, Path(folder))
@@ -45,101 +50,89 @@ class Work:
         return rate
 
 
-class Pair(NamedTuple):
+class Comparison(NamedTuple):
+    """Some work, and what it is compared with. `target` is the most times the baseline's cost that we aim at."""
+
     work: Work
     baseline: Work | None = None
     target: float | None = None
 
 
-def simulating() -> list[Pair]:
-    """Their sizes are still to be fitted to the time."""
-    open_spiel, pairs = _open_spiel(), []
-
-    def play(game: str, bot: str, deals: int = 4000) -> Work:
-        return Work(f"{game} {bot}", partial(_simulate, game, bot, 1), deals=deals)
-
+def simulation_speeds() -> list[Comparison]:
+    """Dealing and playing, against OpenSpiel, NumPy and each other. Their sizes are still to be fitted to the time."""
+    comparisons = []
+    open_spiel = _open_spiel()
     for bot in ("greedy", "heuristic"):
         for game in GAMES:
             baseline = Work("OpenSpiel dou_dizhu", open_spiel, deals=500) if open_spiel else None
-            pairs.append(Pair(play(game.name, bot), baseline))
+            comparisons.append(Comparison(_playing(game.name, bot), baseline))
     for game in GAMES:
-        pairs.append(
-            Pair(Work(f"{game.name} deal", partial(_deal, game.name)), Work("NumPy permuted", _shuffle))
-        )
+        comparisons.append(Comparison(_dealing(game.name), Work("NumPy permuted", _shuffle)))
     for bot in ("greedy", "heuristic"):
-        two, one = (
-            Work(
-                f"{GUANDAN.name} {bot}, {label}",
-                partial(_simulate, GUANDAN.name, bot, workers),
-                time.perf_counter,
-            )
-            for workers, label in ((2, "2 workers by the clock"), (1, "1 worker by the clock"))
+        two = Work(
+            f"guandan {bot}, 2 workers by the clock", partial(_simulate, "guandan", bot, 2), time.perf_counter
         )
-        pairs.append(Pair(two, one))
-    return [*pairs, *(Pair(play(game.name, "expert", 500), play(game.name, "heuristic")) for game in GAMES)]
+        one = Work(
+            f"guandan {bot}, 1 worker by the clock", partial(_simulate, "guandan", bot, 1), time.perf_counter
+        )
+        comparisons.append(Comparison(two, one))
+    for game in GAMES:
+        comparisons.append(Comparison(_playing(game.name, "expert", 500), _playing(game.name, "heuristic")))
+    return comparisons
 
 
-def exploring(home: Path, scale: float) -> list[Pair]:
-    """Guandan, at fixed sizes times `scale`. The datasets that are read are made in `home`."""
-    from analytics.tools.remote_bench import play_remote
+def analysis_costs(home: Path, scale: float) -> list[Comparison]:
+    """Reading Guandan datasets, against making them. Sizes are fixed, times `scale`. The datasets go in `home`."""
 
     def size(deals: int, least: int = FEWEST_DEALS) -> int:
         return max(round(deals * scale), least)
 
-    def made(name: str, do: Callable[[int, Path], object], deals: int) -> tuple[Work, Path]:
-        do(deals, folder := home / f"{name}-{deals}")
-        return Work(f"guandan {name}", do, deals=deals), folder
+    def made_by(work: Work) -> Path:
+        folder = home / f"{work.name} {work.deals}"
+        work.do(work.deals, folder)
+        return folder
 
-    def reading(name: str, read: Callable[[Path], object], source: tuple[Work, Path]) -> Work:
-        return Work(name, lambda deals, folder: read(source[1]), deals=source[0].deals)
+    def reading(name: str, read: Callable[[Path], object], maker: Work) -> Work:
+        dataset = made_by(maker)
+        return Work(name, lambda deals, folder: read(dataset), deals=maker.deals)
 
-    greedy, heuristic = (partial(_simulate, GUANDAN.name, bot, 1) for bot in ("greedy", "heuristic"))
-    played, larger, some, few = (
-        made("greedy", greedy, deals)
-        for deals in (size(50_000), 10 * size(50_000), size(20_000, _BULK), size(5_000, _BULK))
-    )
-    dealt = made("deal", partial(_deal, GUANDAN.name), size(400_000))
-    # About one deal in three has such a turn.
-    turns, turns_source = size(10_000), made("heuristic", heuristic, 4 * size(10_000))[1]
-    analytics.export(few[1], home / "deals.paipu", workers=1)
+    study_bombs = partial(analytics.study, "bombs", workers=1)
+    playing = _playing("guandan", "greedy", size(50_000))
+    playing_ten_times = _playing("guandan", "greedy", 10 * playing.deals)
+    dealing = _dealing("guandan", size(400_000))
+    study_played = reading("study bombs on played deals", study_bombs, playing)
+    study_dealt = reading("study bombs on dealt hands", study_bombs, dealing)
+    study_ten_times = reading("study bombs at ten times the size", study_bombs, playing_ten_times)
 
-    def what_if(count: int, folder: Path) -> None:
-        found = analytics.what_if(turns_source, *BOMB_OR_NOT, sample=count, workers=1)
-        assert found["difference"]["n"][0] == count
+    playing_to_verify = _playing("guandan", "greedy", size(20_000, _FEWEST_IN_BULK))
+    verifying = reading("verify", partial(analytics.verify, workers=1), playing_to_verify)
 
-    def export(deals: int, folder: Path) -> None:
-        analytics.export(few[1], folder / "deals.paipu", workers=1)
+    turns = size(10_000)
+    # About one deal in three has a turn that the what-if picks.
+    with_turns = made_by(_playing("guandan", "heuristic", 4 * turns))
+    what_if = Work("what-if, by the turn", partial(_what_if, with_turns), deals=turns)
 
-    def import_again(deals: int, folder: Path) -> None:
-        simulator.import_records(home / "deals.paipu", folder, workers=1)
-
-    def remote(deals: int, folder: Path) -> None:
-        level = log.level
-        log.setLevel(logging.ERROR)  # The server announces every client.
-        try:
-            play_remote(deals, folder)
-        finally:
-            log.setLevel(level)
-
-    bombs = partial(analytics.study, "bombs", workers=1)
+    records = size(5_000, _FEWEST_IN_BULK)
+    to_export = made_by(_playing("guandan", "greedy", records))
+    _export(to_export, records, home)
     return [
-        Pair(reading("study bombs on played deals", bombs, played), played[0], 0.7),
-        Pair(reading("study bombs on dealt hands", bombs, dealt), dealt[0], 2),
-        Pair(
-            reading("study bombs at ten times the size", bombs, larger),
-            reading("study bombs on played deals", bombs, played),
-            11,
-        ),
-        Pair(reading("verify", partial(analytics.verify, workers=1), some), some[0], 10),
-        Pair(
-            Work("what-if, by the turn", what_if, deals=turns),
-            Work("guandan heuristic", heuristic, deals=turns),
-            3,
-        ),
-        Pair(Work("export", export, deals=few[0].deals)),
-        Pair(Work("import", import_again, deals=few[0].deals)),
-        Pair(Work("remote", remote, deals=size(60, 2))),
+        Comparison(study_played, playing, target=0.7),
+        Comparison(study_dealt, dealing, target=2),
+        Comparison(study_ten_times, replace(study_played, rates=[]), target=11),
+        Comparison(verifying, playing_to_verify, target=10),
+        Comparison(what_if, _playing("guandan", "heuristic", turns), target=3),
+        Comparison(Work("export", partial(_export, to_export), deals=records)),
+        Comparison(Work("import", partial(_import, home / _RECORD), deals=records)),
+        Comparison(Work("remote", _play_remote, deals=size(60, 2))),
     ]
+
+
+def _playing(game: str, bot: str, deals: int = Work.deals) -> Work:
+    return Work(f"{game} {bot}", partial(_simulate, game, bot, 1), deals=deals)
+
+
+def _dealing(game: str, deals: int = Work.deals) -> Work:
+    return Work(f"{game} deal", partial(_deal, game), deals=deals)
 
 
 def _simulate(game: str, bot: str, workers: int, deals: int, folder: Path) -> None:
@@ -150,22 +143,48 @@ def _deal(game: str, deals: int, folder: Path) -> None:
     simulator.deal(game, deals, folder, workers=1, progress=False)
 
 
+def _what_if(dataset: Path, turns: int, folder: Path) -> None:
+    found = analytics.what_if(dataset, *BOMB_OR_NOT, sample=turns, workers=1)
+    assert found["difference"]["n"][0] == turns
+
+
+def _export(dataset: Path, deals: int, folder: Path) -> None:
+    analytics.export(dataset, folder / _RECORD, workers=1)
+
+
+def _import(record: Path, deals: int, folder: Path) -> None:
+    simulator.import_records(record, folder, workers=1)
+
+
+def _play_remote(deals: int, folder: Path) -> None:
+    level = log.level
+    log.setLevel(logging.ERROR)  # The server announces every client.
+    try:
+        play_remote(deals, folder)
+    finally:
+        log.setLevel(level)
+
+
 def _shuffle(deals: int, folder: Path) -> None:
+    """Shuffle two packs for each deal with NumPy."""
     # In place, in the cache, and on 64-bit integers: the fastest that `permuted` gets.
-    generator, packs = np.random.default_rng(0), np.tile(np.arange(108), (500, 1))
+    generator = np.random.default_rng(0)
+    packs = np.tile(np.arange(108), (500, 1))
     for start in range(0, deals, len(packs)):
         generator.permuted(packs[: deals - start], axis=1, out=packs[: deals - start])
 
 
 def _open_spiel() -> Callable[[int, Path], None] | None:
+    """Random play of OpenSpiel's Dou Dizhu as a `Work.do`, or None if OpenSpiel is not installed."""
     try:
         import pyspiel
     except ImportError:
         log.warning(
-            "OpenSpiel is not installed, so its ratios are left out. paipu's extra `bench` installs it."
+            say("OpenSpiel is not installed, so its ratios are left out. paipu's extra `bench` installs it.")
         )
         return None
-    game, choice = pyspiel.load_game("dou_dizhu"), random.Random(0).choice
+    game = pyspiel.load_game("dou_dizhu")
+    choice = random.Random(0).choice
 
     def play(deals: int, folder: Path) -> None:
         for _ in range(deals):

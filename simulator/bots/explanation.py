@@ -15,6 +15,7 @@ from simulator.kernels.intrinsics import address_of
 from simulator.kernels.layouts import SCRATCH
 from simulator.kernels.moves import MOST_MOVES
 from simulator.kernels.records import new_record
+from simulator.language import Message
 from simulator.schema.options import plain_name
 
 
@@ -35,7 +36,7 @@ def explain(view: View, weights: BotLike = "heuristic") -> pd.DataFrame:
     is_base = isinstance(weights, str) and plain_name(weights) in BASES
     bot = heuristic_bot(game, str(weights)) if is_base else bot_named(game, weights)
     if not (bot.model or bot.kind.has_weights):
-        raise InputError(f"explain takes weights or a model, and {bot.name} has neither")
+        raise InputError(Message("explain takes weights or a model, and {bot} has neither", bot=bot.name))
     with prints_diverted([bot]):
         table = _by_model(view, bot) if bot.model else _by_features(view, bot)
     return table.sort_values(
@@ -44,12 +45,17 @@ def explain(view: View, weights: BotLike = "heuristic") -> pd.DataFrame:
 
 
 def _by_features(view: View, bot: Bot) -> pd.DataFrame:
-    """Indexed by the engine's moves."""
-    game, record, named = view._game, view._record, bot.weights or {}
-    scratch, cards = new_record(SCRATCH), np.empty((MOST_MOVES, 2), np.int64)
-    chosen = bot.kind.seat(game, bot, scratch)(record, scratch)
-    moves = scratch["moves"][: game.engine.list_moves(record, scratch, cards)].tolist()
-    measures, keeps = np.zeros((len(moves), len(named))), np.zeros(len(moves), np.int64)
+    """The table for the heuristic, indexed by the engine's moves."""
+    game, record = view._game, view._record
+    weights = bot.weights or {}
+    scratch = new_record(SCRATCH)
+    choose = bot.kind.seat(game, bot, scratch)
+    chosen = choose(record, scratch)
+    move_count = game.engine.list_moves(record, scratch, np.empty((MOST_MOVES, 2), np.int64))
+    moves = scratch["moves"][:move_count].tolist()
+
+    measures = np.zeros((move_count, len(weights)))
+    keeps = np.zeros(move_count, np.int64)
     if bot.features:
         scratch["own_features"] = address_of(compiled_features(game, bot.features).measure)
     considered = game.heuristic.measure(record, scratch, measures, keeps)
@@ -58,7 +64,8 @@ def _by_features(view: View, bot: Bot) -> pd.DataFrame:
         as_play(game, move, *game.engine.cards_for(record, move, keep))
         for move, keep in zip(moves, keeps, strict=True)
     ]
-    parts = pd.DataFrame(measures * list(named.values()) + 0.0, moves, list(named))
+    # Adding 0 turns -0.0 into 0.0.
+    parts = pd.DataFrame(measures * list(weights.values()) + 0.0, moves, list(weights))
     head = {
         "kind": [play.kind for play in plays],
         "rank": [play.rank for play in plays],
@@ -72,6 +79,7 @@ def _by_features(view: View, bot: Bot) -> pd.DataFrame:
 
 
 def _by_model(view: View, bot: Bot) -> pd.DataFrame:
+    """The table for a model: that of its heuristic, scaled to the network's units, with what the network adds."""
     model = bot.loaded_model(view._game)
     table = _by_features(view, heuristic_bot(view._game, {"base": "zero", **model.weights}))
     weighed = ["score", *model.weights]
@@ -79,9 +87,11 @@ def _by_model(view: View, bot: Bot) -> pd.DataFrame:
     best = table["score"][table["considered"]].max()
 
     decision = appraise(model, view._record)
-    moves, outputs = (decision[name][: decision["n_moves"]] for name in ("moves", "outputs"))
+    moves = decision["moves"][: decision["n_moves"]]
+    outputs = decision["outputs"][: decision["n_moves"]]
     scores = pd.Series(outputs[:, PREFERENCE] / OUTPUT_ONE + best, moves)
-    (win_chances, expected), most = values(model, outputs), view._rules.largest_score()
+    win_chances, expected = values(model, outputs)
+    most = view._rules.largest_score()
     at = list(table).index("score")
     table.insert(at + 1, "network", scores - table["score"])
     table.insert(at, "expected_score", pd.Series(expected.clip(-most, most), moves))

@@ -20,16 +20,18 @@ _LIBRARIES = (Path(sysconfig.get_path("stdlib")), Path(__file__).parents[1])
 
 def file_fingerprint(path: str, source: str) -> str:
     """A digest of a bot's source, and of the files beside it that it imports."""
-    return fingerprint([source, *map(Path.read_bytes, own_imports(Path(path), Path(path).parent, source))])
+    imported = own_imports(Path(path), Path(path).parent, source)
+    return fingerprint([source, *(file.read_bytes() for file in imported)])
 
 
 def fingerprint(thing: Any) -> str:
-    """A digest of its code and of the values that the code refers to."""
+    """A digest of any value. For a function or a class it covers the code, and the values that the code refers to."""
     home = getattr(getattr(thing, "func", thing), "__module__", None)
     return hashlib.sha256(repr(list(_parts(thing, home, {}))).encode()).hexdigest()[:16]
 
 
 def _parts(thing: Any, home: str | None, seen: dict[int, Any]) -> Iterator[Any]:
+    """The numbers and text that `thing` is made of, depth first. `home` is the module whose code is looked into."""
     thing = getattr(thing, "py_func", thing)
     if thing is None or isinstance(thing, int | float | str | bytes):
         yield thing
@@ -40,6 +42,7 @@ def _parts(thing: Any, home: str | None, seen: dict[int, Any]) -> Iterator[Any]:
 
 
 def _members(thing: Any, home: str | None) -> list[Any]:
+    """What `thing` holds or refers to directly."""
     if isinstance(thing, ModuleType):
         return [thing.__name__, *_own_sources(thing)]
     if isinstance(thing, FunctionType | type) and thing.__module__ != home:
@@ -59,8 +62,10 @@ def _members(thing: Any, home: str | None) -> list[Any]:
         return [own, *thing.__bases__]
     if isinstance(thing, Mapping):
         return [member for item in thing.items() for member in item]
-    if isinstance(thing, list | tuple | set | frozenset):
-        return list(thing) if isinstance(thing, list | tuple) else sorted(thing, key=repr)
+    if isinstance(thing, list | tuple):
+        return list(thing)
+    if isinstance(thing, set | frozenset):
+        return sorted(thing, key=repr)
     if type(thing).__module__ == home and hasattr(thing, "__dict__"):
         return [type(thing), vars(thing)]
     try:
@@ -70,6 +75,7 @@ def _members(thing: Any, home: str | None) -> list[Any]:
 
 
 def _global_names(code: CodeType) -> list[str]:
+    """The names that some code uses, its inner functions included."""
     inner = [name for const in code.co_consts if isinstance(const, CodeType) for name in _global_names(const)]
     return [*code.co_names, *inner]
 
@@ -79,8 +85,8 @@ def _own_sources(module: ModuleType | None) -> list[bytes]:
     path = Path(getattr(module, "__file__", None) or "")
     if module is None or not _is_own(path):
         return []
-    top = path.parents[module.__name__.count(".") + (path.name == "__init__.py")]
-    return [file.read_bytes() for file in (path, *own_imports(path, top))]
+    packages_around = module.__name__.count(".") + (path.name == "__init__.py")
+    return [file.read_bytes() for file in (path, *own_imports(path, path.parents[packages_around]))]
 
 
 def own_imports(path: Path, top: Path, source: str | None = None) -> list[Path]:
@@ -93,5 +99,6 @@ def _is_own(path: Path) -> bool:
 
 
 def is_installed(path: Path) -> bool:
+    """Whether a file or folder belongs to Python, an installed package or paipu itself."""
     in_packages = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
     return in_packages or any(map(path.is_relative_to, _LIBRARIES))

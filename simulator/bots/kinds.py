@@ -1,4 +1,4 @@
-"""The kinds of bot, and the way from what a user calls one to a description that can travel to a worker."""
+"""The kinds of bot, and making a `Bot` from what a user gives: a name, a file, a mapping or a function."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.extending import is_jitted
@@ -49,8 +49,9 @@ class BotKind:
     is_remote: bool = False
     has_weights: bool = False
     shards: int = 16
+    """How many shards a run is cut into."""
     shard_deals: tuple[int, int] = (1_500, 40_000)
-    """How many shards a run is cut into, the size below which it gets fewer, and the most deals in one."""
+    """The fewest and the most deals in a shard. A run gets fewer or more shards to keep within them."""
 
 
 def _seat_heuristic(game: Game, bot: "Bot", scratch: Scratch) -> Any:
@@ -68,7 +69,8 @@ def _seat_expert(game: Game, bot: "Bot", scratch: Scratch) -> Any:
 
 def _seat_numba(game: Game, bot: "Bot", scratch: Scratch) -> Any:
     own = bot.own_object()
-    compiled, values = compile_own_bot(game, own), list(parameter_values(own, bot.parameters or {}).values())
+    compiled = compile_own_bot(game, own)
+    values = list(parameter_values(own, bot.parameters or {}).values())
     if takes_ranking(own):
         _seat_heuristic(game, heuristic_bot(game, "heuristic"), scratch)
     scratch["is_checked"] = True
@@ -77,45 +79,66 @@ def _seat_numba(game: Game, bot: "Bot", scratch: Scratch) -> Any:
 
 
 def _seat_python(game: Game, bot: "Bot", scratch: Scratch) -> Any:
+    """A class gets a new instance for the seat."""
     own = bot.own_object()
     tuned = partial(own, **bot.parameters) if bot.parameters else own
     if not isinstance(own, type):
         return tuned
+    starting = bot.file.program.starting() if bot.file else printing_to_stderr()
     try:
-        with bot.file[0].starting() if bot.file else printing_to_stderr():
+        with starting:
             return tuned()
     except (Exception, SystemExit) as error:
-        raise BotError(f"making the bot {bot.name} raised {describe_failure(error)}") from error
+        raise BotError(
+            Message("making the bot {bot} raised {failure}", bot=bot.name, failure=describe_failure(error))
+        ) from error
+
+
+def _seat_random(game: Game, bot: "Bot", scratch: Scratch) -> Any:
+    return game.engine.random.compiled()
+
+
+def _seat_greedy(game: Game, bot: "Bot", scratch: Scratch) -> Any:
+    return game.greedy.compiled()
+
+
+def _seat_remote(game: Game, bot: "Bot", scratch: Scratch) -> None:
+    """A remote seat has no function: the run asks its client."""
 
 
 # A shard's files cost about as much time as a thousand deals of the simple bots, so theirs are larger.
-_simple = partial(BotKind, is_built_in=True, shards=4, shard_deals=(4_000, 40_000))
-
 KINDS = {
-    "random": _simple(lambda game, bot, scratch: game.engine.random.compiled()),
-    "greedy": _simple(lambda game, bot, scratch: game.greedy.compiled()),
+    "random": BotKind(_seat_random, is_built_in=True, shards=4, shard_deals=(4_000, 40_000)),
+    "greedy": BotKind(_seat_greedy, is_built_in=True, shards=4, shard_deals=(4_000, 40_000)),
     "heuristic": BotKind(_seat_heuristic, is_built_in=True, has_weights=True, shard_deals=(4_000, 40_000)),
     "expert": BotKind(_seat_expert, is_built_in=True, shard_deals=(1_000, 20_000)),
     "numba": BotKind(_seat_numba),
     "python": BotKind(_seat_python, is_compiled=False, shard_deals=(500, 500)),
-    "remote": BotKind(
-        lambda game, bot, scratch: None, is_compiled=False, is_remote=True, shard_deals=(20, 20)
-    ),
+    "remote": BotKind(_seat_remote, is_compiled=False, is_remote=True, shard_deals=(20, 20)),
 }
 """By the `type` that a manifest gives a bot."""
 
 
+class BotInFile(NamedTuple):
+    """A user's bot that was given as `file.py:name`."""
+
+    program: Program
+    name: str
+
+
 @dataclass(frozen=True)
 class Bot:
+    """A description of a bot, which can be pickled for a worker and written into a manifest."""
+
     name: str
     type: str
     """One of `KINDS`."""
     weights: Weights | None = None
     digest: str | None = None
+    """Tells one version of its code or its model from another."""
     function: Any = None
     """A user's bot that was given as an object."""
-    file: tuple[Program, str] | None = None
-    """The file and the name of a user's bot that was given as `file.py:name`."""
+    file: BotInFile | None = None
     parameters: dict[str, float] | None = None
     """Of a user's bot, where they are not left at their defaults."""
     features: Program | None = None
@@ -128,6 +151,7 @@ class Bot:
         return KINDS[self.type]
 
     def own_object(self) -> Any:
+        """The user's function or class."""
         return load_object(*self.file) if self.file else self.function
 
     def loaded_model(self, game: Game) -> Model:
@@ -135,10 +159,15 @@ class Bot:
         return model_of(game.expert, self.model, self.name)
 
     def described(self) -> dict[str, Any]:
-        """What the manifest says of the bot."""
-        details: dict[str, Any] = {"name": self.name, "type": self.type, "weights": self.weights}
-        details |= {"digest": self.digest, "parameters": self.parameters}
-        details["features"] = dict(self.features.sources) if self.features else None
+        """Describe the bot for a manifest."""
+        details = {
+            "name": self.name,
+            "type": self.type,
+            "weights": self.weights,
+            "digest": self.digest,
+            "parameters": self.parameters,
+            "features": dict(self.features.sources) if self.features else None,
+        }
         return {key: value for key, value in details.items() if value is not None}
 
 
@@ -147,6 +176,7 @@ BotsLike = BotLike | Sequence[BotLike] | None
 
 
 def bot_named(game: Game, given: BotLike) -> Bot:
+    """Make a `Bot` from anything that docs/bots.md accepts as one."""
     if isinstance(given, Bot):
         return given
     if isinstance(given, Mapping):
@@ -155,6 +185,11 @@ def bot_named(game: Game, given: BotLike) -> Bot:
         name = getattr(given, "__name__", type(given).__name__)
         return Bot(name, _type_of(given), digest=fingerprint(given), function=given)
     text = os.fspath(given).strip() if isinstance(given, str | os.PathLike) else repr(given)
+    return _from_text(game, text)
+
+
+def _from_text(game: Game, text: str) -> Bot:
+    """A built-in bot by its name, or a bot in a file by the file's ending."""
     word = plain_name(text)
     offered = [
         name
@@ -169,7 +204,7 @@ def bot_named(game: Game, given: BotLike) -> Bot:
     if path.lower().endswith(".py"):
         return _from_file(path, name)
     if word.endswith(".py"):
-        raise InputError(f"say which bot in {text} is meant, as {text}:name")
+        raise InputError(Message("say which bot in {file} is meant, as {file}:name", file=text))
     if word.endswith(".npz"):
         return model_bot(game, read_model(game.expert, text).content, Path(text).name)
     if word.endswith(".toml") or os.path.isfile(os.path.expanduser(text)):
@@ -178,48 +213,52 @@ def bot_named(game: Game, given: BotLike) -> Bot:
 
 
 def heuristic_bot(game: Game, given: WeightsLike, name: str | None = None) -> Bot:
-    """The heuristic with those weights, and with the features that they name."""
+    """Make the heuristic with the `given` weights, and with the features that they name."""
     weights, features = weights_and_features(game, given)
     digest = features_digest(features) if features else None
-    return Bot(
-        name or f"heuristic-{fingerprint(weights)[:6]}", "heuristic", weights, digest, features=features
-    )
+    name = name or f"heuristic-{fingerprint(weights)[:6]}"
+    return Bot(name, "heuristic", weights, digest, features=features)
 
 
 def model_bot(game: Game, content: bytes, name: str) -> Bot:
-    """`expert` with the model that a file of this content holds."""
+    """Make `expert` with the model whose file has this `content`."""
     return Bot(name, "expert", digest=model_of(game.expert, content, name).digest, model=content)
 
 
 def keep_models(folder: Store, bots: Iterable[Bot]) -> None:
-    """Leave in a dataset what `rebuilt` will need besides the manifest."""
+    """Copy the bots' models into a dataset, where `rebuilt` will look for them."""
     for content in {bot.model for bot in bots if bot.model}:
         keep_model(folder, content)
 
 
 def prints_diverted(bots: Iterable[Bot]) -> AbstractContextManager[None]:
-    """While users' code plays, what it prints goes to standard error."""
+    """A block in which what these bots print goes to standard error, if any of them has a user's code."""
     has_own_code = any(bot.file or bot.features or bot.function is not None for bot in bots)
     return printing_to_stderr() if has_own_code else nullcontext()
 
 
 def seated(game: Game, given: BotsLike) -> tuple[Bot, ...]:
-    """A bot for each seat, from one for all, two for the teams or four."""
+    """Make a bot for each seat, from one for all, two for the teams or four."""
     named = listed(DEFAULT_BOT if given is None else given)
     if len(named) not in (1, 2, SEATS):
-        raise InputError(f"name one bot for all, two for the teams or four for the seats, not {len(named)}")
+        raise InputError(
+            Message("name one bot for all, two for the teams or four for the seats, not {n}", n=len(named))
+        )
     return told_apart([bot_named(game, one) for one in named]) * (SEATS // len(named))
 
 
 def listed(given: Any) -> list[Any]:
-    """One thing, a list of them, or text with commas between them."""
+    """Make a list from one thing, a sequence, or text with commas."""
     if isinstance(given, str) and not os.path.isfile(given):
         return list(given.replace("，", ",").split(","))
     return list(given) if isinstance(given, list | tuple | np.ndarray) else [given]
 
 
 def told_apart(bots: Sequence[Bot], *, even_twins: bool = False) -> tuple[Bot, ...]:
-    """Different bots that share a name get a number, so that no query takes them for one."""
+    """Number different bots that share a name, so that no query takes them for one.
+
+    With `even_twins`, identical bots are numbered too.
+    """
     named = []
     for index, bot in enumerate(bots):
         namesakes = [other.described() for other in bots[: index + 1] if other.name == bot.name]
@@ -229,10 +268,12 @@ def told_apart(bots: Sequence[Bot], *, even_twins: bool = False) -> tuple[Bot, .
 
 
 def rebuilt(game: Game, described: Mapping[str, Any], folder: Store | None = None) -> Bot:
-    """A built-in bot, from what the manifest in `folder` says of it."""
+    """Make a built-in bot again from its description in the manifest of `folder`."""
     if described["type"] not in KINDS or not KINDS[described["type"]].is_built_in:
         raise InputError(
-            f"the bot {described['name']} cannot be rebuilt from a dataset; name the bots to play"
+            Message(
+                "the bot {bot} cannot be rebuilt from a dataset; name the bots to play", bot=described["name"]
+            )
         )
     if described["type"] == "expert":
         return model_bot(game, kept_model(game, described, folder), described["name"])
@@ -244,13 +285,19 @@ def rebuilt(game: Game, described: Mapping[str, Any], folder: Store | None = Non
 
 
 def _from_settings(game: Game, settings: dict[str, Any], name: str | None) -> Bot:
-    """Weights for the heuristic, or a user's `bot` with its `parameters`."""
+    """Make the bot of a weights file or a mapping: the heuristic, or a user's `bot` with its `parameters`."""
     if "bot" not in settings and "parameters" not in settings:
         return heuristic_bot(game, settings, name)
-    given, section = settings.pop("bot", None), settings.pop("parameters", {})
+    given = settings.pop("bot", None)
+    section = settings.pop("parameters", {})
     is_own = callable(given) or str(given).rpartition(":")[0].lower().endswith(".py")
     if not is_own or not isinstance(section, Mapping):
-        raise InputError(f'{name or "the mapping"} needs bot = "FILE.py:name", and a table of its parameters')
+        raise InputError(
+            Message(
+                '{name} needs bot = "FILE.py:name", and a table of its parameters',
+                name=name or Message("the mapping"),
+            )
+        )
     bot = bot_named(game, given)
     values = parameter_values(bot.own_object(), settings | dict(section))
     return replace(bot, name=name or f"{bot.name}-{fingerprint(values)[:6]}", parameters=values)
@@ -258,12 +305,18 @@ def _from_settings(game: Game, settings: dict[str, Any], name: str | None) -> Bo
 
 def _from_file(path: str, name: str) -> Bot:
     program = Program.read(path)
-    found, digest = load_object(program, name), program.digest()
+    found = load_object(program, name)
     if hasattr(getattr(found, "py_func", found), "occasion"):
         raise InputError(
-            f'{name} is a feature, not a bot; give a weights file with features = "{program.name}"'
+            Message(
+                '{name} is a feature, not a bot; give a weights file with features = "{file}"',
+                name=name,
+                file=program.name,
+            )
         )
-    return Bot(f"{program.name}:{name}", _type_of(found), digest=digest, file=(program, name))
+    return Bot(
+        f"{program.name}:{name}", _type_of(found), digest=program.digest(), file=BotInFile(program, name)
+    )
 
 
 def _type_of(function: Any) -> str:

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from simulator.errors import InputError
 from simulator.expert.model import read_model
 from simulator.games import Game
+from simulator.language import Message
 
 
 class Store(Protocol):
@@ -24,25 +25,30 @@ def shipped_model(game: Game) -> bytes:
 
 
 def keep_model(folder: Store, content: bytes) -> None:
-    """The shipped model is kept too, since a later release will ship another."""
-    if _stored(folder, digest := _digest(content)) is None:
+    """Copy a model into a dataset. The shipped one is kept too, since a later release may ship another."""
+    digest = _digest(content)
+    if _stored(folder, digest) is None:
         folder.write(_file_name(digest), content)
 
 
 def kept_model(game: Game, described: Mapping[str, Any], folder: Store | None) -> bytes:
-    """The very model that a manifest describes."""
+    """The content of the model that a manifest describes: the shipped one, or else the dataset's copy."""
     digest = str(described.get("digest"))
     if digest == _digest(shipped_model(game)):
         return shipped_model(game)
     if folder is None or (content := _stored(folder, digest)) is None:
         raise InputError(
-            f"the dataset's {_file_name(digest)}, the model of the bot {described['name']}, is missing or damaged;"
-            " name the bots to play"
+            Message(
+                "the dataset's {file}, the model of the bot {bot}, is missing or damaged; name the bots to play",
+                file=_file_name(digest),
+                bot=described["name"],
+            )
         )
     return content
 
 
 def _stored(folder: Store, digest: str) -> bytes | None:
+    """The dataset's copy of a model, or None if it is missing or damaged."""
     if not re.fullmatch("[0-9a-f]{16}", digest):
         return None
     try:

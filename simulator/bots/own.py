@@ -11,7 +11,7 @@ from numba import types
 from numba.extending import register_jitable
 
 from simulator.bots.parameters import arguments_of, parameters_of
-from simulator.bots.programs import Program
+from simulator.bots.programs import Program, at_line
 from simulator.bots.programs import describe_failure as describe_failure
 from simulator.errors import InputError, unknown
 from simulator.games import Game
@@ -19,13 +19,14 @@ from simulator.kernels.intrinsics import address_of, call_bot
 from simulator.kernels.layouts import MOST_WEIGHTS, bot_signature
 from simulator.kernels.narrowing import is_among
 from simulator.kernels.records import Scratch, ViewRecord
+from simulator.language import Message
 
 MOST_PARAMETERS = 32
 FIRST_PARAMETER = MOST_WEIGHTS - MOST_PARAMETERS
 """A numba bot's parameters lie among its scratch space's weights, so that tuning them compiles nothing."""
 
-_NO_CARD = 1 << 62
-"""The engine picks the suits for a user's bot that keeps nothing, so one that has picked them keeps at least this."""
+_SUITS_ARE_PICKED = 1 << 62
+"""A bit of `keep` that stands for no card. While `keep` is 0, the engine picks the suits for a user's bot."""
 _MOVES = types.Array(types.int64, 1, "C", readonly=True)
 _PLACE = re.compile(r'File "(?:[^"]*[/\\])?([^"]+)", line (\d+):')
 _NOISE = (
@@ -36,13 +37,18 @@ _NOISE = (
     "- Of which",
     "With arg",
 )
+"""The starts of those lines of numba's errors that tell a user nothing."""
+_VIEW_TYPE = re.compile(r"Record\(stage\[.*?;\d+;True\)(?!\[|;|,\w+\[)")
+"""numba's name for the view, which lists all its members."""
+_COLOUR_CODE = re.compile(r"\x1b\[\d+m")
 
 
 def load_object(program: Program, name: str) -> Any:
+    """Run a user's file, and return its function or class of that name."""
     members = vars(program.modules()[0])
     if not callable(members.get(name)):
         choices = [key for key, value in members.items() if callable(value) and not key.startswith("_")]
-        raise unknown(f"bot in {program.name}:", name, choices or ["(it defines none)"])
+        raise unknown(Message("bot in {file}:", file=program.name), name, choices)
     return members[name]
 
 
@@ -52,16 +58,18 @@ def takes_ranking(function: Any) -> bool:
 
 
 def compile_failure(what: str, error: Exception, layout: np.dtype[Any]) -> InputError:
-    """numba's pages about a function that it cannot compile, in one line."""
+    """Boil numba's pages about a function that it cannot compile down to an error of one line."""
     if isinstance(error, KeyError):
-        return unknown(f"member of the view in {what}:", error.args[0], layout.names or ())
-    text = re.sub(r"\x1b\[\d+m", "", str(error))
-    lines = (line.strip() for line in re.split(r"During: |File \"", text)[0].splitlines())
-    cause = " ".join(line for line in lines if line and not line.startswith(_NOISE))
-    cause = re.sub(r"Record\(stage\[.*?;\d+;True\)(?!\[|;|,\w+\[)", "the view", cause) or text
-    place = _PLACE.search(text)
-    where = f" at {place[1]}:{place[2]}" if place else ""
-    return InputError(f"numba cannot compile {what}{where}: {' '.join(cause.split())[:400]}")
+        return unknown(Message("member of the view in {what}:", what=what), error.args[0], layout.names or ())
+    text = _COLOUR_CODE.sub("", str(error))
+    summary = re.split(r"During: |File \"", text)[0]
+    lines = [line for line in map(str.strip, summary.splitlines()) if not line.startswith(_NOISE)]
+    cause = _VIEW_TYPE.sub("the view", " ".join(lines)).strip() or text
+    if place := _PLACE.search(text):
+        what = at_line(what, place[1], place[2])
+    return InputError(
+        Message("numba cannot compile {what}: {cause}", what=what, cause=" ".join(cause.split())[:400])
+    )
 
 
 @lru_cache(maxsize=64)
@@ -70,16 +78,21 @@ def compile_own_bot(game: Game, function: Any) -> Any:
 
     It is compiled anew with bounds checks, so that a slip raises an error where it would read stray memory.
     """
-    layout, parameters = game.engine.layouts.VIEW, parameters_of(function).values()
+    layout = game.engine.layouts.VIEW
+    parameters = parameters_of(function).values()
     if len(parameters) > MOST_PARAMETERS:
-        raise InputError(f"a numba bot has at most {MOST_PARAMETERS} parameters, not {len(parameters)}")
+        raise InputError(
+            Message(
+                "a numba bot has at most {most} parameters, not {n}", most=MOST_PARAMETERS, n=len(parameters)
+            )
+        )
     lists = ["moves", "ranked"] if takes_ranking(function) else ["moves"]
     numbers = [types.int64 if parameter.is_whole else types.float64 for parameter in parameters]
     signature = types.int64(numba.from_dtype(layout), *(_MOVES for _ in lists), *numbers)
     try:
         own = numba.njit(signature, boundscheck=True)(function.py_func)
     except Exception as error:  # numba's errors have no one base.
-        raise compile_failure(f"{function.__name__}(view, {', '.join(lists)})", error, layout) from error
+        raise compile_failure(f"{function.__name__}({', '.join(['view', *lists])})", error, layout) from error
 
     # numba cannot spread an array over arguments, so the call is written out as source.
     values = [f"{number}(scratch.weights[{at}])" for at, number in enumerate(numbers, FIRST_PARAMETER)]
@@ -95,33 +108,45 @@ def compile_own_bot(game: Game, function: Any) -> Any:
 
 
 def _with_ranking(game: Game, call: Callable[..., int]) -> Callable[[ViewRecord, Scratch], int]:
+    """A bot that has the heuristic score the legal moves, and gives them to `call` in that order too."""
     heuristic = address_of(game.heuristic.bot.compiled())
 
     def bot(view: ViewRecord, scratch: Scratch) -> int:
-        n, n_allowed = scratch.n_moves, scratch.n_allowed
-        moves, ranked = np.empty(n, np.int64), np.empty(n, np.int64)
-        scores = scratch.workspace.view(np.float64)
+        n = scratch.n_moves
+        moves = np.empty(n, np.int64)
+        scores = scratch.workspace.view(np.float64)  # The heuristic leaves them here.
         for index in range(n):
-            moves[index], scores[index] = scratch.moves[index], -np.inf
+            moves[index] = scratch.moves[index]
+            scores[index] = -np.inf
+        n_allowed = scratch.n_allowed
         best = call_bot(heuristic, view, scratch)
+
         # An insertion sort: the lists are short, ties keep their order, and it compiles in no time.
+        ranked = np.empty(n, np.int64)
         for index in range(n):
-            score, at = scores[index], index
-            while at and scores[at - 1] < score:
+            score = scores[index]
+            at = index
+            while at > 0 and scores[at - 1] < score:
                 ranked[at], scores[at] = ranked[at - 1], scores[at - 1]
                 at -= 1
             ranked[at], scores[at] = moves[index], score
+
         move = call(view, scratch, moves, ranked)
         if move != best:
-            # The heuristic picks the suits for that move.
-            first, scratch.allowed[0], scratch.n_allowed = scratch.allowed[0], move, 1
+            # Allowed only that move, the heuristic picks the suits for it.
+            first_allowed = scratch.allowed[0]
+            scratch.allowed[0] = move
+            scratch.n_allowed = 1
             if is_among(move, moves, n):
                 call_bot(heuristic, view, scratch)
-            scratch.allowed[0], scratch.n_allowed = first, n_allowed
+            scratch.allowed[0] = first_allowed
+            scratch.n_allowed = n_allowed
+
+        # The engine checks the move against the list, which the heuristic has changed.
         scratch.n_moves = n
-        scratch.keep |= _NO_CARD
         for index in range(n):
             scratch.moves[index] = moves[index]
+        scratch.keep |= _SUITS_ARE_PICKED
         return move
 
     return bot

@@ -26,6 +26,7 @@ from simulator.files.cache import cache_home
 from simulator.games import Game
 from simulator.heuristic.scoring import Feature, Features
 from simulator.kernels.layouts import MOST_WEIGHTS
+from simulator.language import Message, say
 from simulator.schema.options import plain_name
 
 TRUST_SWITCH = "PAIPU_TRUST_FEATURES"
@@ -36,7 +37,10 @@ _RESERVED |= {"kind", "rank", "cards", "chosen", "considered", "move", "score"}
 
 
 class CompiledFeatures(NamedTuple):
-    """Either can be a scratch space's `own_features`. Each takes the view, a choice and a number for each feature."""
+    """A user's features as two compiled functions, either of which can be a scratch space's `own_features`.
+
+    Each takes the view, a choice, and an array with a number for each feature.
+    """
 
     score: Any
     """Returns the sum of the features, by those weights."""
@@ -46,34 +50,46 @@ class CompiledFeatures(NamedTuple):
 
 @cache
 def own_features(game: Game, program: Program) -> Features:
-    """The functions of the main file that `simulator.compiled.when` has marked."""
-    features, ours = Features(), game.heuristic.features.names
+    """Find the functions of the main file that `simulator.compiled.when` has marked."""
+    features = Features()
+    built_in = game.heuristic.features.names
     for typed, member in vars(program.modules()[0]).items():
-        function, name = (
-            getattr(member, "py_func", member) if is_jitted(member) else member,
-            plain_name(typed),
-        )
+        function = member.py_func if is_jitted(member) else member
+        name = plain_name(typed)
         if isinstance(function, FunctionType) and hasattr(function, "occasion"):
-            if name in _RESERVED or name in ours or name in features.names:
-                raise InputError(f"the name {name} is taken; give that feature in {program.name} another")
+            if name in _RESERVED or name in built_in or name in features.names:
+                raise InputError(
+                    Message(
+                        "the name {name} is taken; give that feature in {file} another",
+                        name=name,
+                        file=program.name,
+                    )
+                )
             features.append(Feature(name, function.occasion, "", function))
     if not features:
-        raise InputError(f"{program.name} has no feature; mark each with @when from simulator.compiled")
-    if len(ours) + len(features) > MOST_WEIGHTS:
         raise InputError(
-            f"{program.name} has {len(features)} features; the limit is {MOST_WEIGHTS - len(ours)}"
+            Message("{file} has no feature; mark each with @when from simulator.compiled", file=program.name)
+        )
+    if len(built_in) + len(features) > MOST_WEIGHTS:
+        raise InputError(
+            Message(
+                "{file} has {n} features; the limit is {most}",
+                file=program.name,
+                n=len(features),
+                most=MOST_WEIGHTS - len(built_in),
+            )
         )
     return features
 
 
 @cache
 def compiled_features(game: Game, program: Program) -> CompiledFeatures:
+    """Compile a user's features and the functions of theirs that they call, with checks."""
     features = own_features(game, program)
     for module in program.modules():
         for member in vars(module).values():
-            if (
-                isinstance(member, FunctionType) or is_jitted(member)
-            ) and member.__module__ == module.__name__:
+            is_function = isinstance(member, FunctionType) or is_jitted(member)
+            if is_function and member.__module__ == module.__name__:
                 _make_checked(member)
     guarded = Features(feature._replace(function=_guarded(game, feature)) for feature in features)
     weighted_sum, write_values = guarded.kernels()
@@ -85,19 +101,21 @@ def compiled_features(game: Game, program: Program) -> CompiledFeatures:
         write_values(view, choice, values)
         return 0.0
 
-    return CompiledFeatures(*(numba.njit(game.heuristic.own_signature)(f) for f in (score, measure)))
+    compiled = numba.njit(game.heuristic.own_signature)
+    return CompiledFeatures(compiled(score), compiled(measure))
 
 
 def features_digest(program: Program) -> str:
-    """Of the sources, and of the numbers that they hold once run, which may come from other files."""
+    """A digest of the sources, and of the numbers that they hold once run, which may come from other files."""
     members = [member for module in program.modules() for member in vars(module).values()]
     numbers = [member for member in members if isinstance(member, np.ndarray | np.generic | Number | tuple)]
     return fingerprint([program.sources, list(map(_plain, numbers))])
 
 
-def remember(program: Program) -> None:
+def trust(program: Program) -> None:
     """Note that the user chose to run these features here, so that a dataset which keeps them may too."""
-    note, folder = _note_of(program.sources), os.fsencode(program.folder)
+    note = _note_of(program.sources)
+    folder = os.fsencode(program.folder)
     with suppress(OSError):
         if not (note.is_file() and note.read_bytes() == folder):
             with replacing(note) as draft:
@@ -105,7 +123,7 @@ def remember(program: Program) -> None:
 
 
 def kept_features(described: Mapping[str, Any]) -> Program:
-    """The features that a manifest keeps. A dataset may be a stranger's, so unknown code is not run."""
+    """Load the features that a manifest keeps. A dataset may be a stranger's, so only trusted code is run."""
     sources = tuple(described["features"].items())
     if (note := _note_of(sources)).is_file():
         program = Program(os.fsdecode(note.read_bytes()), sources)
@@ -113,22 +131,30 @@ def kept_features(described: Mapping[str, Any]) -> Program:
         program = Program(os.getcwd(), sources)
     else:
         raise InputError(
-            f"the bot {described['name']} has features in Python that were never run on this machine; read them"
-            f" in the dataset's manifest.json and set {TRUST_SWITCH}=1, or name the bots to play"
+            Message(
+                "the bot {bot} has features in Python that were never run on this machine; read them"
+                " in the dataset's manifest.json and set {switch}=1, or name the bots to play",
+                bot=described["name"],
+                switch=TRUST_SWITCH,
+            )
         )
     if features_digest(program) != described.get("digest"):
         raise InputError(
-            f"the features of the bot {described['name']} read data that has changed since it played"
+            Message(
+                "the features of the bot {bot} read data that has changed since it played",
+                bot=described["name"],
+            )
         )
     return program
 
 
 def _note_of(sources: tuple[tuple[str, str], ...]) -> Path:
+    """The file that marks these sources as trusted. It holds the folder that they were run from."""
     return cache_home() / "trusted-features" / fingerprint(ascii(sources))
 
 
 def _plain(value: Any) -> Any:
-    """As Python's own values, which no version of a library changes."""
+    """Turn NumPy's values into Python's own, which no version of a library changes."""
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if isinstance(value, tuple):
@@ -137,40 +163,47 @@ def _plain(value: Any) -> Any:
 
 
 class _ReadOnlyCompiler(Compiler):
-    """Features are shown the game's own record, since a copy for each move would cost more than the heuristic."""
+    """numba's compiler, but it refuses a function that writes to a record.
+
+    Features are shown the game's own record, since a copy for each move would cost more than the heuristic.
+    """
 
     def compile_extra(self, function: Any) -> Any:
         compiled = super().compile_extra(function)
         typed = compiled.type_annotation
-        for statement in (statement for block in typed.blocks.values() for statement in block.body):
-            writes = isinstance(statement, ir.SetAttr | ir.SetItem | ir.StaticSetItem)
-            if writes and isinstance(typed.typemap[statement.target.name], types.Record | types.NestedArray):
-                raise TypingError("a feature may only read the view", statement.loc)
+        for block in typed.blocks.values():
+            for write in block.find_insts((ir.SetAttr, ir.SetItem, ir.StaticSetItem)):
+                if isinstance(typed.typemap[write.target.name], types.Record | types.NestedArray):
+                    raise TypingError(say("a feature may only read the view"), write.loc)
         return compiled
 
 
 def _make_checked(function: Any) -> None:
-    """Let features call a function of the user's, under the same checks."""
+    """Compile a function that features may call with bounds checks, and refuse it if it writes to the view."""
     if is_jitted(function):
-        function.targetoptions["boundscheck"], function._compiler.pipeline_class = True, _ReadOnlyCompiler
+        function.targetoptions["boundscheck"] = True
+        function._compiler.pipeline_class = _ReadOnlyCompiler
     else:
         register_jitable(boundscheck=True, pipeline_class=_ReadOnlyCompiler)(function)
 
 
 def _guarded(game: Game, feature: Feature) -> Callable[..., float]:
+    """Compile a feature, and wrap it so that a failure or a value that is no number raises a `BotError`."""
+    what = Message("the feature {name}", name=feature.name)
     view, choice, _ = game.heuristic.own_signature.args
     try:
         own = numba.njit((view, choice), boundscheck=True, pipeline_class=_ReadOnlyCompiler)(feature.function)
     except Exception as error:  # numba's errors have no one base.
-        raise compile_failure(f"the feature {feature.name}", error, game.engine.layouts.VIEW) from error
+        raise compile_failure(what, error, game.engine.layouts.VIEW) from error
     if not isinstance(own.nopython_signatures[0].return_type, types.Integer | types.Float | types.Boolean):
-        raise InputError(f"the feature {feature.name} must always return a number, True or False")
-    failed = f"the feature {feature.name} read out of bounds, divided by zero or raised an exception"
-    not_finite = f"the feature {feature.name} returned NaN or an endless value"
+        raise InputError(Message("{what} must always return a number, True or False", what=what))
+    failed = Message("{what} read out of bounds, divided by zero or raised an exception", what=what)
+    not_finite = Message("{what} returned NaN or an endless value", what=what)
 
     @register_jitable(fastmath=False)
     def guarded(view: Any, choice: Any) -> float:
-        value, has_failed = 0.0, False
+        value = 0.0
+        has_failed = False
         try:
             value = 1.0 * own(view, choice)
         except Exception:

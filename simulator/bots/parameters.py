@@ -8,12 +8,17 @@ from numbers import Integral, Real
 from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
 from simulator.errors import InputError, unknown
+from simulator.language import Message
 from simulator.schema.options import plain_name
 
 LARGEST = 10**9
+"""The bound of a parameter that declares no range."""
+_LARGEST_WHOLE = 2**62
 
 
 class Parameter(NamedTuple):
+    """The default and the range of one parameter."""
+
     default: float
     is_whole: bool
     least: float = -LARGEST
@@ -30,6 +35,7 @@ class Parameter(NamedTuple):
 
 
 def arguments_of(own: Callable[..., Any]) -> list[inspect.Parameter]:
+    """The arguments of a function, a numba function or a class's `__init__`. None if Python cannot tell."""
     try:
         return list(inspect.signature(getattr(own, "py_func", own)).parameters.values())
     except (TypeError, ValueError):
@@ -37,7 +43,7 @@ def arguments_of(own: Callable[..., Any]) -> list[inspect.Parameter]:
 
 
 def parameters_of(own: Callable[..., Any]) -> dict[str, Parameter]:
-    """Those of a function, or of a class's `__init__`."""
+    """The parameters of a user's bot, by name."""
     numeric = (argument for argument in arguments_of(own) if _is_number(argument.default))
     return {argument.name: _declared(own, argument) for argument in numeric}
 
@@ -46,49 +52,71 @@ def parameter_values(own: Callable[..., Any], given: Mapping[str, Any]) -> dict[
     """A value for every parameter: the one given, or else its default."""
     declared = parameters_of(own)
     values = {name: parameter.default for name, parameter in declared.items()}
-    spelt = {plain_name(name): name for name in declared}
+    by_plain_name = {plain_name(name): name for name in declared}
     for typed, value in given.items():
-        name = typed if typed in declared else spelt.get(plain_name(typed))
+        name = typed if typed in declared else by_plain_name.get(plain_name(typed))
         if name is None:
-            raise unknown("parameter", typed, declared or ["(the bot has none)"])
+            raise unknown(Message("parameter"), typed, declared)
         values[name] = _checked(name, declared[name], value)
     return values
 
 
 def _declared(own: Callable[..., Any], argument: inspect.Parameter) -> Parameter:
-    hint, name, default = argument.annotation, argument.name, argument.default
-    if isinstance(hint, str):
-        scope = getattr(getattr(own, "py_func", own), "__globals__", None) or vars(
-            sys.modules[own.__module__]
-        )
-        try:
-            hint = eval(hint, scope)
-        except Exception as error:
-            raise InputError(f"the annotation of the parameter {name} raised {error!r}") from None
-    sort, *extras = get_args(hint) if get_origin(hint) is Annotated else [hint]
-    is_whole = isinstance(default, Integral) and sort is not float
+    """The parameter that an argument's default and its annotation, such as `Annotated[int, 0, 27]`, declare."""
+    name, default = argument.name, argument.default
+    annotation = _annotation(own, argument)
+    declared_type, *extras = get_args(annotation) if get_origin(annotation) is Annotated else [annotation]
+    is_whole = isinstance(default, Integral) and declared_type is not float
     bounds = [extra for extra in extras if _is_number(extra)]
     if bounds and not (len(bounds) == 2 and bounds[0] < bounds[1]):
         raise InputError(
-            f"the range of the parameter {name} must be two rising numbers, as Annotated[int, 0, 27]"
+            Message(
+                "the range of the parameter {name} must be two rising numbers, as Annotated[int, 0, 27]",
+                name=name,
+            )
         )
     least, most = bounds or (min(-LARGEST, default), max(LARGEST, default))
     if is_whole:
-        least, most = math.ceil(max(least, -(2**62))), math.floor(min(most, 2**62))
+        least = math.ceil(max(least, -_LARGEST_WHOLE))
+        most = math.floor(min(most, _LARGEST_WHOLE))
     parameter = Parameter(default, is_whole, least, most)
     return parameter._replace(default=_checked(name, parameter, default))
+
+
+def _annotation(own: Callable[..., Any], argument: inspect.Parameter) -> Any:
+    """An argument's annotation. One that is text, as under `from __future__ import annotations`, is evaluated."""
+    if not isinstance(argument.annotation, str):
+        return argument.annotation
+    function = getattr(own, "py_func", own)
+    scope = getattr(function, "__globals__", None) or vars(sys.modules[own.__module__])
+    try:
+        return eval(argument.annotation, scope)
+    except Exception as error:
+        raise InputError(
+            Message(
+                "the annotation of the parameter {name} raised {failure}",
+                name=argument.name,
+                failure=repr(error),
+            )
+        ) from None
 
 
 def _checked(name: str, parameter: Parameter, value: Any) -> float:
     if _is_number(value) and parameter.nearest(value) == value:
         return parameter.nearest(value)
-    bounds = f"from {parameter.least:g} to {parameter.most:g}"
-    if parameter.is_whole:
-        raise InputError(f"the parameter {name} must be a whole number {bounds}, not {value!r}")
-    raise InputError(f"the parameter {name} must be a number {bounds}, not {value!r}")
+    raise InputError(
+        Message(
+            "the parameter {name} must be {number} from {least:g} to {most:g}, not {value}",
+            name=name,
+            number=Message("a whole number") if parameter.is_whole else Message("a number"),
+            least=parameter.least,
+            most=parameter.most,
+            value=repr(value),
+        )
+    )
 
 
 def _is_number(value: Any) -> bool:
-    return not isinstance(value, bool) and (
-        isinstance(value, Integral) or (isinstance(value, Real) and math.isfinite(value))
-    )
+    if isinstance(value, bool):
+        return False
+    return isinstance(value, Integral) or (isinstance(value, Real) and math.isfinite(value))

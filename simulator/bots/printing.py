@@ -7,21 +7,24 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 
 _lock = threading.Lock()
 _redirection = ExitStack()
-_users = 0
+_open_blocks = 0
 
 
 @contextmanager
 def printing_to_stderr() -> Iterator[None]:
-    """`redirect_stdout` for threads, which may leave in any order. numba's `print` follows it too."""
-    global _users
+    """Send standard output to standard error, numba's `print` included.
+
+    Unlike with `redirect_stdout`, several threads may enter and leave in any order.
+    """
+    global _open_blocks
     with _lock:
-        if not _users:
+        if not _open_blocks:
             _redirection.enter_context(redirect_stdout(sys.stderr))
-        _users += 1
+        _open_blocks += 1
     try:
         yield
     finally:
         with _lock:
-            _users -= 1
-            if not _users:
+            _open_blocks -= 1
+            if not _open_blocks:
                 _redirection.close()

@@ -4,16 +4,15 @@ import math
 import os
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from simulator.bots.own_features import own_features, remember
+from simulator.bots.own_features import own_features, trust
 from simulator.bots.programs import Program
 from simulator.errors import InputError, unknown
-from simulator.files.atomic import replacing
 from simulator.games import Game
+from simulator.language import Message
 from simulator.rules.settings import SETTINGS_FORMAT, read_settings
 from simulator.schema.options import plain_name
 
@@ -25,16 +24,21 @@ _LARGEST = 1e9
 
 
 def feature_names(game: Game, features: Program | None = None) -> list[str]:
-    """The game's own, and then a user's."""
+    """The names of the game's own features, and then of a user's."""
     return game.heuristic.features.names + (own_features(game, features).names if features else [])
 
 
 def settings_of(game: Game, given: WeightsLike) -> dict[str, Any]:
-    """What a base's name, a file or a mapping says. The Python files that a file names are found from its folder."""
+    """Read the settings of a base's name, a file or a mapping.
+
+    The Python files that a file names are found from its folder.
+    """
     if isinstance(given, Mapping):
         return {plain_name(name): value for name, value in given.items()}
     if not isinstance(given, str | os.PathLike):
-        raise InputError(f"weights are `heuristic`, `zero`, a file or a mapping, not {given!r}")
+        raise InputError(
+            Message("weights are `heuristic`, `zero`, a file or a mapping, not {given}", given=repr(given))
+        )
     if plain_name(given) in BASES:
         return {"base": given}
     values = read_settings(given, game, "weights")
@@ -50,40 +54,46 @@ def weights_of(game: Game, given: WeightsLike) -> Weights:
 
 
 def weights_and_features(game: Game, given: WeightsLike) -> tuple[Weights, Program | None]:
-    """A weight for every feature, and the user's file of further features, if any is named.
+    """Return a weight for every feature, and the user's file of further features, if any is named.
 
     What is left out comes from the `base`, which is the shipped weights unless it says `zero`.
     """
     values = settings_of(game, given)
-    base, features = plain_name(values.pop("base", "heuristic")), _features(values.pop("features", None))
+    base = plain_name(values.pop("base", "heuristic"))
+    features = _features(values.pop("features", None))
     if base not in BASES:
-        raise unknown("base", base, BASES)
-    weights = dict.fromkeys(feature_names(game, features), 0.0) | ({} if base == "zero" else _shipped(game))
+        raise unknown(Message("base"), base, BASES)
+    weights = dict.fromkeys(feature_names(game, features), 0.0)
+    if base == "heuristic":
+        weights |= _shipped(game)
     for name, value in values.items():
         if name not in weights:
-            raise unknown("weight", name, weights)
+            raise unknown(Message("weight"), name, weights)
         weights[name] = _checked(name, value)
     return weights, features
 
 
-def save_weights(path: str | os.PathLike[str], game: Game, weights: Weights, comment: str) -> None:
-    with replacing(Path(path)) as draft:
-        draft.write_bytes(settings_text(game, {"base": "zero", "weights": weights}, comment).encode())
-
-
 def settings_text(game: Game, settings: Mapping[str, Any], comment: str) -> str:
+    """The text of a weights file with these settings."""
     document = {"format": SETTINGS_FORMAT, "game": game.name, **settings}
     return f"# {' '.join(comment.split())}\n{tomli_w.dumps(document)}"
 
 
 def _features(given: Any) -> Program | None:
+    """Load the file that a `features` setting names."""
     if given is None or isinstance(given, Program):
         return given
     if not isinstance(given, str | os.PathLike) or not os.fspath(given).lower().endswith(".py"):
-        raise InputError(f'`features` must name one Python file, as features = "ideas.py", not {given!r}')
+        raise InputError(
+            Message(
+                '`features` must name one Python file, as features = "ideas.py", not {given}',
+                given=repr(given),
+            )
+        )
     if not os.path.isfile(os.path.expanduser(given)):
-        raise InputError(f"the file of features {given} does not exist")
-    remember(program := Program.read(given))
+        raise InputError(Message("the file of features {file} does not exist", file=given))
+    program = Program.read(given)
+    trust(program)
     return program
 
 
@@ -98,5 +108,12 @@ def _checked(name: str, value: Any) -> float:
     except (TypeError, ValueError, OverflowError):
         weight = math.nan
     if not abs(weight) <= _LARGEST:
-        raise InputError(f"the weight {name} must be a number within ±{_LARGEST:.0e}, not {value!r}")
+        raise InputError(
+            Message(
+                "the weight {name} must be a number within ±{most:.0e}, not {value}",
+                name=name,
+                most=_LARGEST,
+                value=repr(value),
+            )
+        )
     return weight

@@ -25,8 +25,8 @@ from simulator.language import Message
 
 MODEL_FORMAT = 1
 MOST_BYTES = 8_000_000
-_MARK = "paipu model"
-"""The zip file's comment, by which paipu knows a file that it may replace."""
+_ZIP_COMMENT = b"paipu model"
+"""Part of a model's bytes, and so of the digest by which a resumed run knows the model that it wrote."""
 
 
 class _StoredRules(BaseModel, defer_build=True):
@@ -85,7 +85,7 @@ class Model:
         scratch["model"] = self._record.ctypes.data
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        with draft_of(path, Message("a model"), _MARK, ending=".npz") as draft:
+        with draft_of(path, Message("a model"), ending=".npz") as draft:
             draft.write_bytes(self.content)
 
     def _checked_header(self) -> _Header:
@@ -192,7 +192,7 @@ def new_model(expert: Expert, arrays: Mapping[str, Array], facts: Mapping[str, A
     buffer = io.BytesIO()
     np.savez_compressed(buffer, allow_pickle=False, header=np.array(json.dumps(header)), **arrays)
     with zipfile.ZipFile(buffer, "a") as archive:
-        archive.comment = _MARK.encode()
+        archive.comment = _ZIP_COMMENT
     return Model(expert, buffer.getvalue(), Message("the new model"))
 
 

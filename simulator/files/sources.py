@@ -26,17 +26,22 @@ def imported_files(
 
 
 def direct_imports(path: Path, top: Path, source: str | bytes) -> Iterator[Path]:
-    """The files that its import statements run, wherever they stand, each after the packages that hold it."""
+    """The files that the import statements in `source` run, in functions too, each after its packages."""
     for level, parts in _imported_names(source):
         folder = path.parents[level - 1] if 0 < level <= len(path.parents) else top
         for name in parts:
             yield from _modules(folder, [name])
-            # A package that loads its names lazily says in its stub where each one is from.
-            if (stub := folder / "__init__.pyi").is_file():
-                for _, home in _imported_names(stub.read_bytes()):
-                    if name in (home[-1], "*"):
-                        yield from _modules(folder, home[:-1])
+            yield from _lazily_loaded(folder, name)
             folder /= name
+
+
+def _lazily_loaded(package: Path, name: str) -> Iterator[Path]:
+    """The files that a package loads on the first use of a name. Its stub says where each name is from."""
+    stub = package / "__init__.pyi"
+    if stub.is_file():
+        for _, (*module, offered) in _imported_names(stub.read_bytes()):
+            if name in (offered, "*"):
+                yield from _modules(package, module)
 
 
 def _modules(folder: Path, parts: list[str]) -> Iterator[Path]:
@@ -48,7 +53,7 @@ def _modules(folder: Path, parts: list[str]) -> Iterator[Path]:
 
 @lru_cache(maxsize=1024)
 def _imported_names(source: str | bytes) -> list[tuple[int, list[str]]]:
-    """Each dotted name that may be a module, after the number of dots before it."""
+    """Each dotted name that `source` imports and that may be a module, as its leading dots and its parts."""
     try:
         nodes = ast.walk(ast.parse(source))
     except (SyntaxError, ValueError):

@@ -5,7 +5,7 @@ import pytest
 import analytics
 import simulator
 from simulator import InputError, State, explain
-from simulator.bots.weights import save_weights, weights_of
+from simulator.bots.weights import settings_text, weights_of
 from simulator.games import GUANDAN, PAOYAO
 from simulator.guandan.engine import layouts as guandan_layouts
 from simulator.heuristic.lanes import LANES_PAY
@@ -114,7 +114,7 @@ def test_a_weights_file_is_laid_over_its_base(tmp_path):
     assert weights_of(GUANDAN, file) == shipped | {"plays_left": -2}
     file.write_text('base = "zero"\nplays_left = -2')
     assert weights_of(GUANDAN, file) == dict.fromkeys(shipped, 0) | {"plays_left": -2}
-    save_weights(file, GUANDAN, shipped, "two\nlines")
+    file.write_text(settings_text(GUANDAN, {"base": "zero", "weights": shipped}, "two\nlines"))
     assert weights_of(GUANDAN, file) == shipped
     with pytest.raises(InputError, match="is for guandan, not paoyao"):
         weights_of(PAOYAO, file)

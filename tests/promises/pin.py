@@ -59,6 +59,7 @@ def write_stored_files():
     write_training_run()
     for name, command in DATASETS.items():
         assert paipu(*command, "--deals", 2, "--out", name) == 0
+        Path(name, ".lock").unlink(missing_ok=True)
     for game in GAMES:
         analytics.export(FIXTURES / game, f"records/{game}.xlsx")
         hand = " ".join(simulator.State(game, seed=1).hands[0])

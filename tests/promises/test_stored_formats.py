@@ -134,10 +134,11 @@ def test_a_sayings_file_picks_the_same_turns_and_choices(game, tmp_path):
 @of_the_second_release
 @pytest.mark.parametrize("name", DATASETS)
 def test_a_run_extends(name, stored):
+    before = digest(name, "deal_id < 2", SECOND_RELEASE)
     for out in (name, "unbroken"):
         assert paipu(*DATASETS[name], "--deals", 4, "--out", out) == 0
     assert_same_rows(name, "unbroken")
-    assert digest(name, "deal_id < 2", SECOND_RELEASE) == promised("digests", SECOND_RELEASE)[name]
+    assert digest(name, "deal_id < 2", SECOND_RELEASE) == before
 
 
 @pytest.mark.parametrize("game", GAMES)

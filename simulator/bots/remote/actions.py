@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 from itertools import combinations, product
 from typing import NamedTuple
 
-from simulator.cards import CARD_BITS, RANKS, from_masks
+from simulator.cards import CARD_BITS, PLAIN_RANKS, RANKS, from_masks
 from simulator.games import GUANDAN
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
@@ -23,11 +23,16 @@ _TYPES = {
     "straight_flush": "StraightFlush",
 }
 _EXCHANGES = {m.TRIBUTE: "tribute", m.RETURN: "back"}
-_JOKERS = 13
+_SMALL_JOKER = len(PLAIN_RANKS)
+_ALL_SUITS = 0b1111
+"""Times a word that counts one card of a rank, this is the mask of that rank's cards."""
 
 
 class Action(NamedTuple):
-    """They sort as they are listed: low to high by kind, bombs last, and fewer wilds first."""
+    """A move in one choice of suits, with its JSON `text`.
+
+    Actions sort as they are listed: low to high by kind, bombs last, and fewer wilds first.
+    """
 
     order: int
     cards: Cards
@@ -39,39 +44,48 @@ _PASS = Action(-1, (), '["PASS", "PASS", "PASS"]', m.PASS)
 
 
 class _Form(NamedTuple):
+    """What all choices of suits for one move have in common."""
+
     order: int
     head: str
+    """The action's JSON text, up to its first card."""
     slots: tuple[tuple[int, int, int], ...]
     """For each rank in the order of the layout: its mask, its natural cards, and the wilds that follow them."""
     cards: int
     """The mask of all the natural cards that it could use."""
     mixes_suits: bool
+    """Whether its cards must not be of one suit, as they would then be a straight flush."""
 
 
-def listed(moves: list[int], once: int, twice: int, wild: int) -> list[Action]:
+def legal_actions(moves: list[int], once: int, twice: int, wild: int) -> list[Action]:
     """The engine's legal moves, in all the suits that a hand has for them."""
     if (name := _EXCHANGES.get(m.kind(moves[0]))) is not None:
-        cards = (from_masks(15 * m.naturals(move) & m.allowed_cards(move), 0) for move in moves)
-        return [
-            Action(0, card, f'["{name}", "{name}", ["{card[0]}"]]', move)
-            for move, card in zip(moves, cards, strict=True)
-        ]
+        return [_exchange(name, move) for move in moves]
     actions = []
     for move in moves:
-        usable = _form(move).cards & ~wild if move else 0
+        usable = (_form(move).cards & ~wild) if move else 0
         actions += _variants(move, once & usable, twice & usable, wild if m.wilds(move) else 0)
     return sorted(actions)
 
 
-def played(move: int, once: int, twice: int, wild: int) -> str:
+def action_text(move: int, once: int, twice: int, wild: int) -> str:
+    """The JSON text of a move that was made with the cards `once` and `twice`."""
     return _variants(move, once & ~wild, twice & ~wild, wild & once)[0].text
+
+
+def _exchange(name: str, move: int) -> Action:
+    """The action of a tribute or a return, which is of one card."""
+    cards = from_masks((_ALL_SUITS * m.naturals(move)) & m.allowed_cards(move), 0)
+    return Action(0, cards, f'["{name}", "{name}", ["{cards[0]}"]]', move)
 
 
 @lru_cache(maxsize=1 << 14)
 def _variants(move: int, once: int, twice: int, wild: int) -> list[Action]:
+    """A move in every choice of suits that these cards allow."""
     if move == m.PASS:
         return [_PASS]
-    form, actions = _form(move), []
+    form = _form(move)
+    actions = []
     choices = [_choices(once & mask, twice & mask, size, wild, wilds) for mask, size, wilds in form.slots]
     for parts in product(*choices):
         cards = sum(parts, ())
@@ -83,30 +97,40 @@ def _variants(move: int, once: int, twice: int, wild: int) -> list[Action]:
 
 @lru_cache(maxsize=1 << 14)
 def _choices(once: int, twice: int, size: int, wild: int, wilds: int) -> list[Cards]:
+    """Every way to take `size` of one rank's cards, each followed by so many `wilds`."""
     gaps = from_masks(wild, 0) * wilds
     return [cards + gaps for cards in set(combinations(from_masks(once, twice), size))]
 
 
 @cache
 def _form(move: int) -> _Form:
-    """Clients read cards by place: a triple before its pair, a sequence from low to high, wilds in their gaps."""
-    kind, first, naturals = GUANDAN.kinds[m.kind(move)], m.rank(move), m.naturals(move)
+    """Lay out a move as clients read it: a triple before its pair, a sequence from low to high, wilds in the gaps."""
+    kind = GUANDAN.kinds[m.kind(move)]
     if kind == "four_jokers":
         # The competition's clients know four jokers by this name, and fail on any other.
-        head, first, width = '["Bomb", "JOKER", ["', _JOKERS, 2
+        head = '["Bomb", "JOKER", ["'
+        first_rank = _SMALL_JOKER
+        width = 2
     else:
-        head = f'["{_TYPES[kind]}", "{RANKS[first]}", ["'
+        first_rank = m.rank(move)
+        head = f'["{_TYPES[kind]}", "{RANKS[first_rank]}", ["'
         width = 3 if kind == "full_house" else m.size(move) // m.length(move)
-    ranks = [first, *((first + step) % _JOKERS for step in range(1, m.length(move)))]
-    slots = [(rank, w.count(naturals, rank), width - w.count(naturals, rank)) for rank in ranks]
+
+    # A sequence may begin with the ace, and go on with the 2.
+    ranks = [first_rank, *((first_rank + step) % len(PLAIN_RANKS) for step in range(1, m.length(move)))]
+    widths = [(rank, width) for rank in ranks]
     if m.size(move) > width * len(ranks):
-        sides = w.count(naturals, m.side(move))
-        slots.append((m.side(move), sides, 2 - sides))
-    height = m.strength(move) << 8 if m.is_bomb(move) else m.kind(move) << 4 | m.height(move)
+        widths.append((m.side(move), 2))
+    slots = []
+    for rank, cards in widths:
+        naturals = w.count(m.naturals(move), rank)
+        slots.append((_ALL_SUITS * w.one(rank), naturals, cards - naturals))
+
+    height = (m.strength(move) << 8) if m.is_bomb(move) else ((m.kind(move) << 4) | m.height(move))
     return _Form(
-        4 * height + m.wilds(move),
-        head,
-        tuple((15 * w.one(rank), size, wilds) for rank, size, wilds in slots),
-        sum(15 * w.one(rank) for rank, size, _ in slots if size) & m.allowed_cards(move),
-        kind == "straight" and not m.wilds(move),
+        order=4 * height + m.wilds(move),
+        head=head,
+        slots=tuple(slots),
+        cards=sum(mask for mask, naturals, _ in slots if naturals) & m.allowed_cards(move),
+        mixes_suits=kind == "straight" and not m.wilds(move),
     )

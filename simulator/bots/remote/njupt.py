@@ -22,49 +22,55 @@ _NOBODY = (-1, "null")
 
 
 class Protocol:
-    """Speaks of positions, which are the seats turned back by `turned_by`. Messages are JSON text.
+    """Writes the messages of one run as JSON text, and reads the clients' replies.
 
-    Those of a turn are put together from parts that are encoded once, since encoding would be most of its cost.
+    Clients know positions, which are the seats turned back by `turned_by`. The messages of a turn are put together from
+    parts that are encoded once, since encoding would be most of its cost.
     """
 
     def __init__(self, rules: GuandanRules, games_wanted: int) -> None:
-        self._wanted = games_wanted
-        self._rules, self._turned_by, self._level = rules, 0, "2"
-        self._victories, self._draws, self._games = [0] * SEATS, 0, 0
-        self._scratch, self._cards = new_record(SCRATCH), np.empty((MOST_MOVES, 2), np.int64)
+        self._rules = rules
+        self._games_wanted = games_wanted
+        self._games = 0
+        self._draws = 0
+        self._victories = [0] * SEATS
+        self._turned_by = 0
+        self._level = "2"
+        self._scratch = new_record(SCRATCH)
+        self._cards = np.empty((MOST_MOVES, 2), np.int64)
         self._begin_trick()
 
     def deal_begins(self, state: StateRecord, turned_by: int) -> dict[int, list[str]]:
-        """The messages for each position."""
+        """The messages that open a deal, for each position."""
         public = state["public"]
-        self._turned_by, self._level = turned_by, RANKS[public["level"]]
-        self._wild, resistance = int(public["wild"]), []
-        if public["tribute"] == RESISTED:
-            payers = public["payers"][: public["n_payers"]]
-            holders = [self._position(seat) for seat in payers if "HR" in self._hand(state, seat)]
-            resistance = [
-                _notice("anti-tribute", antiNums=len(holders), antiNum=len(holders), antiPos=holders)
-            ]
+        self._turned_by = turned_by
+        self._level = RANKS[public["level"]]
+        self._wild = int(public["wild"])
+        self._begin_trick()
         ranks = [RANKS[level] for level in public["levels"]]
         levels = [
             {"selfRank": ranks[team], "oppoRank": ranks[1 - team], "curRank": self._level} for team in (0, 1)
         ]
-        self._levels = [json.dumps(own)[1:-1] for own in levels]
-        self._begin_trick()
-        return {
-            self._position(seat): [
-                _notice(
-                    "beginning",
-                    handCards=self._hand(state, seat),
-                    myPos=self._position(seat),
-                    **levels[seat % 2],
-                ),
-                *resistance,
-            ]
-            for seat in range(SEATS)
-        }
+        self._level_members = [json.dumps(of_team).strip("{}") for of_team in levels]
+
+        resistance = []
+        if public["tribute"] == RESISTED:
+            payers = public["payers"][: public["n_payers"]]
+            holders = [self._position(seat) for seat in payers if "HR" in self._hand(state, seat)]
+            resistance.append(
+                _notice("anti-tribute", antiNums=len(holders), antiNum=len(holders), antiPos=holders)
+            )
+        messages = {}
+        for seat in range(SEATS):
+            position = self._position(seat)
+            beginning = _notice(
+                "beginning", handCards=self._hand(state, seat), myPos=position, **levels[seat % 2]
+            )
+            messages[position] = [beginning, *resistance]
+        return messages
 
     def stepped(self, state: StateRecord, stage_before: int) -> list[str]:
+        """The notices for everybody after a move. Tributes and returns are announced once all are made."""
         if stage_before == PLAYING:
             return [self._turn_taken(state["public"])]
         view = View(GUANDAN, self._rules, state["public"])
@@ -79,27 +85,17 @@ class Protocol:
         return []
 
     def deal_ends(self, state: StateRecord) -> list[str]:
+        """The notices of a deal's result, and of the match's if that has ended too."""
         run, public = state["run"], state["public"]
         out = public["order"][: public["n_out"]].tolist()
-        rest = sorted(set(range(SEATS)) - set(out), key=lambda seat: public["left"][seat])
-        left = [[self._position(seat), self._hand(state, seat)] for seat in rest]
-        messages = [
-            _notice(
-                "episodeOver", order=[*map(self._position, out + rest)], curRank=self._level, restCards=left
-            )
-        ]
-        if run["deal_no"] == 0:
-            levels = (
-                state["match"]["levels"]
-                if run["in_matches"]
-                else [state["winner"] == 0, state["winner"] == 1]
-            )
-            self._games += 1
-            self._draws += int(levels[0] == levels[1])
-            for seat in range(SEATS):
-                self._victories[self._position(seat)] += int(levels[seat % 2] > levels[1 - seat % 2])
+        not_out = sorted(set(range(SEATS)) - set(out), key=lambda seat: public["left"][seat])
+        order = [self._position(seat) for seat in out + not_out]
+        cards_left = [[self._position(seat), self._hand(state, seat)] for seat in not_out]
+        messages = [_notice("episodeOver", order=order, curRank=self._level, restCards=cards_left)]
+        if run["deal_no"] == 0:  # The next deal is the first of its match.
+            self._count_game(state)
             if run["in_matches"]:
-                messages.append(_notice("gameOver", curTimes=self._games, settingTimes=self._wanted))
+                messages.append(_notice("gameOver", curTimes=self._games, settingTimes=self._games_wanted))
         return messages
 
     def run_ends(self) -> list[str]:
@@ -108,26 +104,40 @@ class Protocol:
     def request(self, view: View) -> tuple[str, list[actions.Action]]:
         """The message that asks for a move, and the actions that its indices stand for."""
         record, scratch = view._record, self._scratch
-        once, twice, left = int(record["once"]), int(record["twice"]), view.cards_left
+        once, twice = int(record["once"]), int(record["twice"])
+        left = view.cards_left
         count = GUANDAN.engine.list_moves(record, scratch, self._cards)
-        listed = actions.listed(scratch["moves"][:count].tolist(), once, twice, self._wild)
+        listed = actions.legal_actions(scratch["moves"][:count].tolist(), once, twice, self._wild)
         seats = ", ".join(
             f'{{"rest": {left[(position + self._turned_by) % SEATS]}, "playArea": {action}}}'
             for position, action in enumerate(self._shown)
         )
         message = (
             f'{{"type": "act", "stage": "{_STAGES[view.stage]}", "handCards": {_hand_text(once, twice, self._level)},'
-            f' "publicInfo": [{seats}], {self._levels[view.seat % 2]}, {self._trick()},'
+            f' "publicInfo": [{seats}], {self._level_members[view.seat % 2]}, {self._trick()},'
             f' "actionList": [{", ".join([action.text for action in listed])}], "indexRange": {len(listed) - 1}}}'
         )
         return message, listed
 
     def chosen_index(self, reply: str | bytes) -> int | None:
+        """The `actIndex` of a reply, or None if it has none."""
         try:
             index = json.loads(reply)["actIndex"]
         except (ValueError, LookupError, TypeError, RecursionError):
             return None
         return index if type(index) is int else None
+
+    def _count_game(self, state: StateRecord) -> None:
+        """Count a finished match, or an independent deal, among the victories or the draws."""
+        if state["run"]["in_matches"]:
+            standing = state["match"]["levels"]
+        else:
+            standing = [state["winner"] == team for team in (0, 1)]
+        self._games += 1
+        self._draws += int(standing[0] == standing[1])
+        for seat in range(SEATS):
+            team = seat % 2
+            self._victories[self._position(seat)] += int(standing[team] > standing[1 - team])
 
     def _position(self, seat: int) -> int:
         return int(seat - self._turned_by) % SEATS
@@ -137,9 +147,12 @@ class Protocol:
         self._shown = ["null"] * SEATS
 
     def _turn_taken(self, public: Any) -> str:
+        """Note the last turn, and return its notice."""
         seat, _, move, once, twice, _ = public["history"][public["turn"] - 1].item()
-        position, action = self._position(seat), actions.played(move, once, twice, self._wild)
-        self._last, self._shown[position] = (position, action), action
+        position = self._position(seat)
+        action = actions.action_text(move, once, twice, self._wild)
+        self._last = position, action
+        self._shown[position] = action
         if move:
             self._best = self._last
         notice = f'{{"type": "notify", "stage": "play", {self._trick()}}}'
@@ -148,6 +161,7 @@ class Protocol:
         return notice
 
     def _trick(self) -> str:
+        """The JSON members for the trick's last action and for its best."""
         return '"curPos": {}, "curAction": {}, "greaterPos": {}, "greaterAction": {}'.format(
             *self._last, *self._best
         )
@@ -157,12 +171,13 @@ class Protocol:
 
 
 @lru_cache(maxsize=16)
-def _places(level: str) -> dict[str, tuple[int, int]]:
+def _sorting_keys(level: str) -> dict[str, tuple[int, int]]:
+    """Each card's key for sorting a hand from low to high."""
     return {card: (rank_value(card[1], level), bit) for card, bit in CARD_BITS.items()}
 
 
 def _sorted_hand(once: int, twice: int, level: str) -> list[str]:
-    return sorted(from_masks(once, twice), key=_places(level).__getitem__)
+    return sorted(from_masks(once, twice), key=_sorting_keys(level).__getitem__)
 
 
 @lru_cache(maxsize=16)
