@@ -1,6 +1,10 @@
+import ast
+import re
 import subprocess
 import sys
+import tomllib
 import zipfile
+from importlib.metadata import packages_distributions
 
 import numba
 import numpy
@@ -8,7 +12,42 @@ import pandas
 import pyarrow
 import pytest
 
+from tests.language.catalogue import sources
 from tests.support import ROOT
+
+# An extra may be absent here, so the names of its modules cannot be looked up.
+MODULES_OF_EXTRAS = {"distributed": "cluster", "pyspiel": "bench", "torch": "train"}
+
+
+def normalised(requirement):
+    return re.sub(r"[-_.]+", "-", re.match(r"[\w.-]+", requirement)[0]).lower()
+
+
+def imported_libraries():
+    """The top-level names that the packages import anywhere, less Python's and their own."""
+    names = set()
+    for tree in (source for source in sources().values() if isinstance(source, ast.AST)):
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import):
+                names |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                names.add(node.module)
+    return {name.partition(".")[0] for name in names} - sys.stdlib_module_names - {"analytics", "simulator"}
+
+
+def test_every_library_that_is_imported_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    declared = set(map(normalised, project["dependencies"]))
+    installed = packages_distributions()
+    libraries = imported_libraries()
+    assert {"numba", "llvmlite", "torch"} <= libraries
+    assert set(MODULES_OF_EXTRAS.values()) <= project["optional-dependencies"].keys()
+    undeclared = [
+        library
+        for library in libraries - MODULES_OF_EXTRAS.keys()
+        if declared.isdisjoint(map(normalised, installed.get(library, [])))
+    ]
+    assert undeclared == []
 
 
 @pytest.mark.slow

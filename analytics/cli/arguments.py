@@ -20,7 +20,9 @@ def _assume_encoding(name: str | None) -> None:
     ENCODING.set(name)
 
 
-BAD_INPUT, INTERRUPTED = 2, 130
+# Exit statuses.
+BAD_INPUT = 2
+INTERRUPTED = 130
 
 BOT_HELP = "A bot is random, greedy, heuristic, expert, FILE.toml, FILE.npz, FILE.py:name or remote."
 
@@ -77,7 +79,7 @@ TimeLimit = Annotated[
 
 
 def assignments(flag: str, form: str, typed: list[str] | None) -> dict[str, str]:
-    """The NAME=VALUE pairs of a repeated flag."""
+    """Parse the NAME=VALUE pairs of a repeated flag. `form` is how the flag's help writes one."""
     pairs: dict[str, str] = {}
     for text in typed or []:
         name, equals, value = (part.strip() for part in text.replace("＝", "=").partition("="))
@@ -94,7 +96,7 @@ def holdings(typed: list[str] | None) -> dict[str, str]:
 
 
 def rule_options(game: str, rules_file: str | None, settings: list[str] | None) -> dict[str, Any]:
-    """The options of `--rules`, with those of `--set` on top."""
+    """Read the options of `--rules`, and put those of `--set` on top."""
     from simulator.games import game_named
     from simulator.rules.settings import options_of
 

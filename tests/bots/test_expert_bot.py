@@ -54,6 +54,7 @@ def test_a_run_never_goes_on_with_another_model(tmp_path):
     file, settings = shutil.copy(PAOYAO.model_file, tmp_path / "mine.npz"), {"out": tmp_path / "run"}
     for deals in (2, 4):
         simulator.simulate("paoyao", deals=deals, bots=file, **settings)
+    file.unlink()
     other_model(file)
     with pytest.raises(InputError, match="digest"):
         simulator.simulate("paoyao", deals=6, bots=file, **settings)
