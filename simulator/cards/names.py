@@ -41,47 +41,54 @@ _TEN = Message("T")
 
 
 def rank_name(rank: str) -> str:
+    """A rank as people say it: 10 for T, and the jokers by name."""
     return _RANKS.get(rank, rank)
 
 
 def kind_name(kind: str) -> str:
-    """A word that is no kind stays as it was typed."""
+    """The name of a kind of play. A word that is no kind stays as it was typed."""
     return _KINDS.get(kind, kind)
 
 
 def reading_name(kind: str, rank: str | None) -> str:
-    """Such as `pair 8` or `straight from 10`."""
+    """The name of a kind with its rank, such as `pair 8` or `straight from 10`."""
     if rank is None or kind in ("four_jokers", "yao", "jokers"):
         return kind_name(kind)
     if kind in _SEQUENCES:
         return Message("{kind} from {rank}", kind=kind_name(kind), rank=rank_name(rank))
-    return _OF_JOKERS.get((kind, rank)) or Message(
-        "{kind} {rank}", kind=kind_name(kind), rank=rank_name(rank)
-    )
+    if (kind, rank) in _OF_JOKERS:
+        return _OF_JOKERS[kind, rank]
+    return Message("{kind} {rank}", kind=kind_name(kind), rank=rank_name(rank))
 
 
 def spelt(cards: Iterable[str]) -> Message:
-    """Cards, of which some may be bare ranks."""
+    """The names of some cards, which may be bare ranks, with spaces between."""
     return joined(" ", map(_card, cards))
 
 
 def _card(card: str) -> Message:
-    return _CARDS.get(card) or joined("", [_SUITS.get(card[0], ""), _TEN if card[1] == "T" else card[1]])
+    if card in _CARDS:
+        return _CARDS[card]
+    suit, rank = card[0], card[1]
+    return joined("", [_SUITS.get(suit, ""), _TEN if rank == "T" else rank])
 
 
 def joined(gap: str, parts: Iterable[str]) -> Message:
-    """One message of several, each of which is still translated. So is the `gap`."""
+    """Join messages into one, so that each is still translated. So is the `gap`."""
     named = {f"part{index}": part for index, part in enumerate(parts)}
     return Message("{gap}".join(f"{{{name}}}" for name in named), gap=gap, **named)
 
 
 def listed(parts: Iterable[str]) -> str:
+    """Join messages with commas."""
     return reduce(lambda one, other: Message("{one}, {other}", one=one, other=other), parts)
 
 
 def either(parts: Iterable[str]) -> str:
+    """Join messages with "or"."""
     return reduce(lambda one, other: Message("{one} or {other}", one=one, other=other), parts)
 
 
 def both(parts: Iterable[str]) -> str:
+    """Join messages with "and"."""
     return reduce(lambda one, other: Message("{one} and {other}", one=one, other=other), parts)

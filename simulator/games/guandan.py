@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from simulator.games.contract import Equity, Game
 from simulator.guandan import bots, sql
 from simulator.guandan.options import GuandanRules
-from simulator.guandan.referee import combinations, hands
+from simulator.guandan.referee import combinations, hand_columns
 from simulator.guandan.referee.deal import DealReferee
 from simulator.guandan.referee.match import MatchReferee
 from simulator.guandan.tables import KINDS, PLAY_RANKS, TABLES
@@ -40,7 +40,7 @@ class Guandan(Game):
         self.play_ranks = PLAY_RANKS
         self.sql = sql
         self.combinations = combinations
-        self.hand_counter = hands
+        self.hand_counter = hand_columns
         self.deal_referee = DealReferee
         self.match_referee = MatchReferee
         self.weights_file = Path(bots.__file__).with_name("weights.toml")

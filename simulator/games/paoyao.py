@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from simulator.games.contract import Equity, Game
 from simulator.paoyao import bots, sql
 from simulator.paoyao.options import PaoyaoRules
-from simulator.paoyao.referee import combinations, hands
+from simulator.paoyao.referee import combinations, hand_columns
 from simulator.paoyao.referee.deal import DealReferee
 from simulator.paoyao.referee.match import MatchReferee
 from simulator.paoyao.tables import KINDS, PLAY_RANKS, TABLES
@@ -40,7 +40,7 @@ class Paoyao(Game):
         self.play_ranks = PLAY_RANKS
         self.sql = sql
         self.combinations = combinations
-        self.hand_counter = hands
+        self.hand_counter = hand_columns
         self.deal_referee = DealReferee
         self.match_referee = MatchReferee
         self.weights_file = Path(bots.__file__).with_name("weights.toml")

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from simulator.cards import SUITS
 from simulator.guandan.options import GuandanRules
-from simulator.guandan.referee import combinations, hands
+from simulator.guandan.referee import combinations, hand_columns
 from simulator.language import say
 from simulator.schema.literals import literal
 from simulator.schema.macros import Macro, by_kind_sql, rows_of_ranks
 
-BOMB_SIZE = hands.BOMB_SIZE
+BOMB_SIZE = hand_columns.BOMB_SIZE
 BOMBS: Sequence[str] = combinations.BOMBS
 RUNGS: Sequence[str] = (
     *("bomb of 4", "bomb of 5", "straight flush"),

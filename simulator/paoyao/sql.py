@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from simulator.paoyao.options import PaoyaoRules
-from simulator.paoyao.referee import combinations, hands
+from simulator.paoyao.referee import combinations, hand_columns
 from simulator.schema.macros import Macro, by_kind_sql, rows_of_ranks
 
-BOMB_SIZE = hands.BOMB_SIZE
+BOMB_SIZE = hand_columns.BOMB_SIZE
 BOMBS: Sequence[str] = combinations.BOMBS
 RUNGS: Sequence[str] = combinations.LADDER
 RUNG_SQL = """case kind

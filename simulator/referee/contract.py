@@ -20,31 +20,54 @@ class Combinations(Protocol):
     def COMBINATION_CLAUSE(self) -> str: ...
     @property
     def BOMBS(self) -> tuple[str, ...]: ...
-    def rank_value(self, rank: str, level: Any) -> int: ...
-    def wild_card(self, level: Any, rules: Any) -> str | None: ...
-    def readings(self, cards: Iterable[str], level: Any, rules: Any) -> list[Play]: ...
-    def stand_ins(self, play: Play, level: Any, rules: Any) -> list[str]: ...
-    def beats(self, play: Play, other: Play, level: Any) -> bool: ...
-    def objection(self, play: Play, other: Play, level: Any) -> tuple[str, str] | None: ...
-    def legal_plays(
-        self, hand: Iterable[str], to_beat: Play | None, level: Any, rules: Any
-    ) -> list[Play]: ...
+    def rank_value(self, rank: str, level: Any) -> int:
+        """A rank's place in the order of strength, from 0."""
+
+    def wild_card(self, level: Any, rules: Any) -> str | None:
+        """The card that is wild at this level, if any."""
+
+    def readings(self, cards: Iterable[str], level: Any, rules: Any) -> list[Play]:
+        """Every combination that the cards can be declared as, from low to high."""
+
+    def stand_ins(self, play: Play, level: Any, rules: Any) -> list[str]:
+        """What each wild of a play stands for."""
+
+    def beats(self, play: Play, other: Play, level: Any) -> bool:
+        """Whether `play` may be played on `other`."""
+
+    def objection(self, play: Play, other: Play, level: Any) -> tuple[str, str] | None:
+        """The clause by which `play` does not beat `other`, and why; None if it does."""
+
+    def legal_plays(self, hand: Iterable[str], to_beat: Play | None, level: Any, rules: Any) -> list[Play]:
+        """Every play that the hand can make on `to_beat`, or can lead if that is None."""
 
 
 class HandCounter(Protocol):
+    """Counts what a dealt hand holds."""
+
     BOMB_SIZE: int
 
-    def hand_columns(self, cards: tuple[str, ...], level: Any, rules: Any) -> Row: ...
+    def hand_columns(self, cards: tuple[str, ...], level: Any, rules: Any) -> Row:
+        """The game's own columns of `hands`."""
 
 
 class MatchReferee(Protocol):
+    """Keeps the standing of a match from deal to deal."""
+
     ending_clause: str
 
     @property
-    def over(self) -> bool: ...
-    def next_deal(self) -> Row: ...
-    def add(self, deal: Row) -> None: ...
-    def row(self, stopped_by: str | None) -> Row | None: ...
+    def over(self) -> bool:
+        """Whether the rules have ended the match."""
+
+    def next_deal(self) -> Row:
+        """The columns of the next deal that follow from the match so far."""
+
+    def add(self, deal: Row) -> None:
+        """Take the row of a finished deal."""
+
+    def row(self, stopped_by: str | None) -> Row | None:
+        """The row of `matches` without its id; None if the match has not ended, or was not seen whole."""
 
 
 class RefereedGame(Protocol):

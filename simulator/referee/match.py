@@ -12,12 +12,16 @@ from simulator.schema.options import Rules
 
 
 def deal_referee(record: WrittenDeal, rules: Rules, known: Row | None = None) -> TrickReferee:
-    """A referee that has not yet run. `known` is what follows from the deals before."""
+    """The referee of a record, which has not yet run.
+
+    `known` is what follows from the deals before. A record that contradicts it raises `Breach`.
+    """
     referee = record.game.deal_referee
     for name, value in (known or {}).items():
         stated: Any = record.facts.get(name, value)
         # A finish order may be stated with the players who never went out.
-        if (stated[: len(value) or None] if isinstance(value, list) else stated) != value:
+        compared = stated[: len(value)] if isinstance(value, list) and value else stated
+        if compared != value:
             reason = Message(
                 "{name} is given as {stated}, but by the match so far it is {value}",
                 name=name,
@@ -32,11 +36,13 @@ class MatchFollower:
     """Referees the deals of one match in turn. After a gap, a deal stands on what it states itself."""
 
     def __init__(self, game: RefereedGame, rules: Rules) -> None:
-        self._game, self._rules = game, rules
+        self._game = game
+        self._rules = rules
         self._referee = self._game.match_referee(rules, from_start=True)
         self._next_no = 0
 
     def take(self, record: WrittenDeal, deal_no: int) -> TrickReferee:
+        """Referee the next deal, and return its referee. After a `Breach`, the standing is no longer known."""
         if not self._next_no <= deal_no < DEAL_IDS_PER_MATCH:
             self.lose_track()
             raise Breach(
@@ -63,42 +69,44 @@ class MatchFollower:
         return referee
 
     def lose_track(self) -> None:
+        """Forget the standing, since a deal is missing or set aside."""
         # Whatever follows the end of a match casts no doubt on it.
         if not self._referee.over:
             self._referee = self._game.match_referee(self._rules, from_start=False)
 
     def row(self, stopped_by: str | None) -> Row | None:
+        """The row of `matches`, if the match is whole and has ended. `stopped_by` is what its record says of that."""
         return self._referee.row(stopped_by)
 
 
 def view_rows(referee: TrickReferee, deal_id: int, match_id: int | None, deal_no: int) -> Rows:
     """Every row that a refereed record fills, with each column of the views."""
-    rows: Rows = {"hands": [_hand(referee, seat, cards) for seat, cards in referee.known_hands.items()]}
+    rows: Rows = {"hands": [_hand_row(referee, seat, cards) for seat, cards in referee.known_hands.items()]}
     if referee.deal is not None:
-        rows["seats"] = _seats(referee, referee.deal)
+        rows["seats"] = _seat_rows(referee, referee.deal)
         rows["deals"] = [referee.deal | {"match_id": match_id, "deal_no": deal_no}]
-        rows["plays"] = _plays(referee)
+        rows["plays"] = _play_rows(referee)
         rows |= referee.own_rows()
     return {view: [{"deal_id": deal_id, **row} for row in own] for view, own in rows.items()}
 
 
-def _hand(referee: TrickReferee, seat: int, cards: tuple[str, ...]) -> Row:
-    counting = referee.record.game.hand_counter
+def _hand_row(referee: TrickReferee, seat: int, cards: tuple[str, ...]) -> Row:
+    counter = referee.record.game.hand_counter
     ranks = [card[1] for card in cards]
     counts = [ranks.count(rank) for rank in PLAIN_RANKS]
     return {
         "seat": seat,
         "cards": " ".join(cards),
         "rank_counts": counts,
-        "natural_bombs": sum(count >= counting.BOMB_SIZE for count in counts),
+        "natural_bombs": sum(count >= counter.BOMB_SIZE for count in counts),
         "longest": max(counts),
         "small_jokers": cards.count(SMALL_JOKER),
         "big_jokers": cards.count(BIG_JOKER),
-        **counting.hand_columns(cards, referee.level, referee.rules),
+        **counter.hand_columns(cards, referee.level, referee.rules),
     }
 
 
-def _seats(referee: TrickReferee, deal: Row) -> list[Row]:
+def _seat_rows(referee: TrickReferee, deal: Row) -> list[Row]:
     order = deal["finish_order"] or []
     counts = referee.seat_counts()
     return [
@@ -114,7 +122,7 @@ def _seats(referee: TrickReferee, deal: Row) -> list[Row]:
     ]
 
 
-def _plays(referee: TrickReferee) -> list[Row]:
+def _play_rows(referee: TrickReferee) -> list[Row]:
     return [
         {
             "turn": step.turn,

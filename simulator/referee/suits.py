@@ -13,29 +13,34 @@ Cards = tuple[str, ...]
 
 
 def suited_hands(hands: Mapping[int, Cards], plays: Sequence[Iterable[Cards]]) -> dict[int, Cards]:
-    """Bare ranks become the cards that their seat's plays name in full, or else any that are free."""
+    """The hands with a suit for each bare rank: one that the seat's `plays` name in full, or else any that is free."""
     named = [named_cards(own) for own in plays]
-    known = [sorted(_settled(hand, named[seat] - Counter(hand))) for seat, hand in hands.items()]
+    known = [sorted(_with_known_suits(hand, named[seat] - Counter(hand))) for seat, hand in hands.items()]
     hidden = [list(cards.elements()) for seat, cards in enumerate(named) if seat not in hands]
     return dict(zip(hands, with_suits(known + hidden), strict=False))
 
 
-class Unnamed:
+class UnnamedCards:
     """Those of some cards that no play names in full, and that bare ranks must therefore mean."""
 
     def __init__(self, cards: Counter[str]) -> None:
-        self._all, self._left = cards, cards.copy()
+        self._all = cards
+        self._left = cards.copy()
 
-    def fill(self, cards: Cards, outcome: Callable[[Cards], Hashable], sure: Counter[str]) -> Cards:
+    def give_suits(self, cards: Cards, outcome: Callable[[Cards], Hashable], sure: Counter[str]) -> Cards:
         """The cards with suits, provided that every choice of suits has the same `outcome`.
 
         A choice whose outcome is None does not count. `sure` are further cards that the player is known to
         hold, and are taken first.
         """
-        settled = _settled(cards, sure)
-        chosen = _choose(settled, self._left, 0, stride=1)
+        settled = _with_known_suits(cards, sure)
+        chosen = _choose_suits(settled, self._left, 0, stride=1)
         # Suits given to earlier plays were arbitrary, so those cards count as choices too.
-        rivals = [_choose(cards, self._all + sure, first, stride) for first in range(4) for stride in (0, 1)]
+        rivals = [
+            _choose_suits(cards, self._all + sure, first, stride)
+            for first in range(len(SUITS))
+            for stride in (0, 1)
+        ]
         if any(outcome(rival) not in (None, outcome(chosen)) for rival in rivals):
             raise Breach(
                 "G2", Message("give the suits: this may or may not hold a wild, or be a straight flush")
@@ -44,7 +49,7 @@ class Unnamed:
         return chosen
 
 
-def _settled(cards: Cards, suited: Counter[str]) -> Cards:
+def _with_known_suits(cards: Cards, suited: Counter[str]) -> Cards:
     """The cards, with each of `suited` in the place of a bare rank, if there is one."""
     settled = list(cards)
     for card in suited.elements():
@@ -58,12 +63,17 @@ def named_cards(plays: Iterable[Cards]) -> Counter[str]:
     return Counter(card for cards in plays for card in cards if not is_bare(card))
 
 
-def _choose(cards: Cards, pool: Counter[str], first: int, stride: int) -> Cards:
-    """Favour the suit `first` for the first card, and the suit `stride` further on for each next one."""
-    pool, chosen = pool.copy(), []
+def _choose_suits(cards: Cards, pool: Counter[str], first: int, stride: int) -> Cards:
+    """Give each bare rank a card from `pool`.
+
+    The suit `first` is favoured for the first card, and the suit `stride` further on for each next one.
+    """
+    pool = pool.copy()
+    chosen = []
     for position, card in enumerate(sorted(cards)):
         if is_bare(card):
-            suits = (SUITS[(first + position * stride + later) % 4] for later in range(4))
+            favoured = (first + position * stride) % len(SUITS)
+            suits = SUITS[favoured:] + SUITS[:favoured]
             rank = card[1]
             card = next((suit + rank for suit in suits if pool[suit + rank]), "")
             if not card:

@@ -16,10 +16,13 @@ FAULTS_KEPT = 10_000
 Rows = dict[str, list[Row]]
 """Rows by the name of their view."""
 
+# The actions of a `Move`.
 TURN = "turn"
 TRANSFERS = ("tribute", "return")
 CHOICES = ("snow", "decline", "quit")
+
 SEAT_COUNTS = ("turns_taken", "passes", "bombs_played")
+"""The columns of `seats` that a record may state, with a number for each seat."""
 
 
 class Breach(InputError):
@@ -27,7 +30,10 @@ class Breach(InputError):
 
     def __init__(self, clause: str, reason: str, move: "Move | None" = None, turn: int | None = None) -> None:
         super().__init__(reason)
-        self.clause, self.reason, self.move, self.turn = clause, reason, move, turn
+        self.clause = clause
+        self.reason = reason
+        self.move = move
+        self.turn = turn
 
     @property
     def line(self) -> int | None:
@@ -35,6 +41,7 @@ class Breach(InputError):
 
 
 def cited(reason: str, clause: str) -> Message:
+    """A reason with its clause in brackets."""
     return Message("{reason} ({clause})", reason=reason, clause=clause)
 
 
@@ -60,19 +67,22 @@ class Fault:
         return str(self.message())
 
     def message(self) -> str:
-        """The same, to be `said` in the reader's language."""
-        numbered = [
-            (self.line, Message("line {number}", number=self.line)),
-            (self.deal, Message("deal {label}", label=self.deal)),
-            (self.turn, Message("turn {number}", number=self.turn)),
-        ]
-        place = [*filter(None, [self.file]), *(words for value, words in numbered if value is not None)]
+        """The fault as one line, to be `said` in the reader's language."""
+        place = [self.file] if self.file else []
+        if self.line is not None:
+            place.append(Message("line {number}", number=self.line))
+        if self.deal is not None:
+            place.append(Message("deal {label}", label=self.deal))
+        if self.turn is not None:
+            place.append(Message("turn {number}", number=self.turn))
         what = cited(self.reason, self.rule) if self.rule else self.reason
         return Message("{where}: {what}", where=listed(place), what=what) if place else what
 
 
 @dataclass
 class Findings:
+    """The faults that `verify` or `import` found."""
+
     fault_count: int = 0
     faults: list[Fault] = field(default_factory=list)
     """The first 10,000."""
@@ -82,6 +92,7 @@ class Findings:
         return not self.fault_count
 
     def add(self, faults: Iterable[Fault]) -> None:
+        """Count the faults, and list them while there is room."""
         for fault in faults:
             self.fault_count += 1
             if len(self.faults) < FAULTS_KEPT:
@@ -120,6 +131,8 @@ class Match:
 
 @dataclass
 class WrittenDeal:
+    """All that a record says of one deal. `options` are the rules that it states."""
+
     game: RefereedGame
     options: dict[str, Any] = field(default_factory=dict)
     match: Match | None = None
@@ -144,6 +157,8 @@ class Taken(NamedTuple):
 
 
 class Win(NamedTuple):
+    """The team that won a deal, and in which way."""
+
     team: int
     by: str
 

@@ -15,7 +15,7 @@ from simulator.guandan.referee.tribute import Tribute
 from simulator.kernels.layouts import SCRATCH
 from simulator.kernels.records import copied, new_record
 from simulator.positions.hidden import drawn_hands
-from simulator.referee.hands import Hands
+from simulator.referee.known_hands import KnownHands
 from simulator.referee.written import Breach, Move
 
 
@@ -72,7 +72,7 @@ def weight(view, hands, order, opening):
     if any(min(hand.values()) < 0 for hand in dealt):
         return 0
     try:
-        known = Hands({seat: in_order(hand.elements()) for seat, hand in enumerate(dealt)})
+        known = KnownHands({seat: in_order(hand.elements()) for seat, hand in enumerate(dealt)})
         found = Tribute(order, known, view.level, view._rules)
         found.settle(moves, None, None, has_turns=True, may_stop=False)
     except Breach:

@@ -50,6 +50,8 @@ def full_width(text):
         pytest.param(TURNS, TURNS.replace(",", ";"), id="semicolons"),
         pytest.param(TURNS, TURNS.replace(",", "\t").encode("utf-16"), id="tabs"),
         pytest.param(TURNS, TURNS.replace("pass,,", ",,过"), id="过"),
+        pytest.param(TURNS, TURNS.replace("pass,,", "Pass.,,"), id="a full stop"),
+        pytest.param(EVENING, EVENING.replace(" pass", " 过。"), id="过。"),
         pytest.param(
             SHEET, "Club night,,\n\n" + SHEET.replace("finish_order", "Finish Order"), id="title row"
         ),

@@ -13,24 +13,13 @@ import pytest
 import analytics
 import simulator
 from simulator import InputError
-from simulator.files.text import read_text, reading_as
-from tests.records.helpers import SAMPLES, query, sample, tables
+from simulator.files.text import read_text
+from tests.records.helpers import SAMPLES, query, sample, tables, workbook
 from tests.support import snapshot
 
 RESULTS = "select finish_order, gain from deals order by deal_id"
 NAMES = "select player from seats order by seat"
 SEATED = "孙丽,周强,吴敏,郑刚"
-
-
-def workbook(**sheets):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(file)
-    return file.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -80,27 +69,34 @@ def test_paoyao_in_words(imported):
     assert (report.faults, query(folder, "select score from deals")) == ([], [(1,), (2,), (4,), (2,)])
 
 
-def test_gbk_names_that_are_valid_utf_8_too(imported):
+def test_the_note_of_gbk_shows_the_first_names_as_they_were_read(imported):
+    sheet = f"场次,南,东,北,西,名次\n1,Ana,Bo,Cy,Di,南 北\n2,{SEATED},南 北\n3,王芳,,,,南 北\n"
+    (note,) = imported(sheet.encode("gbk"), game="guandan")[0].notes
+    assert "first names read 孙丽, 周强, 吴敏, 郑刚; if" in note
+    assert imported(sheet.encode("gbk"), game="guandan", encoding="gbk")[0].notes == []
+
+
+def test_gbk_names_that_are_valid_utf_8_too_need_their_encoding(imported):
     names = ["谢平", "陆英", "叶梅", "钱伟"]
     sheet = f"south,east,north,west,finish_order\n{','.join(names)},0 2\n".encode("gbk")
     assert sheet.decode("utf-8")
-    assert query(imported(sheet, game="guandan")[1], NAMES) == [(name,) for name in names]
+    assert query(imported(sheet, game="guandan", encoding="gbk")[1], NAMES) == [(name,) for name in names]
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
 @pytest.mark.parametrize("rows", [1, 3, 10, 40])
-def test_gbk_sheets_that_repeat_their_names_are_read_or_ask_for_their_encoding(tmp_path, rows):
-    for surname, given in itertools.product("王李张刘陈杨黄赵", ["伟", "秀英", "桂兰", "鹏辉", "燕"]):
+def test_sheets_that_repeat_their_names_are_read(tmp_path, rows, encoding):
+    for surname, given in itertools.product("王李张刘陈杨黄赵孙", ["伟", "秀英", "桂兰", "鹏辉", "燕", "丽"]):
         text = "south,east,north,west,finish_order\n" + f"{surname}{given},Bo,Cy,Di,0 2\n" * rows
-        (tmp_path / "sheet.csv").write_bytes(text.encode("gbk"))
-        try:
-            read = read_text(tmp_path / "sheet.csv")
-        except InputError as error:
-            # The detector doubts a long run of characters that are not on its list of common ones.
-            assert rows >= 10 and surname not in "王张"
-            assert "--encoding gbk" in str(error)
-            with reading_as("gbk"):
-                read = read_text(tmp_path / "sheet.csv")
-        assert read == text
+        (tmp_path / "sheet.csv").write_bytes(text.encode(encoding))
+        assert read_text(tmp_path / "sheet.csv") == text
+
+
+@pytest.mark.parametrize(("name", "encoding", "rows"), [("赵燕", "utf-8", 6), ("孙丽", "gbk", 14)])
+def test_one_chinese_name_among_english_ones(imported, name, encoding, rows):
+    lines = [f"{match},1,{name},Ana,Bob,Tom,South North\n" for match in range(1, rows + 1)]
+    sheet = "match,deal,south,east,north,west,finish_order\n" + "".join(lines)
+    assert query(imported(sheet.encode(encoding), game="guandan")[1], NAMES)[0] == (name,)
 
 
 @pytest.mark.parametrize("rows", [1, 3, 10, 40])

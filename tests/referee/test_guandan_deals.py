@@ -2,7 +2,7 @@ import pytest
 
 from simulator.cards.notation import parse_cards
 from simulator.games import GUANDAN
-from simulator.guandan.referee.hands import hand_columns
+from simulator.guandan.referee.hand_columns import hand_columns
 from tests.referee.scripts import hands, played, refusal, result, unopposed
 
 SOUTH_GOES_OUT = unopposed("South 33333333", "44444444", "55555555", "666")

@@ -31,6 +31,7 @@ class Shape:
 
 
 def _all_shapes() -> Iterator[Shape]:
+    """Every combination of G3."""
     for rank in PLAIN_RANKS + JOKERS:
         yield Shape("single", rank, rank)
         yield Shape("pair", rank, rank * 2)
@@ -53,22 +54,23 @@ SHAPES = tuple(_all_shapes())
 
 
 def rank_value(rank: str, level: str) -> int:
-    """G1: the level rank stands between the ace and the jokers."""
+    """A rank's place in the order of strength. The level rank stands between the ace and the jokers (G1)."""
     return (PLAIN_RANKS.replace(level, "") + level + JOKERS).index(rank)
 
 
 def wild_card(level: str, rules: GuandanRules) -> str | None:
-    """G2: the heart of the level rank."""
+    """The heart of the level rank (G2), unless the rules have no wilds."""
     return "H" + level if rules.wilds else None
 
 
 def readings(cards: Iterable[str], level: str, rules: GuandanRules) -> list[Play]:
     """Every way to declare these cards, from low to high."""
-    cards, wild = tuple(cards), wild_card(level, rules)
+    cards = tuple(cards)
+    wild = wild_card(level, rules)
     naturals = [card for card in cards if card != wild]
     shapes = _shapes_holding("".join(sorted(card[1] for card in naturals)), len(cards))
     found = {(shape.kind, shape.rank) for shape in shapes if _suits_allow(shape, naturals, level)}
-    return sorted((Play(kind, rank, cards) for kind, rank in found), key=lambda play: _height(play, level))
+    return sorted((Play(kind, rank, cards) for kind, rank in found), key=lambda play: _strength(play, level))
 
 
 def stand_ins(play: Play, level: str, rules: GuandanRules) -> list[str]:
@@ -76,7 +78,7 @@ def stand_ins(play: Play, level: str, rules: GuandanRules) -> list[str]:
     naturals = [card for card in play.cards if card != wild_card(level, rules)]
     held = "".join(sorted(card[1] for card in naturals))
     gaps = {
-        tuple((shape.suit or "") + rank for rank in _gaps(shape, held))
+        tuple((shape.suit or "") + rank for rank in _missing_ranks(shape, held))
         for shape in _shapes_holding(held, play.size)
         if (shape.kind, shape.rank) == (play.kind, play.rank) and _suits_allow(shape, naturals, level)
     }
@@ -91,50 +93,59 @@ def objection(play: Play, other: Play, level: str) -> tuple[str, str] | None:
     """The clause by which `play` does not beat `other`, and why; None if it does."""
     if play.kind not in BOMBS and other.kind not in BOMBS and play.kind != other.kind:
         return "G5", Message("only a higher {kind} or a bomb beats a {kind}", kind=kind_name(other.kind))
-    mine, theirs = _height(play, level), _height(other, level)
+    mine, theirs = _strength(play, level), _strength(other, level)
     if mine == theirs:
         return "C2", Message("an equal play does not beat")
     if mine[0] < theirs[0]:
-        why = Message("it stands lower in the order of bombs")
-        return "G5", why if play.kind in BOMBS else Message("that takes a bomb")
+        if play.kind in BOMBS:
+            return "G5", Message("it stands lower in the order of bombs")
+        return "G5", Message("that takes a bomb")
     return ("G3", Message("its rank is lower")) if mine < theirs else None
 
 
 def legal_plays(hand: Iterable[str], to_beat: Play | None, level: str, rules: GuandanRules) -> list[Play]:
     """Every play that a hand can make, with suit variants apart: low to high by kind, and bombs last."""
-    hand, wild = sorted(hand), wild_card(level, rules)
-    wilds = tuple(card for card in hand if card == wild)
-    naturals = [card for card in hand if card != wild]
-    held, found = "".join(card[1] for card in naturals), set()
-    for shape in _shapes_over(to_beat and _sample(to_beat.kind, to_beat.rank, to_beat.size), level):
-        if sum(max(needed - held.count(rank), 0) for rank, needed in _needs(shape.ranks)) <= len(wilds):
-            for chosen in _choices(shape, naturals, len(wilds)):
-                if _suits_allow(shape, chosen, level):
-                    found.add(
-                        Play(shape.kind, shape.rank, (*chosen, *wilds[: len(shape.ranks) - len(chosen)]))
-                    )
-    return sorted(found, key=lambda p: (_height(p, level), p.cards.count(wild), p.cards))
+    wild = wild_card(level, rules)
+    cards = sorted(hand)
+    wilds = [card for card in cards if card == wild]
+    naturals = [card for card in cards if card != wild]
+    held = "".join(card[1] for card in naturals)
+    found = set()
+    for shape in _shapes_beating(to_beat and _example_play(to_beat.kind, to_beat.rank, to_beat.size), level):
+        missing = sum(max(needed - held.count(rank), 0) for rank, needed in _rank_counts(shape.ranks))
+        if missing > len(wilds):
+            continue
+        for chosen in _natural_choices(shape, naturals, len(wilds)):
+            if _suits_allow(shape, chosen, level):
+                wilds_used = wilds[: len(shape.ranks) - len(chosen)]
+                found.add(Play(shape.kind, shape.rank, (*chosen, *wilds_used)))
+    return sorted(found, key=lambda play: (_strength(play, level), play.cards.count(wild), play.cards))
 
 
-def _sample(kind: str, rank: str | None, size: int) -> Play:
-    """Only a play's kind, rank and size decide what it beats."""
+def _example_play(kind: str, rank: str | None, size: int) -> Play:
+    """A play with dummy cards, since only its kind, rank and size decide what it beats."""
     return Play(kind, rank, ("S2",) * size)
 
 
 @cache
-def _shapes_over(to_beat: Play | None, level: str) -> list[Shape]:
+def _shapes_beating(to_beat: Play | None, level: str) -> list[Shape]:
+    """The shapes that may be played on `to_beat`, or led if that is None."""
+    if to_beat is None:
+        return list(SHAPES)
     return [
-        s for s in SHAPES if to_beat is None or beats(_sample(s.kind, s.rank, len(s.ranks)), to_beat, level)
+        shape
+        for shape in SHAPES
+        if beats(_example_play(shape.kind, shape.rank, len(shape.ranks)), to_beat, level)
     ]
 
 
 @cache
-def _needs(ranks: str) -> list[tuple[str, int]]:
+def _rank_counts(ranks: str) -> list[tuple[str, int]]:
     return list(Counter(ranks).items())
 
 
-def _height(play: Play, level: str) -> tuple[int, int]:
-    """A play's class, which rises through the bombs as in G5, and its place within the class."""
+def _strength(play: Play, level: str) -> tuple[int, int]:
+    """A play's class and its place within the class. The classes of bombs rise as in G5, above all the others."""
     assert play.rank is not None
     if play.kind == "four_jokers":
         return 1000, 0
@@ -146,7 +157,8 @@ def _height(play: Play, level: str) -> tuple[int, int]:
     return _KINDS.index(play.kind), place
 
 
-def _gaps(shape: Shape, held: str) -> list[str]:
+def _missing_ranks(shape: Shape, held: str) -> list[str]:
+    """The ranks of a shape that wilds must stand for, if natural cards of the ranks `held` make the rest."""
     return list((Counter(shape.ranks) - Counter(held)).elements())
 
 
@@ -163,6 +175,7 @@ def _shapes_holding(held: str, size: int) -> list[Shape]:
 
 
 def _suits_allow(shape: Shape, naturals: list[str], level: str) -> bool:
+    """Whether these natural cards, whose ranks fit the shape, may be declared as it."""
     suits = {card[0] for card in naturals}
     if not naturals:
         return shape.rank == level  # G2: wilds played alone are of the level rank.
@@ -171,10 +184,10 @@ def _suits_allow(shape: Shape, naturals: list[str], level: str) -> bool:
     return shape.suit is None or suits == {shape.suit}
 
 
-def _choices(shape: Shape, naturals: list[str], wilds: int) -> Iterator[list[str]]:
+def _natural_choices(shape: Shape, naturals: list[str], wilds: int) -> Iterator[list[str]]:
     """Each choice of natural cards that leaves no more of a shape unfilled than there are wilds."""
     by_rank = []
-    for rank, needed in _needs(shape.ranks):
+    for rank, needed in _rank_counts(shape.ranks):
         held = [card for card in naturals if card[1] == rank and shape.suit in (None, card[0])]
         fewest = needed if rank in JOKERS else max(needed - wilds, 0)
         by_rank.append({part for size in range(fewest, needed + 1) for part in combinations(held, size)})

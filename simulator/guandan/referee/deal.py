@@ -8,20 +8,26 @@ from simulator.cards.names import SEAT, either
 from simulator.guandan.referee.combinations import wild_card
 from simulator.guandan.referee.tribute import FINISH_ORDERS, Tribute
 from simulator.language import Message
-from simulator.referee.hands import Hands
+from simulator.referee.known_hands import KnownHands
 from simulator.referee.tricks import TrickReferee, partner, team_is_out
 from simulator.referee.written import TRANSFERS, TURN, Breach, Move, Row, Rows, Step, WrittenDeal
 
 _ORDER_OF_CHECKS = ("G13", "G9", "C1", "G10", "G11", "G12")
+"""The clauses in the order in which a tribute is checked."""
+
+_REPORT_AT = 10
+"""G8: the number of cards left at or below which a player reports."""
 
 
 def gain_of(order: list[int]) -> int:
-    """G7: 3, 2 or 1, as the first player's partner is second, third or last."""
-    return 4 - order.index(partner(order[0])) if partner(order[0]) in order else 1
+    """The winners' gain: 3, 2 or 1, as the first player's partner is second, third or last (G7)."""
+    if partner(order[0]) not in order:
+        return 1
+    return 4 - order.index(partner(order[0]))
 
 
 def finish_order(name: str, stated: list[int]) -> list[int]:
-    """G7: a score sheet may list all four players, but the deal ended when a team was out."""
+    """A stated order, cut where the deal ended because a team was out (G7). A sheet may list all four."""
     for order in FINISH_ORDERS:
         if stated[: len(order)] == order:
             return order
@@ -31,6 +37,8 @@ def finish_order(name: str, stated: list[int]) -> list[int]:
 
 
 class DealReferee(TrickReferee):
+    """Adds the level, the tribute and the gain to the shared referee."""
+
     clauses: ClassVar = {
         **dict.fromkeys(("finish_order", "winner", "gain", "level", "level_no", "level_team"), "G7"),
         **dict.fromkeys(("level_before_0", "level_before_1", "place", "won"), "G7"),
@@ -56,6 +64,7 @@ class DealReferee(TrickReferee):
         self._level_team: int | None = facts.get("level_team")
 
     def open(self, moves: list[Move]) -> list[Move]:
+        """Check the tribute, or that none is due, and return the moves that follow it."""
         transfers = list(takewhile(lambda move: move.action in TRANSFERS, moves))
         for name in ("previous_order", "finish_order"):
             if self.facts.get(name):
@@ -73,6 +82,7 @@ class DealReferee(TrickReferee):
         return moves[len(transfers) :]
 
     def _follows_a_deal(self, transfers: list[Move]) -> bool:
+        """Whether anything in the record shows that a deal came before this one."""
         if "previous_order" in self.facts:
             return bool(self.facts["previous_order"])
         if "tribute" in self.facts:
@@ -80,20 +90,25 @@ class DealReferee(TrickReferee):
         return bool(transfers or self.facts.get("deal_no") or self._level_team is not None)
 
     def _settle_tribute(self, transfers: list[Move]) -> None:
-        """Where the record does not give the result of the deal before, every result is tried."""
+        """Check the tribute, and take from it what it shows of the deal before, the leader and the hands.
+
+        Where the record does not give the result of the deal before, every result is tried.
+        """
         orders = [self.facts["previous_order"]] if "previous_order" in self.facts else FINISH_ORDERS
         orders = [order for order in orders if self._level_team in (None, order[0] % 2)] or orders
-        fitting, breaches = self._tributes, []
+        fitting = self._tributes
+        breaches = []
+        paying = {move.seat for move in transfers if move.action == "tribute"}
         for order in orders:
             try:
                 fitting.append(self._tribute_after(order, transfers))
             except Breach as breach:
-                named = {move.seat for move in transfers if move.action == "tribute"}
-                right_payers = named == set(range(4)) - set(order)
-                breaches.append((right_payers, _ORDER_OF_CHECKS.index(breach.clause), breach))
+                has_right_payers = paying == set(range(SEATS)) - set(order)
+                breaches.append((has_right_payers, _ORDER_OF_CHECKS.index(breach.clause), breach))
         if not fitting:
+            # The result that came nearest to fitting gives the most telling fault.
             raise max(breaches, key=lambda found: found[:2])[2]
-        if transfers and fitting[0].due and not self._has_one_reading():
+        if transfers and fitting[0].due and not self._payers_are_sure():
             raise Breach("G9", Message("the record stops within the tribute, so it must give previous_order"))
         self._tribute_kind = _agreed([tribute.kind for tribute in fitting])
         self._previous = _agreed([tribute.order for tribute in fitting])
@@ -101,21 +116,28 @@ class DealReferee(TrickReferee):
         if self.leader is None:
             self.leader = _agreed([seat for tribute in fitting for seat in tribute.leaders])
         self.hands = fitting[0].hands
-        self.hands.limits = [one for one in self.hands.limits if all(one in t.hands.limits for t in fitting)]
+        self.hands.limits = [
+            limit for limit in self.hands.limits if all(limit in tribute.hands.limits for tribute in fitting)
+        ]
         self.steps += fitting[0].steps
 
-    def _has_one_reading(self) -> bool:
+    def _payers_are_sure(self) -> bool:
         """Whether it is sure who owes whom."""
         return _agreed([(tribute.first, tribute.payers) for tribute in self._tributes]) is not None
 
     def _tribute_after(self, order: list[int], transfers: list[Move]) -> Tribute:
+        """The tribute that follows from `order`. Raises `Breach` if the record does not fit it."""
         stated = self.facts.get("tribute")
         lead = next((move for move in self.record.moves if move.action == TURN), None)
-        named = [seat for seat in (self.leader, lead.seat if lead else None) if seat is not None]
+        named_leaders = [seat for seat in (self.leader, lead.seat if lead else None) if seat is not None]
         tribute = Tribute(order, self.hands, self.level, self.rules)
         may_stop = self.may_stop and not self.has_turns
         tribute.settle(
-            transfers, stated, next(iter(named), None), has_turns=self.has_turns, may_stop=may_stop
+            transfers,
+            stated,
+            named_leaders[0] if named_leaders else None,
+            has_turns=self.has_turns,
+            may_stop=may_stop,
         )
         if stated not in (None, tribute.kind):
             clause = "G13" if "resisted" in (stated, tribute.kind) else "G9"
@@ -129,7 +151,7 @@ class DealReferee(TrickReferee):
                 ),
             )
         leaders = tribute.leaders
-        for leader in named:
+        for leader in named_leaders:
             # Without any hand, a choice of leaders tells nothing about the deal before.
             if leader not in leaders and (len(leaders) == 1 or self.known_hands):
                 clause = "G13" if tribute.kind == "resisted" else "G12"
@@ -146,7 +168,7 @@ class DealReferee(TrickReferee):
         if not self._tributes:
             return {}
         tribute = self._tributes[0]
-        if not self._has_one_reading():
+        if not self._payers_are_sure():
             raise Breach("G9", Message("give previous_order: without it, who owed tribute to whom is open"))
         if tribute.kind is None and not tribute.due:
             raise Breach("G13", Message("give the tribute as {owed} or resisted", owed=tribute.owed))
@@ -159,7 +181,7 @@ class DealReferee(TrickReferee):
         leaders = [seat for tribute in self._tributes if self.leader is None for seat in tribute.leaders]
         return list(dict.fromkeys(due or leaders)) or super().movers()
 
-    def checked_hands(self) -> Hands:
+    def checked_hands(self) -> KnownHands:
         hands = super().checked_hands()
         if len(self._tributes) == 1 and len(hands.known) < SEATS and (hands.known or self.has_turns):
             return self._tributes[0].in_order_of_payers(hands)
@@ -170,7 +192,8 @@ class DealReferee(TrickReferee):
 
     def after_turn(self) -> None:
         step = self.turns[-1]
-        step.reports = 0 < step.cards_left <= 10 < step.cards_left + step.play.size  # G8.
+        cards_before = step.cards_left + step.play.size
+        step.reports = 0 < step.cards_left <= _REPORT_AT < cards_before
         self.over = team_is_out(self.out)
 
     def result(self) -> Row:
@@ -198,6 +221,7 @@ class DealReferee(TrickReferee):
         }
 
     def _level_before(self, team: int) -> str | None:
+        """A team's level before the deal, where it is known."""
         if self.record.match is None or team == self._level_team:
             return self.level
         return self.facts.get(f"level_before_{team}")
@@ -210,4 +234,5 @@ class DealReferee(TrickReferee):
 
 
 def _agreed(values: list[Any]) -> Any:
+    """The value that all have; None if they differ."""
     return values[0] if all(value == values[0] for value in values) else None

@@ -4,6 +4,8 @@ from simulator.cards import PLAIN_RANKS
 from simulator.guandan.options import GuandanRules
 from simulator.referee.written import Row
 
+_LEVEL_POINTS_OF_A_DRAW = 13
+
 
 class MatchReferee:
     """Follows a match from its first deal or, if not `from_start`, from wherever the records resume."""
@@ -11,10 +13,14 @@ class MatchReferee:
     ending_clause = "G14, G15"
 
     def __init__(self, rules: GuandanRules, *, from_start: bool) -> None:
-        self.rules, self.from_start = rules, from_start
+        self.rules = rules
+        self.from_start = from_start
         self.levels: list[str | None] = ["2", "2"] if from_start else [None, None]
+        """Each team's level, where it is known."""
         self.failures = [0, 0]
+        """Each team's deals at its own A that did not pass."""
         self.last: Row | None = None
+        """The row of the latest deal."""
         self.deals = 0
         self.turns: int | None = 0
         self.passed_by: int | None = None
@@ -22,6 +28,7 @@ class MatchReferee:
 
     @property
     def over(self) -> bool:
+        """Whether A is passed, or a limit is reached and no extra deal is due."""
         playing_on = self.rules.tie_break == "extra_deal" and self.levels[0] == self.levels[1]
         return self.passed_by is not None or (self.limit_reached is not None and not playing_on)
 
@@ -37,35 +44,43 @@ class MatchReferee:
         return {name: value for name, value in known.items() if value is not None}
 
     def add(self, deal: Row) -> None:
-        winner, gain, owner = deal["winner"], deal["gain"], deal["level_team"]
+        """Take a finished deal: raise the winners' level, and see whether it passes A or reaches a limit."""
+        winner = deal["winner"]
+        gain = deal["gain"]
+        level_team = deal["level_team"]
         self.last = deal
         self.deals += 1
         self.turns = None if self.turns is None or deal["turns"] is None else self.turns + deal["turns"]
         self.levels = [deal["level_before_0"], deal["level_before_1"]]
         if level := self.levels[winner]:
             self.levels[winner] = PLAIN_RANKS[min(PLAIN_RANKS.index(level) + gain, len(PLAIN_RANKS) - 1)]
-        if deal["level"] == "A" and owner is not None:
-            if winner == owner and gain >= (3 if self.rules.pass_a == "double_out" else 2):
-                self.passed_by = owner
+        if deal["level"] == "A" and level_team is not None:
+            gain_to_pass = 3 if self.rules.pass_a == "double_out" else 2
+            if winner == level_team and gain >= gain_to_pass:
+                self.passed_by = level_team
             elif self.rules.a_failures:
-                self._fail_at_a(owner)
+                self._fail_at_a(level_team)
         if self.from_start:
             self.limit_reached = self.limit_reached or self._limit()
 
     def _fail_at_a(self, team: int) -> None:
+        """Count a deal at the team's own A that did not pass, and drop the team if that was its last try."""
         self.failures[team] += 1
         if not self.from_start:
             self.levels[team] = None  # With failures in the missing deals, the team may have dropped.
         elif self.failures[team] == self.rules.a_failures:
-            self.levels[team], self.failures[team] = self.rules.drop_to, 0
+            self.levels[team] = self.rules.drop_to
+            self.failures[team] = 0
 
     def _minutes(self) -> float | None:
+        """The simulated clock; None if some deal's turns are not known."""
         if self.turns is None:
             return None
         pauses = (self.deals - 1) * self.rules.seconds_between_deals
         return (self.turns * self.rules.seconds_per_turn + pauses) / 60
 
     def _limit(self) -> str | None:
+        """The limit that the match has reached, "time" or "deals", if any."""
         if self.rules.max_minutes and (self._minutes() or 0) >= self.rules.max_minutes:
             return "time"
         return "deals" if self.rules.max_deals and self.deals >= self.rules.max_deals else None
@@ -74,6 +89,7 @@ class MatchReferee:
         """The row of `matches` without its id; None if the match has not ended, or was not seen whole."""
         if not self.from_start or not (self.over or stopped_by in ("deals", "time")):
             return None
+        # A passed A stands one above A.
         heights = [PLAIN_RANKS.index(str(self.levels[team])) + (team == self.passed_by) for team in (0, 1)]
         lead = heights[0] - heights[1]
         winner = None if lead == 0 else int(lead < 0)
@@ -82,5 +98,5 @@ class MatchReferee:
         for team, own_lead in enumerate((lead, -lead)):
             row[f"level_{team}"] = self.levels[team]
             row[f"match_points_{team}"] = 1 if winner is None else 2 * (winner == team)
-            row[f"level_points_{team}"] = 13 + own_lead
+            row[f"level_points_{team}"] = _LEVEL_POINTS_OF_A_DRAW + own_lead
         return row

@@ -25,7 +25,7 @@ _KINDS = ("single", "pair", "run", "double_run")
 
 
 def _all_shapes() -> Iterator[tuple[str, tuple[str, str]]]:
-    """P2: the ranks of each combination, from low to high, with its kind and rank."""
+    """Every combination of P2: its ranks from low to high, with its kind and rank."""
     for rank in RANK_ORDER:
         yield rank, ("single", rank)
     for rank in RANK_ORDER.removesuffix("BR"):
@@ -46,11 +46,12 @@ SHAPES = dict(_all_shapes())
 
 
 def rank_value(rank: str, level: None = None) -> int:
+    """A rank's place in the order of strength (P1)."""
     return RANK_ORDER.index(rank)
 
 
 def wild_card(level: None, rules: PaoyaoRules) -> None:
-    """No card is wild."""
+    """None, since no card is wild."""
 
 
 def stand_ins(play: Play, level: None, rules: PaoyaoRules) -> list[str]:
@@ -74,16 +75,16 @@ def objection(play: Play, other: Play, level: None = None) -> tuple[str, str] | 
         too_low = other.kind == "double_run" and _rung(play) < LADDER.index("bomb of 4")
         return ("P4", Message("a double run needs a bomb of 4 or better")) if too_low else None
     if other.kind in BOMBS:
-        if play.kind not in BOMBS or _height(play) < _height(other):
+        if play.kind not in BOMBS or _strength(play) < _strength(other):
             return "P4", Message("it takes a play higher on the ladder")
     elif (play.kind, other.kind) == ("double_run", "run"):
-        rides = play.size == 2 * other.size and _place(play) > _place(other)
+        rides = play.size == 2 * other.size and _rank_place(play) > _rank_place(other)
         return None if rides else ("P3", Message("to ride a run takes as many pairs, starting higher"))
     elif (play.kind, play.size) != (other.kind, other.size):
         return "P3", Message("it is not of the same kind and length")
-    elif _height(play) < _height(other):
+    elif _strength(play) < _strength(other):
         return "P3", Message("its rank is lower")
-    return ("C2", Message("an equal play does not beat")) if _height(play) == _height(other) else None
+    return ("C2", Message("an equal play does not beat")) if _strength(play) == _strength(other) else None
 
 
 def legal_plays(hand: Iterable[str], to_beat: Play | None, level: None, rules: PaoyaoRules) -> list[Play]:
@@ -96,21 +97,24 @@ def legal_plays(hand: Iterable[str], to_beat: Play | None, level: None, rules: P
         for parts in product(*by_rank):
             play = Play(kind, rank, tuple(card for part in parts for card in part))
             if to_beat is not None and not beats(play, to_beat):
-                break
+                break  # Suits do not matter, so no other choice of cards would beat it either.
             found.append(play)
-    return sorted(found, key=lambda play: (_height(play), play.cards))
+    return sorted(found, key=lambda play: (_strength(play), play.cards))
 
 
 def _rung(play: Play) -> int:
+    """The place on the `LADDER` of a bomb, a yao or jokers."""
     names = {"bomb": f"bomb of {play.size}", "yao": "4" * (play.size - 1) + "A", "jokers": play.rank}
     return LADDER.index(names[play.kind])
 
 
-def _place(play: Play) -> int:
+def _rank_place(play: Play) -> int:
+    """The place of a play's rank among those of its kind and size."""
     return 0 if play.kind == "jokers" else rank_value(str(play.rank))
 
 
-def _height(play: Play) -> tuple[int, int, int]:
+def _strength(play: Play) -> tuple[int, int, int]:
+    """A key that orders plays by kind, by size or rung, and by rank."""
     if play.kind in BOMBS:
-        return len(_KINDS), _rung(play), _place(play)
-    return _KINDS.index(play.kind), play.size, _place(play)
+        return len(_KINDS), _rung(play), _rank_place(play)
+    return _KINDS.index(play.kind), play.size, _rank_place(play)

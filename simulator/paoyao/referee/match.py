@@ -10,7 +10,8 @@ class MatchReferee:
     ending_clause = "P10"
 
     def __init__(self, rules: PaoyaoRules, *, from_start: bool) -> None:
-        self.rules, self.from_start = rules, from_start
+        self.rules = rules
+        self.from_start = from_start
         self.leader: int | None = None
         self.deals = 0
         self.score = 0
@@ -25,8 +26,12 @@ class MatchReferee:
         return {} if self.leader is None else {"leader": self.leader}
 
     def add(self, deal: Row) -> None:
+        """Take a finished deal. Its first player out leads the next, or its own leader if nobody went out."""
         order = deal["finish_order"]
-        self.leader = None if order is None else next(iter(order), deal["leader"])
+        if order is None:
+            self.leader = None
+        else:
+            self.leader = order[0] if order else deal["leader"]
         self.deals += 1
         if deal["winner"] is not None:
             self.score += -deal["score"] if deal["winner"] else deal["score"]

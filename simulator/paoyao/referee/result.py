@@ -17,25 +17,28 @@ VOID = dict.fromkeys(("winner", "win_by", "snow", "score", "decided_turn", "lose
 """P9: what a deal lacks when somebody quits."""
 
 _GRADES = ("big", "small", "escaped")
+_MOST_POINTS_IN_SMALL_SNOW = 20
 
 
 def snow_grade(loser_points: int) -> str:
-    """P8."""
+    """How a snow turned out, by the losers' final points (P8)."""
     if loser_points == 0:
         return "big"
-    return "small" if loser_points <= 20 else "escaped"
+    return "small" if loser_points <= _MOST_POINTS_IN_SMALL_SNOW else "escaped"
 
 
 def snow_is_offered(win_by: str, loser_points: int, rules: PaoyaoRules) -> bool:
-    """P7."""
+    """Whether the winners may choose to snow (P7)."""
     return win_by in ("flag", "points") and loser_points <= rules.snow_offer_max
 
 
 def score_of(win_by: str | None, snow: str | None, rules: PaoyaoRules) -> int:
-    """P9."""
+    """Each winner's score (P9)."""
     if win_by == "all_points" or snow == "big":
         return 4
-    return {"small": 2, "escaped": rules.failed_snow_score}.get(str(snow), 1)
+    if snow == "small":
+        return 2
+    return rules.failed_snow_score if snow == "escaped" else 1
 
 
 def stated_result(facts: Row, rules: PaoyaoRules) -> Row:
@@ -44,6 +47,7 @@ def stated_result(facts: Row, rules: PaoyaoRules) -> Row:
     points = [deal[name] or 0 for name in ("points_0", "points_1", "loser_points_at_win")]
     if any(amount % 5 or not 0 <= amount <= ALL_POINTS for amount in [*points, points[0] + points[1]]):
         raise Breach("P5", Message("points come in fives, and there are {total} in all", total=ALL_POINTS))
+    # A sheet may list all four players, but the deal ended when a team was out.
     if order := deal["finish_order"]:
         ended = next((count for count in range(len(order)) if team_is_out(order[:count])), len(order))
         deal["finish_order"] = facts["finish_order"] = order[:ended]
@@ -51,26 +55,35 @@ def stated_result(facts: Row, rules: PaoyaoRules) -> Row:
         return deal | VOID
     if deal["winner"] is None:
         raise Breach("P6", Message("give the turns, or the winner, or the quitter"))
-    endings = [(win_by, snow) for win_by in WINNING_POINTS for snow in _snows(win_by)]
-    fitting = [(*ending, score_of(*ending, rules)) for ending in endings if _fits(deal, *ending, rules)]
+    fitting = [
+        {"win_by": win_by, "snow": snow, "score": score_of(win_by, snow, rules)}
+        for win_by in WINNING_POINTS
+        for snow in _snows_after(win_by)
+        if _ending_fits(deal, win_by, snow, rules)
+    ]
     if not fitting:
         raise Breach(
             "P6 to P9", Message("no deal can end with this win_by, snow, score, finish_order and points")
         )
-    for name, values in zip(("win_by", "snow", "score"), zip(*fitting, strict=True), strict=True):
-        deal[name] = values[0] if len(set(values)) == 1 else None
+    for name in ("win_by", "snow", "score"):
+        values = {ending[name] for ending in fitting}
+        deal[name] = values.pop() if len(values) == 1 else None
     if deal["score"] is None:
         raise Breach("P9", Message("give the score, or enough of win_by and snow to settle it"))
     return deal
 
 
-def _snows(win_by: str) -> tuple[str, ...]:
+def _snows_after(win_by: str) -> tuple[str, ...]:
+    """The values of `snow` that can follow this way of winning."""
     return ("none", "declined", *_GRADES) if win_by in ("flag", "points") else ("none",)
 
 
-def _fits(deal: Row, win_by: str, snow: str, rules: PaoyaoRules) -> bool:
-    winner, order, at_win = deal["winner"], deal["finish_order"], deal["loser_points_at_win"]
+def _ending_fits(deal: Row, win_by: str, snow: str, rules: PaoyaoRules) -> bool:
+    """Whether this way of winning and this snow agree with all that is stated of the deal."""
+    winner = deal["winner"]
+    order = deal["finish_order"]
     won, lost = deal[f"points_{winner}"], deal[f"points_{1 - winner}"]
+    at_win = deal["loser_points_at_win"]
     if at_win is None and snow not in _GRADES and rules.cards_in_hand == "unscored":
         at_win = lost
     winners_out = [seat for seat in order or [] if seat % 2 == winner]

@@ -16,11 +16,12 @@ from simulator.referee.tricks import partner
 from simulator.referee.written import TRANSFERS, TURN, Move
 
 _CARDS = (*(suit + rank for rank in "A23456789TJQK" for suit in "HDSC"), SMALL_JOKER, BIG_JOKER) * 2
+"""The card of each of Botzone's numbers."""
 _AT_FACE_VALUE = GUANDAN.rules.of({"wilds": False})
 
 
 def recognises(document: Any) -> bool:
-    """A match as it is downloaded, a list of those, or a log on its own."""
+    """Whether a document is a match as it is downloaded, a list of those, or a log on its own."""
     if isinstance(document, dict):
         has_log = "logs" in document or "log" in document
         return has_log and ("players" in document or _is_log(_log_of(document)))
@@ -29,6 +30,7 @@ def recognises(document: Any) -> bool:
 
 
 def deals(document: Any, note: Note) -> Iterator[tuple[TypedDeal, Any]]:
+    """An empty record for each match of a document, with the match to `fill` it from."""
     if _is_log(document):
         document = {"log": document}
     for match in document if isinstance(document, list) else [document]:
@@ -36,6 +38,7 @@ def deals(document: Any, note: Note) -> Iterator[tuple[TypedDeal, Any]]:
 
 
 def fill(record: TypedDeal, match: dict[str, Any]) -> None:
+    """Give the record the players, hands, level, moves and result of a match."""
     if len(players := match.get("players") or []) == SEATS:
         record.players = [_name(player) for player in players]
     log = _log_of(match)
@@ -71,29 +74,30 @@ def _log_of(match: dict[str, Any]) -> Any:
 
 
 def _unpacked(value: Any) -> Any:
-    """A bot may answer with JSON inside a string."""
+    """A bot's answer, which may be JSON inside a string."""
     return json.loads(value) if isinstance(value, str) else value
 
 
 def _name(player: Any) -> str | None:
-    """A pack has only the id of each bot or user."""
+    """A player's name or, in a pack, the id of the bot or user."""
     if isinstance(player, dict):
-        player = next(
-            (player[key] for key in ("name", "bot", "user") if isinstance(player.get(key), str)), None
-        )
+        names = [player[key] for key in ("name", "bot", "user") if isinstance(player.get(key), str)]
+        player = names[0] if names else None
     return None if player is None else read_name(player)
 
 
 def _opening(outputs: list[Any]) -> dict[str, Any]:
-    """What the judge shows the audience, or else what it tells the four bots."""
+    """The hands, level and tribute: as the judge shows them to the audience, or else as it tells the four bots."""
     if "allocation" in (shown := outputs[0].get("display") or {}):
         return shown
-    told = {parse_seat(seat): told for output in outputs[:SEATS] for seat, told in output["content"].items()}
+    told = {
+        parse_seat(seat): request for output in outputs[:SEATS] for seat, request in output["content"].items()
+    }
     return told[0]["global"] | {"allocation": [told[seat]["deliver"] for seat in range(SEATS)]}
 
 
 def _result(scores: dict[str, Any]) -> dict[str, int]:
-    """Each winner scores the gain, which the referee then checks."""
+    """The winner and gain, from the seats' scores: each winner scores the gain."""
     south, east = (as_integer(scores.get(seat)) or 0 for seat in "01")
     if any((as_integer(score) or 0) < 0 for score in scores.values()):
         raise InputError(Message("the judge ended the match because a bot broke a rule"))
@@ -101,7 +105,10 @@ def _result(scores: dict[str, Any]) -> dict[str, int]:
 
 
 def _deal_before(opening: dict[str, Any]) -> dict[str, Any]:
-    """Botzone gives only the first and last players, which may leave the two between in either order."""
+    """The facts about the deal before.
+
+    Botzone gives only its first and last players, which may leave the two between in either order.
+    """
     payers = as_integer(opening.get("tribute") or 0)
     if payers == 0:
         return {"tribute": "none"}
@@ -115,6 +122,7 @@ def _deal_before(opening: dict[str, Any]) -> dict[str, Any]:
 
 
 def _move(seat: int, stage: str | None, response: Any, level: str) -> Move | None:
+    """The move in a bot's response, if any. A play is its cards and its claim: the same without wilds."""
     if stage == "deal" or (stage != "play" and not response):
         return None
     if stage in TRANSFERS:
@@ -127,9 +135,8 @@ def _move(seat: int, stage: str | None, response: Any, level: str) -> Move | Non
     claimed = GUANDAN.combinations.readings(claim, level, _AT_FACE_VALUE)
     if len(claim) != len(cards) or not claimed:
         # The referee says what is wrong with the cards themselves, if anything is.
-        return Move(
-            TURN, seat, cards, (Message("the claim {cards}", cards=" ".join(claim[:10])),) if claim else ()
-        )
+        false_claim = Message("the claim {cards}", cards=" ".join(claim[:10]))
+        return Move(TURN, seat, cards, (false_claim,) if claim else ())
     return Move(TURN, seat, cards, (claimed[0].kind,), claimed[0].rank)
 
 

@@ -44,6 +44,7 @@ _ACTION_OF_WORD = {
 }
 """The words that are a move by themselves."""
 _ACTION_OF_VERB = {verb: action for action, verbs in VERBS.items() for verb in verbs}
+_FULL_STOPS = ".。!"
 _SEAT = r"south|east|north|west|[南东東北西]家?|[本自上下对對]家"
 _TRICK_NUMBER = re.compile(r"[0-9]+[.。)](?![0-9])")
 _MOVER = re.compile(rf"(?:(?P<seat>{_SEAT})\s*+:?|(?P<short>\w++)\s*+:)\s*+", re.IGNORECASE)
@@ -163,6 +164,7 @@ def _read_text_item(item: str, players: Players, wild: str | None) -> Move:
 
 def _read_cells(seat: int | None, kind: str, cards: str, rank: str, wild: str | None) -> Move:
     cards = cards.strip()
+    kind = kind.rstrip(_FULL_STOPS)
     if kind in (HAND, *TRANSFERS):
         if seat is None:
             raise InputError(Message("a {kind} needs its seat", kind=kind))
@@ -177,7 +179,7 @@ def _read_cells(seat: int | None, kind: str, cards: str, rank: str, wild: str | 
 
 def _read_move(seat: int | None, typed: str, kind: str, rank: str, wild: str | None) -> Move:
     """A turn or a choice, from its cards or its word, and the kind and rank declared for it."""
-    if action := _ACTION_OF_WORD.get(plain_name(typed)):
+    if action := _ACTION_OF_WORD.get(plain_name(typed).rstrip(_FULL_STOPS)):
         return Move(action, seat)
     cards, kinds = read_play(typed, wild)
     if not cards:

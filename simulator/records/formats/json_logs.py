@@ -21,22 +21,17 @@ _BRACKETS = re.compile(r"[\[\]{}]")
 
 
 def starts_json(line: str) -> bool:
+    """Whether a file's first line opens a JSON object, or a list of objects or lists."""
     return bool(_START.match(line)) or line.lstrip().startswith("[[")
 
 
 def read(lines: Iterable[tuple[int, str]], note: Note) -> Iterator[TypedDeal | Fault]:
+    """The deals in numbered lines of JSON. A document that cannot be read is one fault."""
     for index, (line, text) in enumerate(_documents(lines)):
         try:
             document = json.loads(text.rstrip())
         except ValueError as error:
-            at = line + getattr(error, "lineno", 1) - 1
-            yield Fault(
-                Message(
-                    "this is not valid JSON: {cause}",
-                    cause=getattr(error, "msg", None) or Message("a number is too long"),
-                ),
-                line=at,
-            )
+            yield _syntax_fault(error, line)
             continue
         platform = next((platform for platform in (botzone, kscb) if platform.recognises(document)), None)
         if platform is None:
@@ -50,7 +45,16 @@ def read(lines: Iterable[tuple[int, str]], note: Note) -> Iterator[TypedDeal | F
             yield _filled(record, log, platform.fill)
 
 
+def _syntax_fault(error: ValueError, first_line: int) -> Fault:
+    if isinstance(error, json.JSONDecodeError):
+        cause, line = error.msg, first_line + error.lineno - 1
+    else:
+        cause, line = Message("a number is too long"), first_line
+    return Fault(Message("this is not valid JSON: {cause}", cause=cause), line=line)
+
+
 def _filled(record: TypedDeal, log: Any, fill: Callable[[TypedDeal, Any], None]) -> TypedDeal:
+    """The record, filled in from its log by the platform's `fill`. A log of the wrong shape spoils only this deal."""
     try:
         fill(record, log)
         check_length(record)
@@ -77,7 +81,8 @@ def _documents(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
         if not held:
             if not line.strip():
                 continue
-            start, depth, size = number, 0, 0
+            start = number
+            depth = size = 0
         size += len(line) + 1
         if size > LONGEST_JSON:
             raise FileError(

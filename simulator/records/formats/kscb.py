@@ -18,11 +18,21 @@ from simulator.records.formats.values import as_integer, read_name
 from simulator.referee.written import TURN, Match, Move
 from simulator.schema.options import plain_name
 
-_LEVELS, _HAND, _PLAY, _PASS, _TRANSFERS, _NEW_ROUND = 1, 2, 3, 4, 8, 13
+# The values of `event_id` that are read.
+_LEVELS = 1
+_HAND = 2
+_PLAY = 3
+_PASS = 4
+_TRANSFERS = 8
+_NEW_ROUND = 13
 
 _RANKS = dict(enumerate("A23456789TJQK", start=1))
 # Wilds show that suit 2 is hearts. No rule tells the other three apart, so their names are our choice.
-_CARDS = {16 * s + r: suit + rank for s, suit in enumerate("DHCS", start=1) for r, rank in _RANKS.items()}
+_CARDS = {
+    16 * suit_no + rank_no: suit + rank
+    for suit_no, suit in enumerate("DHCS", start=1)
+    for rank_no, rank in _RANKS.items()
+}
 _CARDS |= {94: SMALL_JOKER, 95: BIG_JOKER}
 _PATTERNS = {
     1: ("single",),
@@ -38,9 +48,11 @@ _TRANSFER_TYPES = {1: "return", 2: "tribute"}
 _USUAL_RULES = {"double": 0, "ending": 1, "kind": 0, "level_up": 1, "mode": 1, "one_way": False, "tribute": 1}
 """The `game_rule` of the published rounds that agree with our defaults. The data set does not explain it."""
 _DAMAGE = (LookupError, TypeError, ValueError, AttributeError, StopIteration, RecursionError)
+"""What a log of the wrong shape raises."""
 
 
 def recognises(document: Any) -> bool:
+    """Whether a document is a match or a round of Guandan, or a list of those."""
     if isinstance(document, list):
         return bool(document) and all(map(recognises, document))
     if not isinstance(document, dict) or plain_name(document.get("game") or "guandan") != "guandan":
@@ -49,13 +61,15 @@ def recognises(document: Any) -> bool:
 
 
 def deals(document: Any, note: Note) -> Iterator[tuple[TypedDeal, Any]]:
+    """An empty record for each round of a document, in its match, with the round to `fill` it from."""
     if isinstance(document, list):
         for entry in document:
             yield from deals(entry, note)
         return
     match = None
     for log in [document] if "events" in document else document["rounds"]:
-        record, is_first = TypedDeal(GUANDAN, label=_number(log)), _opens_match(log)
+        record = TypedDeal(GUANDAN, label=_number(log))
+        is_first = _opens_match(log)
         if unusual := _unusual_rules(log):
             note(
                 Message(
@@ -73,12 +87,13 @@ def deals(document: Any, note: Note) -> Iterator[tuple[TypedDeal, Any]]:
                     )
                 )
         if match:
-            record.match, match.ended_by = match, None if _may_end_match(log) else GOES_ON
+            record.match = match
+            match.ended_by = None if _may_end_match(log) else GOES_ON
         yield record, log
 
 
 def _opens_match(log: Any) -> bool | None:
-    """None if the round does not say, or is too damaged to tell."""
+    """Whether a round is its match's first; None if it does not say, or is too damaged to tell."""
     with suppress(*_DAMAGE):
         opening = next(event for event in log["events"] if as_integer(event["event_id"]) == _NEW_ROUND)
         return opening["data"]["newround"] is not False
@@ -86,13 +101,14 @@ def _opens_match(log: Any) -> bool | None:
 
 
 def _may_end_match(log: Any) -> bool:
-    """A full result, which has `levelup`, has `pass_ending` only in the round that passes A."""
+    """Whether a round may have passed A. A full result, which has `levelup`, has `pass_ending` only if so."""
     with suppress(*_DAMAGE):
         return bool(log["result"].get("pass_ending", "levelup" not in log["result"]))
     return True
 
 
 def _unusual_rules(log: Any) -> str:
+    """The settings of the round's room that differ from the usual ones, as text."""
     with suppress(*_DAMAGE):
         rules = json.loads(log["game_rule"]) if isinstance(log["game_rule"], str) else log["game_rule"]
         given = {name: rules["extra"].get(name, usual) for name, usual in _USUAL_RULES.items()}
@@ -103,10 +119,11 @@ def _unusual_rules(log: Any) -> str:
 
 
 def fill(record: TypedDeal, log: dict[str, Any]) -> None:
+    """Give the record the players, hands, moves, levels and finish order of a round."""
     seats = _seats(log)
     for uid, seat in seats.items():
         record.players[seat] = read_name(uid)
-    levels, banker = None, None
+    levels = banker = None
     for event in log["events"]:
         kind = as_integer(event["event_id"])
         if kind == _LEVELS:
@@ -130,14 +147,14 @@ def fill(record: TypedDeal, log: dict[str, Any]) -> None:
         record.facts["level_team"] = banker % 2
         if record.match:
             record.facts[f"level_before_{1 - banker % 2}"] = levels[1]
-    places = {
-        as_integer(p.get("win_index")): p["uid"] for p in (log.get("result") or {}).get("players") or []
-    }
+    results = (log.get("result") or {}).get("players") or []
+    places = {as_integer(player.get("win_index")): player["uid"] for player in results}
     if places.keys() == {1, 2, 3, 4}:
         record.facts["finish_order"] = [seats[places[place]] for place in (1, 2, 3, 4)]
 
 
 def _seats(log: dict[str, Any]) -> dict[Any, int]:
+    """Each player's seat, by `uid`."""
     chairs = {player["uid"]: as_integer(player["chair_id"]) or 0 for player in log["players"]}
     if sorted(chairs.values()) != list(range(1, SEATS + 1)):
         raise InputError(Message("the round needs four players, in chairs 1 to 4"))
@@ -166,6 +183,7 @@ def _cards(tiles: list[Any]) -> tuple[str, ...]:
 
 
 def _looked_up(codes: dict[int, str], code: Any, what: str) -> str:
+    """What a code stands for. `what` names its kind, for the error."""
     number = as_integer(code)
     if number is None or number not in codes:
         raise InputError(Message("{code} is no {what} in KSCB", code=excerpt(code), what=what))

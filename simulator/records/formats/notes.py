@@ -6,10 +6,8 @@ from difflib import get_close_matches
 from typing import Protocol
 
 from simulator.cards.names import listed
-from simulator.errors import InputError, cause_of
+from simulator.errors import InputError
 from simulator.language import Message
-
-reason_of = cause_of
 
 _MOST_NOTES = 1000
 _LINES_LISTED = 50

@@ -7,7 +7,7 @@ from simulator.language import Message
 from simulator.records.formats.deal_builder import DealBuilder
 from simulator.records.formats.headings import Header
 from simulator.records.formats.notes import Note
-from simulator.records.formats.values import as_integer, plain_number, without_layout
+from simulator.records.formats.values import as_integer, is_blank, plain_number, without_layout
 
 _ORDINAL = re.compile(r"第\s*([0-9]+)\s*[场局副把盘轮桌]?|([0-9]+)\s*[场局副把盘轮桌号]")
 _TIME_OF_DAY = re.compile(r"[T\s]*[0-9]{1,2}:[0-9]{2}.*")
@@ -121,6 +121,8 @@ class MatchFinder:
 
 def _occasion_in(cell: str, what: str) -> str:
     """A table, round or event in plain form, or the day of a date or a time. Empty if the cell gives none."""
+    if is_blank(cell):
+        return ""
     if what == "time":
         day = _FULL_DATE.search(plain_text(cell))
         return without_layout(day[0]) if day else ""

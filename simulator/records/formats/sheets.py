@@ -29,12 +29,11 @@ from simulator.records.formats.notes import Note
 from simulator.records.formats.seats import read_mover
 from simulator.records.formats.sheet_matches import MatchFinder, label_in
 from simulator.records.formats.turn_rows import DITTO_MARKS, TurnRowShortcut
-from simulator.records.formats.values import as_integer, plain_number, plain_word
+from simulator.records.formats.values import as_integer, is_blank, plain_number, plain_word
 from simulator.referee.contract import RefereedGame
 from simulator.referee.written import TRANSFERS, Fault
 from simulator.schema.options import plain_name
 
-_BLANK = re.compile(r"[-–—─=_:/\\\s]*|#?[Nn]/[Aa]")
 _TOTAL = re.compile(
     r"([小合总總共累][计計]|总分|汇总|平均)(\W.*|[值分])?$|(?<![a-z])(sub\W?)?totals?(\W.*)?$|^(sum|average|mean)\W?$"
 )
@@ -84,7 +83,7 @@ class _SheetReader:
         for raw in rows:
             self._last_filled |= self.shortcut.stop()
             row = raw._replace(cells=[cell and from_csv_cell(cell.strip()) for cell in raw.cells])
-            if all(map(_BLANK.fullmatch, row.cells)):
+            if all(map(is_blank, row.cells)):
                 continue
             if header is None and not is_header(row.cells):
                 self._note(Message("a title above the header is not read"), row.line)
@@ -221,7 +220,7 @@ class _SheetReader:
         stated = {
             name: named[name]
             for name in (*FACT_COLUMNS, "ended_by", "outcome")
-            if named.get(name) and not _BLANK.fullmatch(named[name])
+            if named.get(name) and not is_blank(named[name])
         }
         if not header.is_export:
             _check_orders(header, stated)
@@ -260,7 +259,7 @@ class _SheetReader:
 
     def _seat_in_place(self, cell: str) -> int | None:
         # The last two of a 双下 have no order, so a sheet may say just that.
-        if _BLANK.fullmatch(cell) or plain_word(cell) == "双下":
+        if is_blank(cell) or plain_word(cell) == "双下":
             return None
         seats = self._builder.read_fact("finish_order", plain_number(cell))
         if len(seats) != 1:

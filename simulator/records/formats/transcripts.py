@@ -20,9 +20,12 @@ Line = tuple[int | None, int | None, int | None, str, str | None, str | None]
 LINE_COLUMNS = ("turn", "trick", "seat", "kind", "play_rank", "cards")
 
 _CHOICES = {"declined": "decline", "escaped": "snow", "small": "snow", "big": "snow"}
+"""The winners' choice, by the deal's `snow`."""
 
 
 class Transfer(NamedTuple):
+    """A payment or a return."""
+
     kind: str
     seat: int
     card: str
@@ -30,6 +33,8 @@ class Transfer(NamedTuple):
 
 
 class Transcript(NamedTuple):
+    """One deal as a record gives it, with its facts and cards as text."""
+
     deal_id: int
     match_id: int | None
     ended_by: str | None
@@ -50,40 +55,33 @@ class Before(NamedTuple):
 
 
 def transcripts(game: Game, rules: Rules, kind: str, views: Mapping[str, "pa.Table"]) -> Iterator[Transcript]:
-    """`views` hold some deals' rows in order. `kind` is that of their dataset."""
+    """The transcript of each deal in `views`, whose rows are in order. `kind` is that of their dataset."""
     rows = {view: _by_first_column(table) for view, table in views.items() if view != "plays"}
     lines, wild_turns = _lines(views["plays"]) if "plays" in views else ({}, {})
-    stored = [name for name, column in fact_columns(game).items() if column.sql is None and name != "deal_no"]
     for deal_id in sorted({*rows["hands"], *rows.get("deals", ())}):
         own = {view: by_deal.get(deal_id, []) for view, by_deal in rows.items()}
-        hands, seats, turns = own["hands"], own.get("seats", []), lines.get(deal_id, [])
         deal = own["deals"][0] if own.get("deals") else {}
+        seats = own.get("seats", [])
+        turns = lines.get(deal_id, [])
         match_id = None if kind == "replayed" else deal.get("match_id")
-        # Only people stop by a clock of their own. A simulated match must end by its rules.
-        endings = (
-            [row.get("ended_by") for row in rows["matches"].get(match_id, [])] if kind == "imported" else []
-        )
-        values = (
-            _values(game, deal, seats, None if turns else stored)
-            if deal
-            else {"level": hands[0].get("level")}
-        )
-        if match_id is None:
-            values |= dict.fromkeys(game.deal_referee.match_state)
+        if deal:
+            facts = _facts(game, deal, seats, has_turns=bool(turns), in_match=match_id is not None)
         else:
-            values = {"deal_no": deal["deal_no"]} | values
+            facts = {"level": own["hands"][0].get("level")}
+        # Only people stop by a clock of their own. A simulated match must end by its rules.
+        ended_by = _stated_ending(rows["matches"].get(match_id, [])) if kind == "imported" else None
         declared = {
-            at
-            for at in wild_turns.get(deal_id, ())
-            if _has_readings(game, turns[at][-1], deal["level"], rules)
+            turn
+            for turn in wild_turns.get(deal_id, ())
+            if _has_several_readings(game, turns[turn][-1], deal["level"], rules)
         }
         yield Transcript(
             deal_id,
             match_id,
-            next((ending for ending in endings if ending in ("deals", "time")), None),
+            ended_by,
             [row["player"] for row in seats] or [None] * SEATS,
-            {name: _written(value) for name, value in values.items() if value is not None},
-            {row["seat"]: row["cards"] for row in hands},
+            {name: _written(value) for name, value in facts.items() if value is not None},
+            {row["seat"]: row["cards"] for row in own["hands"]},
             _transfers(own.get("tributes", [])),
             _with_choices(turns, deal),
             declared,
@@ -95,33 +93,53 @@ def _by_first_column(table: "pa.Table") -> dict[Any, list[Row]]:
 
 
 def _lines(plays: "pa.Table") -> tuple[dict[int, list[Line]], dict[int, list[int]]]:
-    """Each deal's turns, and those of them that have wilds."""
+    """Each deal's turns, and the numbers of those that have wilds, by `deal_id`."""
     import numpy as np
 
     lines = list(zip(*(plays[name].to_numpy().tolist() for name in LINE_COLUMNS), strict=True))
-    owners, wild_turns = plays["deal_id"].to_numpy(), dict[int, list[int]]()
-    ids, starts, counts = (part.tolist() for part in np.unique(owners, return_index=True, return_counts=True))
-    for at in np.flatnonzero(plays["wilds"].to_numpy()).tolist() if "wilds" in plays.column_names else ():
-        wild_turns.setdefault(int(owners[at]), []).append(lines[at][0])
+    deal_ids = plays["deal_id"].to_numpy()
+    wild_turns: dict[int, list[int]] = {}
+    if "wilds" in plays.column_names:
+        for at in np.flatnonzero(plays["wilds"].to_numpy()).tolist():
+            wild_turns.setdefault(int(deal_ids[at]), []).append(lines[at][0])
+    ids, starts, counts = (
+        part.tolist() for part in np.unique(deal_ids, return_index=True, return_counts=True)
+    )
     by_deal = zip(ids, starts, counts, strict=True)
     return {deal_id: lines[start : start + count] for deal_id, start, count in by_deal}, wild_turns
 
 
-def _values(game: Game, deal: Row, seats: list[Row], stored: list[str] | None) -> Row:
-    """With its turns a deal states only its headline. Without them it states all the `stored` columns."""
-    if stored is None:
-        names = game.deal_referee.headline + game.deal_referee.match_state
-        return {name: deal[name] for name in names if deal[name] != []}
-    counts = {name: [row[name] for row in seats] for name in SEAT_COUNTS}
-    return {name: deal[name] for name in stored} | {n: each for n, each in counts.items() if None not in each}
+def _facts(game: Game, deal: Row, seats: list[Row], *, has_turns: bool, in_match: bool) -> Row:
+    """What the record states of a deal: with its turns only its headline, and without them all that is stored."""
+    referee = game.deal_referee
+    facts = {"deal_no": deal["deal_no"]} if in_match else {}
+    if has_turns:
+        facts |= {name: deal[name] for name in referee.headline + referee.match_state if deal[name] != []}
+    else:
+        stored = [name for name, column in fact_columns(game).items() if column.sql is None]
+        facts |= {name: deal[name] for name in stored if name != "deal_no"}
+        for name in SEAT_COUNTS:
+            counts = [seat[name] for seat in seats]
+            if None not in counts:
+                facts[name] = counts
+    if not in_match:
+        facts |= dict.fromkeys(referee.match_state)
+    return facts
+
+
+def _stated_ending(match_rows: list[Row]) -> str | None:
+    """The `ended_by` of a match that was stopped at a limit."""
+    ended_by = match_rows[0].get("ended_by") if match_rows else None
+    return ended_by if ended_by in ("deals", "time") else None
 
 
 @lru_cache(maxsize=1 << 14)
-def _has_readings(game: Game, cards: str, level: str, rules: Rules) -> bool:
+def _has_several_readings(game: Game, cards: str, level: str, rules: Rules) -> bool:
     return len(game.combinations.readings(cards.split(), level, rules)) > 1
 
 
 def _transfers(rows: list[Row]) -> list[Transfer]:
+    """The payments and then the returns, from the rows of `tributes`."""
     pay, give_back = TRANSFERS
     payments = [Transfer(pay, row["payer"], row["paid"], row["receiver"]) for row in rows]
     returns = [Transfer(give_back, row["receiver"], row["returned"], row["payer"]) for row in rows]
@@ -129,7 +147,7 @@ def _transfers(rows: list[Row]) -> list[Transfer]:
 
 
 def _with_choices(turns: list[Line], deal: Row) -> list[Line]:
-    """The tables keep the outcome of a choice or a quit, and not the move itself."""
+    """The turns with the choice of snow and any quit among them, of which the tables keep only the outcome."""
     if turns and (choice := _CHOICES.get(deal.get("snow", ""))):
         turns.insert(deal["decided_turn"] + 1, (None, None, None, choice, None, None))
     if turns and deal.get("quitter") is not None:
@@ -138,4 +156,7 @@ def _with_choices(turns: list[Line], deal: Row) -> list[Line]:
 
 
 def _written(value: Any) -> str:
-    return (" ".join(map(str, value)) or "none") if isinstance(value, list) else str(value)
+    """A fact as text."""
+    if isinstance(value, list):
+        return " ".join(map(str, value)) or "none"
+    return str(value)

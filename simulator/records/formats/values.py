@@ -15,7 +15,13 @@ from simulator.schema.options import plain_name
 _SIMPLIFIED = str.maketrans(
     "無貢單雙頭遊級勝飛滿場數號順隊進贏獲備註輪組別", "无贡单双头游级胜飞满场数号顺队进赢获备注轮组别"
 )
+_BLANK = re.compile(r"[-–—─=_:/\\\s]*|#?[Nn]/[Aa]")
 _NUMBER = re.compile(r"[+-]?[0-9]{1,19}(,00?|(\.[0-9]{1,20})?([eE]\+?[0-9]{1,2})?)")
+
+
+def is_blank(cell: str) -> bool:
+    """Whether a cell is empty, or holds only a dash, a rule or N/A."""
+    return _BLANK.fullmatch(cell) is not None
 
 
 def plain_word(typed: object) -> str:

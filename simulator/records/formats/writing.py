@@ -23,6 +23,7 @@ _SPEAKERS = {seat: f"{name} " for seat, name in enumerate(SEAT_NAMES)} | {None: 
 
 
 def heading(game: Game, rules: Rules) -> str:
+    """The tags at the top of a text record: its format, game and rules."""
     lines = [f"[paipu {RECORD_FORMAT}]", f"[game {game.name}]"]
     if rules.changes():
         lines.append(f"[rules {written_rules(rules)}]")
@@ -30,10 +31,12 @@ def heading(game: Game, rules: Rules) -> str:
 
 
 def written_rules(rules: Rules) -> str:
+    """The options that differ from their defaults, as `OPTION=VALUE`s."""
     return " ".join(f"{name}={str(value).lower()}" for name, value in rules.changes().items())
 
 
 def text(deal: Transcript, before: Before) -> str:
+    """One deal of a text record, with the tag of its match if it starts one."""
     lines = [""]
     if deal.match_id != before.match_id:
         ending = f" [ended_by {deal.ended_by}]" if deal.ended_by else ""
@@ -45,49 +48,63 @@ def text(deal: Transcript, before: Before) -> str:
     lines += [" ".join(tags[at : at + _TAGS_A_LINE]) for at in range(0, len(tags), _TAGS_A_LINE)]
     lines += [f"{SEAT_NAMES[seat]:5} holds {hand}" for seat, hand in deal.hands.items()]
     for kind, seat, card, to in deal.transfers:
-        lines.append(
-            f"{SEAT_NAMES[seat]} {VERBS[kind][0]} {card}" + ("" if to is None else f" to {SEAT_NAMES[to]}")
-        )
-    numbered = None
-    for trick, own in groupby(deal.lines, itemgetter(1)):
+        receiver = "" if to is None else f" to {SEAT_NAMES[to]}"
+        lines.append(f"{SEAT_NAMES[seat]} {VERBS[kind][0]} {card}{receiver}")
+    lines += _lines_of_play(deal)
+    return "\n".join(lines) + "\n"
+
+
+def _lines_of_play(deal: Transcript) -> list[str]:
+    """The turns, a few to a line, with each trick's number before its first. A choice has a line to itself."""
+    lines = []
+    last_numbered = None
+    for trick, moves in groupby(deal.lines, itemgetter(1)):
         items = [
             f"{_SPEAKERS[seat]}{cards} = {kind} {rank}"
             if turn in deal.declared
             else _SPEAKERS[seat] + (cards or kind)
-            for turn, _, seat, kind, rank, cards in own
+            for turn, _, seat, kind, rank, cards in moves
         ]
         if trick is None:
             lines += items
             continue
         for at in range(0, len(items), _TURNS_A_LINE):
-            number, numbered = "" if trick == numbered else f"{trick}.", trick
+            number = "" if trick == last_numbered else f"{trick}."
+            last_numbered = trick
             lines.append(f"{number:>3} {' / '.join(items[at : at + _TURNS_A_LINE])}")
-    return "\n".join(lines) + "\n"
+    return lines
 
 
 @lru_cache(maxsize=1000)
 def _player_tag(seat: str, name: str | None) -> str:
+    """A seat's tag, with the name quoted unless it is plain."""
     is_plain = name and re.fullmatch(r"\w[\w .:/-]*", name)
     return f"[{seat} {name if is_plain else json.dumps(name or '', ensure_ascii=False)}]"
 
 
 def columns(game: Game) -> list[str]:
+    """The header of an exported sheet."""
     return ["match_id", "deal_id", *TURN_COLUMNS, *fact_names(game), "ended_by", *FILE_COLUMNS]
 
 
 class SheetWriter:
+    """Lays deals out as the rows of a sheet."""
+
     def __init__(self, game: Game, rules: Rules) -> None:
-        self._facts, self._file = fact_names(game), (game.name, written_rules(rules), RECORD_FORMAT)
+        self._facts = fact_names(game)
+        self._file = (game.name, written_rules(rules), RECORD_FORMAT)
 
     def rows(self, deal: Transcript, before: Before) -> list[tuple[Any, ...]]:
-        """In the order of `columns`: what is stated about the deal, the four players with their hands, the moves."""
+        """A deal's rows, in the order of `columns`: its facts, the four players with their hands, then the moves."""
         match = "none" if deal.match_id is None and before.match_id is not None else deal.match_id
         stated = (*map(deal.facts.get, self._facts), deal.ended_by, *self._file)
         players = dict(enumerate(deal.players)) | {None: None}
         lines = [(None, None, seat, "hand", None, deal.hands.get(seat)) for seat in range(SEATS)]
         lines += [(None, None, seat, kind, None, card) for kind, seat, card, _ in deal.transfers]
-        empty, deal_id = (None,) * len(stated), deal.deal_id
-        return [(match, deal_id, None, None, None, None, "deal", None, None, *stated)] + [
+        deal_id = deal.deal_id
+        empty = (None,) * len(stated)
+        first_row = (match, deal_id, None, None, None, None, "deal", None, None, *stated)
+        return [first_row] + [
             (match, deal_id, turn, trick, seat, players[seat], kind, rank, cards) + empty  # noqa: RUF005
             for turn, trick, seat, kind, rank, cards in lines + deal.lines
         ]

@@ -10,9 +10,11 @@ from simulator.referee.written import Row
 BOMB_SIZE = 4
 
 _FLUSHES = [frozenset(shape.suit + rank for rank in shape.ranks) for shape in SHAPES if shape.suit]
+"""The cards of each straight flush."""
 
 
 def hand_columns(cards: tuple[str, ...], level: str, rules: GuandanRules) -> Row:
+    """Guandan's own columns of `hands`: the wilds, straight flushes and bombs that the cards hold."""
     wild = wild_card(level, rules)
     wilds = cards.count(wild)
     naturals = Counter(card for card in cards if card != wild and card[1] not in JOKERS)
@@ -34,9 +36,12 @@ def hand_columns(cards: tuple[str, ...], level: str, rules: GuandanRules) -> Row
 
 
 def _most_bombs(naturals: Counter[str], wilds: int, flushes: list[tuple[str, ...]]) -> int:
-    """Try every choice of straight flushes, and make bombs of four from what each leaves."""
+    """The most bombs that the cards make at once. `flushes` has the natural cards of each possible straight flush.
+
+    Every choice of straight flushes is tried, with bombs of four from what it leaves.
+    """
     best = _bombs_of_four(naturals, wilds)
-    possible = [kept for kept in flushes if 5 - len(kept) <= wilds and all(naturals[c] for c in kept)]
+    possible = [kept for kept in flushes if 5 - len(kept) <= wilds and all(naturals[card] for card in kept)]
     for index, kept in enumerate(possible):
         rest = _most_bombs(naturals - Counter(kept), wilds - (5 - len(kept)), possible[index:])
         best = max(best, 1 + rest)
@@ -44,9 +49,11 @@ def _most_bombs(naturals: Counter[str], wilds: int, flushes: list[tuple[str, ...
 
 
 def _bombs_of_four(naturals: Counter[str], wilds: int) -> int:
+    """The most bombs of four that the cards make, where the wilds complete those that lack least."""
     counts = Counter(card[1] for card in naturals.elements()).values()
     bombs = sum(count // BOMB_SIZE for count in counts)
     for lacking in sorted(BOMB_SIZE - count % BOMB_SIZE for count in counts):
         if lacking <= wilds:
-            bombs, wilds = bombs + 1, wilds - lacking
+            bombs += 1
+            wilds -= lacking
     return bombs

@@ -14,10 +14,10 @@ from simulator.referee.written import Breach
 Seats = frozenset[int]
 
 COPIES = 2
-_GROUPS = [frozenset(group) for size in range(SEATS + 1) for group in combinations(range(SEATS), size)]
+_SEAT_GROUPS = [frozenset(group) for size in range(SEATS + 1) for group in combinations(range(SEATS), size)]
 
 
-class Limit(NamedTuple):
+class HandLimit(NamedTuple):
     """Between them, some seats were dealt at most `copies` of each of some cards."""
 
     seats: Seats
@@ -27,19 +27,24 @@ class Limit(NamedTuple):
     reason: str
 
 
-class Hands:
-    """`dealt` and `held` are each seat's cards at the start and now: for a hidden seat, those that are sure."""
+class KnownHands:
+    """The cards that each seat surely has, and the limits on what the hidden seats may have."""
 
     def __init__(self, known: Mapping[int, Cards]) -> None:
         self.known = known
+        """The hands that the record gives, by seat. The others are hidden."""
         self.dealt = [Counter(known.get(seat, ())) for seat in range(SEATS)]
+        """Each seat's cards at the start: for a hidden seat, those that are sure."""
         self.held = [cards.copy() for cards in self.dealt]
-        self.limits: list[Limit] = []
+        """The same after the moves so far."""
+        self.limits: list[HandLimit] = []
 
-    def copy(self) -> "Hands":
-        twin = Hands({})
-        twin.known, twin.limits = self.known, list(self.limits)
-        twin.dealt, twin.held = ([cards.copy() for cards in hands] for hands in (self.dealt, self.held))
+    def copy(self) -> "KnownHands":
+        twin = KnownHands({})
+        twin.known = self.known
+        twin.dealt = [cards.copy() for cards in self.dealt]
+        twin.held = [cards.copy() for cards in self.held]
+        twin.limits = list(self.limits)
         return twin
 
     def unplaced(self) -> Counter[str]:
@@ -47,14 +52,14 @@ class Hands:
         return Counter(DECK * COPIES) - sum(self.dealt, Counter[str]())
 
     def give_up(self, seat: int, cards: Cards) -> None:
-        """The seat plays or hands over these cards."""
+        """Take from a seat the cards that it plays or hands over. A hidden seat thereby shows that it had them."""
         wanted = Counter(cards)
         for card in (wanted - self.held[seat]).elements():
             self.reveal(seat, card)
         self.held[seat] -= wanted
 
     def reveal(self, seat: int, card: str) -> None:
-        """The seat turns out to have been dealt one more of this card than was known."""
+        """Record that a seat was dealt one more of this card than was known, or raise `Breach` if it cannot be."""
         if seat in self.known:
             raise Breach("C1", Message("{seat} does not hold {card}", seat=SEAT[seat], card=spelt([card])))
         if objection := self._objection(seat, card):
@@ -67,26 +72,31 @@ class Hands:
         self.held[seat][card] += 1
 
     def _objection(self, seat: int, card: str) -> tuple[str, str] | None:
+        """The clause by which a hidden seat cannot have one more of this card, and why; None if it can."""
         if sum(cards[card] for cards in self.dealt) == COPIES:
             return "C1", Message("both copies are played or in other hands")
         if self.dealt[seat].total() == HAND_SIZE:
             return "C1", Message("all {size} cards dealt are accounted for", size=HAND_SIZE)
         for limit in self.limits:
-            if seat in limit.seats and card in limit.cards and self._spare(limit, card) == 0:
+            if seat in limit.seats and card in limit.cards and self._copies_allowed(limit, card) == 0:
                 return limit.clause, limit.reason
         return None
 
     def limit(
         self, seats: Iterable[int], cards: Iterable[str], copies: int, clause: str, reason: str
     ) -> None:
-        limit = Limit(frozenset(seats), frozenset(cards), copies, clause, reason)
-        if any(self._spare(limit, card) < 0 for card in limit.cards):
+        """Add a `HandLimit`, or raise `Breach` if the known cards contradict it."""
+        limit = HandLimit(frozenset(seats), frozenset(cards), copies, clause, reason)
+        if any(self._copies_allowed(limit, card) < 0 for card in limit.cards):
             raise Breach(clause, Message("the known cards contradict this: {why}", why=reason))
         self.limits.append(limit)
 
     def check(self) -> None:
-        """Is there a way to deal the unplaced cards within the limits?"""
-        if self.limits and not _fit(Counter(seats for _, seats in self._openings()), self._room()):
+        """Raise `Breach` unless the unplaced cards can be dealt within the limits."""
+        if not self.limits:
+            return
+        waiting = Counter(seats for _, seats in self._possible_holders())
+        if not _cards_fit(waiting, self._room()):
             reasons = joined("; ", (limit.reason for limit in self.limits))
             raise Breach(
                 self.limits[-1].clause, Message("no hidden hands agree with all of this: {why}", why=reasons)
@@ -95,40 +105,44 @@ class Hands:
     def completed(self) -> list[Cards]:
         """Four hands as they may have been dealt. It is one way of many, and no fair sample."""
         self.check()
-        hands, room, openings = (
-            [list(cards.elements()) for cards in self.dealt],
-            self._room(),
-            self._openings(),
-        )
-        waiting = Counter(seats for _, seats in openings)
-        for card, seats in openings:
+        hands = [list(cards.elements()) for cards in self.dealt]
+        room = self._room()
+        holders = self._possible_holders()
+        waiting = Counter(seats for _, seats in holders)
+        for card, seats in holders:
             waiting[seats] -= 1
-            seat = next(seat for seat in sorted(seats) if _fit(waiting, room, taken=seat))
+            seat = next(seat for seat in sorted(seats) if _cards_fit(waiting, room, taken=seat))
             room[seat] -= 1
             hands[seat].append(card)
         return [in_order(hand) for hand in hands]
 
-    def _spare(self, limit: Limit, card: str) -> int:
+    def _copies_allowed(self, limit: HandLimit, card: str) -> int:
+        """How many more copies of the card the seats of a limit may have."""
         return limit.copies - sum(self.dealt[seat][card] for seat in limit.seats)
 
     def _room(self) -> list[int]:
+        """How many of each seat's cards are not yet known."""
         return [HAND_SIZE - cards.total() for cards in self.dealt]
 
-    def _openings(self) -> list[tuple[str, Seats]]:
-        """Each unplaced card, with the seats that may have it. Copies are alike, so a limit bars the last."""
+    def _possible_holders(self) -> list[tuple[str, Seats]]:
+        """Each unplaced card, with the seats that may have it."""
         found = []
         for card, copies in self.unplaced().items():
             limits = [limit for limit in self.limits if card in limit.cards]
+            # Copies are alike, so a limit is taken to bar the last ones.
             for copy in range(copies):
-                barred = (limit.seats for limit in limits if copy >= self._spare(limit, card))
+                barred = (limit.seats for limit in limits if copy >= self._copies_allowed(limit, card))
                 found.append((card, frozenset(range(SEATS)).difference(*barred)))
         return found
 
 
-def _fit(waiting: Counter[Seats], room: list[int], taken: int | None = None) -> bool:
-    """Hall's theorem: the cards fit if each group of seats has room for those that can go nowhere else."""
-    return all(
-        sum(count for seats, count in waiting.items() if seats <= group)
-        <= sum(room[seat] for seat in group) - (taken in group)
-        for group in _GROUPS
-    )
+def _cards_fit(waiting: Counter[Seats], room: list[int], taken: int | None = None) -> bool:
+    """Whether cards, counted by the seats that may have them, can all be placed. The seat `taken` has one more.
+
+    By Hall's theorem they can if each group of seats has room for the cards that can go nowhere else.
+    """
+    for group in _SEAT_GROUPS:
+        confined = sum(count for seats, count in waiting.items() if seats <= group)
+        if confined + (taken in group) > sum(room[seat] for seat in group):
+            return False
+    return True
