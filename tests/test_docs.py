@@ -10,17 +10,18 @@ from analytics.cli import app
 from tests.support import ROOT
 
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
-GENERATED = runpy.run_path(str(ROOT / "docs" / "generate.py"))["PAGES"]
+GUIDES = [ROOT / "CONTRIBUTING.md"]
+GENERATED = runpy.run_path(str(ROOT / "scripts" / "generate.py"))["PAGES"]
 
 
 @pytest.mark.parametrize("page", GENERATED)
 def test_generated_pages_are_up_to_date(page):
     assert (ROOT / "docs" / page).read_text(encoding="utf-8") == GENERATED[page](), (
-        "run python docs/generate.py"
+        "run python scripts/generate.py"
     )
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, *GUIDES], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []

@@ -43,10 +43,7 @@ def train(
     options = rule_options(game, rules, settings)
     tables = analytics.train(game, out=out, start=start, seed=seed, rules=options, workers=workers, **chosen)
     if form is Format.table:
-        from analytics.presentation.contests import arena_answer
-        from analytics.presentation.result import Result
-
-        print_answer(arena_answer(Result("training", game, tables, ()), everything=False))
+        print_answer(tables.answer())
     else:
         print_tables({name: tables[name] for name in ("result", "verdict")}, form)
     note(say("The model is in {file}, with its log and checkpoint beside it.", file=out))

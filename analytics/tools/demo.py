@@ -4,7 +4,6 @@ import logging
 import math
 import os
 from pathlib import Path
-from typing import Any
 
 import simulator
 from analytics.dataset import Dataset
@@ -14,6 +13,7 @@ from analytics.presentation.result import Result
 from analytics.reports.page import write_report
 from analytics.studies.answers import charted_rows
 from analytics.studies.api import DEFAULT_SAMPLE, studies_of, study
+from simulator.cards import SEATS
 from simulator.errors import InputError, whole_number
 from simulator.files.atomic import checked_path, draft_of, is_replaceable
 from simulator.games import GAMES
@@ -35,9 +35,10 @@ _FIRST_ANSWERS = {
     "guandan": (("bombs", "advantage"), ("tribute", "effects")),
     "paoyao": (("bombs", "advantage"), ("snow", "offers"), ("snow", "gain")),
 }
+"""For each game, the studies and tables whose first sentence the command prints."""
 
 _REPORTED = ("bombs", "tribute", "snow", "hands")
-"""`luck` would compile and play the other bots too."""
+"""The studies in the reports. `luck` would compile and play the other bots too."""
 
 _CHART = Message("a chart")
 
@@ -62,36 +63,51 @@ def demo(
     >>> "tribute" in studies["guandan-tribute"].findings["effects"].lower()
     True
     """
-    if "://" in checked_path("the demo's folder", out):
-        raise InputError(f"the demo writes to a folder on this machine, and {os.fspath(out)!r} is none")
-    folder, deals = Path(out).expanduser(), whole_number("the number of deals", deals, least=1000)
-    if folder.is_file():
-        raise InputError(f"{folder} is a file; name a folder")
-    _check_outputs(folder)
-    running: dict[str, Any] = {"workers": workers, "progress": progress}
-    studies = {}
-    for game in (game.name for game in GAMES):
-        dealt, played = folder / f"{game}-hands", folder / f"{game}-matches"
-        simulator.deal(game, deals=math.ceil(deals * _HANDS_PER_PLAYED_DEAL / 4), out=dealt, **running)
-        simulator.simulate(game, matches=math.ceil(deals / _DEALS_IN_A_MATCH), out=played, **running)
-        if progress:
-            log.warning(
-                say(
-                    "Studying {game}, which plays samples of the deals again under other rules",
-                    game=labels.GAMES[game],
-                )
+    if "://" in checked_path(Message("the demo's folder"), out):
+        raise InputError(
+            Message(
+                "the demo writes to a folder on this machine, and {out} is none", out=repr(os.fspath(out))
             )
-        studies[f"{game}-dealt"] = study("bombs", dealt, workers=workers)
-        sample = min(max(deals // 20, 200), DEFAULT_SAMPLE)
-        names = [name for name in _REPORTED if name in studies_of(game)]
-        with Dataset([played], workers=workers) as run:
-            chapters = write_report(run, folder / f"{game}.html", names, sample=sample, workers=workers)
-        studies |= {f"{game}-{name}": found for name, found in chapters.items()}
+        )
+    deals = whole_number(Message("the number of deals"), deals, least=1000)
+    folder = Path(out).expanduser()
+    if folder.is_file():
+        raise InputError(Message("{folder} is a file; name a folder", folder=folder))
+    _check_outputs(folder)
+    studies = {}
+    for game in GAMES:
+        for name, found in _play_and_study(game.name, folder, deals, workers, progress).items():
+            studies[f"{game.name}-{name}"] = found
     for name, tables in HEADLINES.items():
         for table in tables:
             with draft_of(_chart_file(folder, name, table), _CHART) as draft:
                 studies[name].plot(table).savefig(draft, format="png")
     return studies
+
+
+def _play_and_study(
+    game: str, folder: Path, deals: int, workers: int | None, progress: bool
+) -> dict[str, Result]:
+    """Make one game's two datasets and its report, and return its studies by name."""
+    dealt = folder / f"{game}-hands"
+    played = folder / f"{game}-matches"
+    hands = deals * _HANDS_PER_PLAYED_DEAL
+    matches = math.ceil(deals / _DEALS_IN_A_MATCH)
+    simulator.deal(game, deals=math.ceil(hands / SEATS), out=dealt, workers=workers, progress=progress)
+    simulator.simulate(game, matches=matches, out=played, workers=workers, progress=progress)
+    if progress:
+        log.warning(
+            say(
+                "Studying {game}, which plays samples of the deals again under other rules",
+                game=labels.GAMES[game],
+            )
+        )
+    of_dealt_hands = study("bombs", dealt, workers=workers)
+    sample = min(max(deals // 20, 200), DEFAULT_SAMPLE)
+    names = [name for name in _REPORTED if name in studies_of(game)]
+    with Dataset([played], workers=workers) as run:
+        reported = write_report(run, folder / f"{game}.html", names, sample=sample, workers=workers)
+    return {"dealt": of_dealt_hands, **reported}
 
 
 def _chart_file(folder: Path, study_name: str, table: str) -> Path:

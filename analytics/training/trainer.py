@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from analytics.contests.duel import Duel, duplicate_job
+from analytics.presentation.contests import arena_answer
+from analytics.presentation.result import Result
 from analytics.training.checkpoint import Checkpoint
 from simulator.bots.kinds import Bot, BotLike, bot_named, model_bot
 from simulator.errors import InputError, checked_seed, whole_number
@@ -49,7 +51,7 @@ def train(
     rules: RulesLike = None,
     workers: int | None = None,
     progress: bool = True,
-) -> dict[str, pd.DataFrame]:
+) -> Result:
     """Train a model by self-play, and write it to `out`, which then serves as a bot. The same call resumes.
 
     Returns the tables `checks` (matches against the start on the way, also logged beside `out`), and the `result`
@@ -122,7 +124,8 @@ def train(
         "result": list(last_match.results()),
         "verdict": [last_match.verdict()],
     }
-    return {name: pd.DataFrame(rows) for name, rows in tables.items()}
+    frames = {name: pd.DataFrame(rows) for name, rows in tables.items()}
+    return Result("training", known.name, frames, (), answer=arena_answer)
 
 
 def _starting_bot(game: Game, start: BotLike) -> Bot:

@@ -7,30 +7,38 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simulator.cards import CARD_AT_BIT, DECK, PASS, RANKS, Play, from_masks, to_masks
+from simulator.cards import CARD_AT_BIT, DECK, PASS, RANKS, SEATS, Play, from_masks, to_masks
 from simulator.cards.notation import PASSES, is_bare, parse_cards, plain_text, read_cards
 from simulator.errors import InputError
 from simulator.games import Game
 from simulator.kernels import moves as words
 from simulator.kernels.layouts import SCRATCH, STAGES
 from simulator.kernels.records import ViewRecord, copied, new_record
+from simulator.language import Message
 from simulator.referee.standing import Standing
 from simulator.schema.options import Rules
 
 EngineMove = tuple[int, int, int]
 """A move's word, and the masks of its cards."""
 
-_NO_TURNS = {words.TRIBUTE: "tribute", words.RETURN: "return", words.SNOW: "snow", words.DECLINE: "decline"}
+_OUTSIDE_TRICKS = {
+    words.TRIBUTE: "tribute",
+    words.RETURN: "return",
+    words.SNOW: "snow",
+    words.DECLINE: "decline",
+}
 
 
 class Turn(NamedTuple):
+    """One play or pass."""
+
     seat: int
     play: Play
     trick: int
 
 
 class Tribute(NamedTuple):
-    """The cards are None until they are chosen."""
+    """One exchange of tribute. The cards are None until they are chosen."""
 
     payer: int
     receiver: int
@@ -51,8 +59,10 @@ class View:
     def __init__(
         self, game: Game, rules: Rules, record: ViewRecord, standing: Standing | None = None
     ) -> None:
+        self._game = game
+        self._rules = rules
+        self._record = copied(record)
         self._standing = standing
-        self._game, self._rules, self._record = game, rules, copied(record)
         self.game: str = game.name
         self.seat = int(record["seat"])
         self.stage: str = STAGES[record["stage"]]
@@ -73,8 +83,9 @@ class View:
 
     @cached_property
     def to_beat(self) -> Play | None:
-        last = (turn.play for turn in reversed(self.history) if turn.play != PASS)
-        return None if self.holder is None else next(last)
+        if self.holder is None:
+            return None
+        return next(turn.play for turn in reversed(self.history) if turn.play != PASS)
 
     @property
     def holder(self) -> int | None:
@@ -83,7 +94,7 @@ class View:
 
     @property
     def partner(self) -> int:
-        return self.seat ^ 2
+        return (self.seat + 2) % SEATS
 
     @property
     def cards_left(self) -> tuple[int, ...]:
@@ -127,7 +138,10 @@ class View:
             return []
         parts = (self._record[part].tolist() for part in ("payers", "receivers", "paid", "returned"))
         owed = list(zip(*parts, strict=True))[: self._record["n_payers"]]
-        return [Tribute(a, b, CARD_AT_BIT.get(paid), CARD_AT_BIT.get(back)) for a, b, paid, back in owed]
+        return [
+            Tribute(payer, receiver, CARD_AT_BIT.get(paid), CARD_AT_BIT.get(returned))
+            for payer, receiver, paid, returned in owed
+        ]
 
     @property
     def points(self) -> tuple[int, ...] | None:
@@ -152,38 +166,54 @@ class View:
         return from_masks(self._record["once"], self._record["twice"])
 
     def _has(self, member: str) -> bool:
+        """Whether this game's record has such a member."""
         return member in (self._record.dtype.names or ())
 
     @cached_property
     def _choices(self) -> dict[Play, EngineMove]:
+        """Each legal move, with the engine's form of it."""
         if self.stage == "over":
             return {}
-        scratch, cards = new_record(SCRATCH), np.empty((words.MOST_MOVES, 2), np.int64)
+        scratch = new_record(SCRATCH)
+        cards = np.empty((words.MOST_MOVES, 2), np.int64)
         count = self._game.engine.list_moves(self._record, scratch, cards)
         listed = zip(scratch["moves"][:count].tolist(), cards[:count].tolist(), strict=True)
         return {as_play(self._game, move, *masks): (move, masks[0], masks[1]) for move, masks in listed}
 
     def _choice(self, given: object) -> EngineMove:
-        """The engine's form of a move: one of `moves`, the same in other suits, or cards as text."""
+        """Check a move, and return the engine's form of it. It is one of `moves`, the same in other suits, or text."""
         play = given if isinstance(given, Play) else self._read(given)
         if play in self._choices:
             return self._choices[play]
-        held = not Counter(play.cards) - Counter(self._hand)
-        if held and play in self._game.combinations.readings(play.cards, self.level, self._rules):
+        if Counter(play.cards) - Counter(self._hand):
+            raise InputError(
+                Message("{play} is not a legal move: the cards are not in the hand", play=str(play))
+            )
+        if play in self._game.combinations.readings(play.cards, self.level, self._rules):
             for listed, (move, _, _) in self._choices.items():
                 if self._outline(listed) == self._outline(play):
                     return (move, *to_masks(play.cards))
-        raise InputError(f"{play} is not a legal move" + ("" if held else ": the cards are not in the hand"))
+        raise InputError(Message("{play} is not a legal move", play=str(play)))
 
     def _outline(self, play: Play) -> tuple[Any, ...]:
+        """What stays the same of a play in any choice of suits."""
         return play.kind, play.rank, *(card[1] for card in play.cards), play.cards.count(self.wild)
 
     def _read(self, given: object) -> Play:
+        """Parse a move that is given as text."""
         if not isinstance(given, str):
-            raise InputError(f"{given!r} is no move: give one of the view's moves, or cards as text")
-        if (word := plain_text(given).lower()) in (*PASSES, "snow", "decline"):
-            return PASS if word in PASSES else Play(word)
-        if any(map(is_bare, typed := read_cards(given))):
+            raise InputError(
+                Message(
+                    "{given} is no move: give one of the view's moves, or cards as text", given=repr(given)
+                )
+            )
+        word = plain_text(given).lower()
+        if word in PASSES:
+            return PASS
+        if word in ("snow", "decline"):
+            return Play(word)
+        typed = read_cards(given)
+        if any(map(is_bare, typed)):
             return self._by_ranks(given, typed)
         cards = parse_cards(given)
         if self.stage != "play":
@@ -192,31 +222,47 @@ class View:
         legal = set(map(self._outline, self._choices))
         fitting = [play for play in readings if self._outline(play) in legal] or readings[:1]
         if len(fitting) != 1:
-            raise InputError(f"{given} has {len(fitting)} readings; a move needs one, so give a Play")
+            raise InputError(
+                Message(
+                    "{given} has {n} readings; a move needs one, so give a Play", given=given, n=len(fitting)
+                )
+            )
         return fitting[0]
 
     def _by_ranks(self, given: str, typed: tuple[str, ...]) -> Play:
-        ranks, named = sorted(card[1] for card in typed), Counter(c for c in typed if not is_bare(c))
+        """Find the one legal move that fits cards of which some lack their suits."""
+        ranks = sorted(card[1] for card in typed)
+        with_suits = Counter(card for card in typed if not is_bare(card))
         fitting = [
             play
             for play in self._choices
-            if sorted(card[1] for card in play.cards) == ranks and not named - Counter(play.cards)
+            if sorted(card[1] for card in play.cards) == ranks and with_suits <= Counter(play.cards)
         ]
         if len(fitting) != 1:
             raise InputError(
-                f"{given} fits {len(fitting)} of the legal moves; give its cards with their suits"
+                Message(
+                    "{given} fits {n} of the legal moves; give its cards with their suits",
+                    given=given,
+                    n=len(fitting),
+                )
             )
         return fitting[0]
 
 
 @lru_cache(maxsize=1 << 16)
 def as_play(game: Game, move: int, once: int, twice: int) -> Play:
-    name = _NO_TURNS.get(words.kind(move)) or game.kinds[words.kind(move)]
+    """Turn the engine's form of a move into a `Play`."""
+    name = _OUTSIDE_TRICKS.get(words.kind(move)) or game.kinds[words.kind(move)]
     return Play(name, game.play_ranks[words.rank(move)] if once else None, from_masks(once, twice))
 
 
 def with_a_move(view: object, function: str) -> View:
-    """The view that a user gave to a public function, if its seat has a move to make."""
+    """Check that what a user gave to `function` is the view of a seat with a move to make."""
     if not isinstance(view, View) or view.stage == "over":
-        raise InputError(f"{function} takes the view of a seat that has a move to make, such as state.view")
+        raise InputError(
+            Message(
+                "{function} takes the view of a seat that has a move to make, such as state.view",
+                function=function,
+            )
+        )
     return view

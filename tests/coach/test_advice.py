@@ -183,7 +183,7 @@ def test_a_notebook_shows_the_answer_in_the_language_of_the_moment():
 @pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_the_trials_run_and_uniform_hands_flatter_the_mover(game):
-    trials = runpy.run_path(str(ROOT / "docs" / "coach_trials.py"))["TRIALS"]
+    trials = runpy.run_path(str(ROOT / "scripts" / "coach_trials.py"))["TRIALS"]
     found = {name: trial(game_named(game), 60 if name == "readings" else 4) for name, trial in trials.items()}
     assert all("estimate" in table and len(table) for table in found.values())
     errors = found["readings"].loc["mean square", "estimate"]
@@ -192,6 +192,6 @@ def test_the_trials_run_and_uniform_hands_flatter_the_mover(game):
 
 @pytest.mark.slow
 def test_near_certain_chances_hold_for_players_unlike_the_model():
-    near_certain = runpy.run_path(str(ROOT / "docs" / "coach_trials.py"))["near_certain_for"]
+    near_certain = runpy.run_path(str(ROOT / "scripts" / "coach_trials.py"))["near_certain_for"]
     found = near_certain(game_named("guandan"), 80, "greedy").groupby("measure")["y"].mean()
     assert found["wrong"] < found["claimed"] + 0.01

@@ -15,13 +15,23 @@ from string import Formatter
 import typer
 from babel.messages.pofile import read_po
 
+import analytics
+import simulator
 from analytics.cli import app
 from analytics.cli.help import paragraphs_of
+from analytics.studies.registry import STUDIES
+from simulator.bots.kinds import KINDS
+from simulator.games import GAMES
 from simulator.language import CATALOGUES
 from tests.language.plain_text import TRANSLATORS, Search, callee
 
 ROOT = Path(__file__).parents[2]
 
+_OTHER_TYPED_NAMES = (
+    *("view", "moves", "ranked"),  # the arguments of a numba bot
+    *("zero", "won", "played"),
+    *("date", "event", "note", "site", "deal", "game", "match", "rules"),  # the tags of a record
+)
 _SAID_IN_A_PAGE = re.compile(r"""\b(?:say|say_count)\(\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""")
 
 
@@ -65,7 +75,17 @@ def _help_texts():
 def plain_strings():
     """The English that reaches users without a template."""
     trees = {file: source for file, source in sources().items() if not isinstance(source, str)}
-    return sorted(Search(trees).findings)
+    return sorted(Search(trees, _typed_names()).findings)
+
+
+def _typed_names():
+    """The names of functions, games, bots, studies, views and columns, and a few more that users type in any language."""
+    names = {*simulator.__all__, *analytics.__all__, *KINDS, *STUDIES, *_OTHER_TYPED_NAMES}
+    for game in GAMES:
+        names.add(game.name)
+        for view, table in game.tables.items():
+            names |= {view, *(column.name for column in table.columns)}
+    return names
 
 
 def entries():

@@ -7,6 +7,7 @@ template), and follows their arguments back through variables, return values and
 import ast
 import re
 from collections import defaultdict
+from enum import Enum
 from typing import NamedTuple
 
 TRANSLATORS = ("Message", "say", "say_count")
@@ -15,13 +16,21 @@ SHOWN_AT_ONCE = ("log.warning", "log.error", "log.info", "warnings.warn", "add_n
 
 # Words that users type, which are the same in every language.
 _TYPED = re.compile(
-    r"""\S*[-_./:=%\\]\S*[a-z]\S* | [a-z]\S*[_./=\\]\S+ | `[^`]*` | \{[^}]*\}
-    | \b(?:guandan|paoyao|paipu|heuristic|expert|greedy|explain|choose|value)\b""",
+    r"""\S*[-_./:=%\\]\S*[a-z]\S* | [a-z]\S*[_./=\\]\S+ | [a-z]+-$ | `[^`]*` | \{[^}]*\}""",
     re.VERBOSE,
 )
 _WORD = re.compile(r"\b[A-Z]?[a-z]{2,}\b")
+_TAKE_A_NOUN = ("unknown", "whole_number")
 _KEEP_TEMPLATES = ("cause_of", "said")
 _MAKES_PLAIN_TEXT = ("str", "repr", "format", "join")
+
+
+class Role(Enum):
+    """What an expression is used as."""
+
+    WHOLE = "an error's whole text, or the noun in one. It must be a `Message`"
+    BLANK = "the value of a blank, which may also be a name that users type"
+    BLANKS = "a dict of such values"
 
 
 class Finding(NamedTuple):
@@ -46,9 +55,13 @@ def callee(call):
 
 
 class Search:
-    """`findings` are the plain strings in `trees`, which are parsed modules by file."""
+    """`findings` are the plain strings in `trees`, which are parsed modules by file.
 
-    def __init__(self, trees):
+    `typed_names`, such as those of columns, are the same in every language, and may fill a blank.
+    """
+
+    def __init__(self, trees, typed_names):
+        self._typed_names = typed_names
         self.findings = set()
         self._followed = set()
         self._calls = defaultdict(list)
@@ -62,14 +75,14 @@ class Search:
         errors = self._error_classes()
         for name, calls in self._calls.items():
             for call, place in calls:
-                if name in errors and call.args:
-                    self._follow(call.args[0], place, is_whole_error=True)
+                if name in (*errors, *_TAKE_A_NOUN) and call.args:
+                    self._follow(call.args[0], place, Role.WHOLE)
                 elif name in TRANSLATORS:
                     self._check_translator(call, place)
                 elif isinstance(call.func, ast.Attribute) and ast.unparse(call.func).endswith(SHOWN_AT_ONCE):
                     self._check_shown(call, place)
                 elif name == "__init__" and call.args and self._is_in_error_class(place):
-                    self._follow(call.args[0], place, is_whole_error=True)
+                    self._follow(call.args[0], place, Role.WHOLE)
 
     def _index(self, node, place):
         for child in ast.iter_child_nodes(node):
@@ -118,7 +131,7 @@ class Search:
         if isinstance(call.args[0], ast.JoinedStr | ast.BinOp | ast.IfExp):
             self._report(call.args[0], place)  # No catalogue can hold a template that is put together.
         for keyword in call.keywords:
-            self._follow(keyword.value, place)
+            self._follow(keyword.value, place, Role.BLANK if keyword.arg else Role.BLANKS)
 
     def _check_shown(self, call, place):
         for argument in call.args:
@@ -130,23 +143,29 @@ class Search:
     def _report(self, node, place):
         self.findings.add(Finding(place.file, node.lineno, ast.unparse(node)[:90]))
 
-    def _follow(self, node, place, is_whole_error=False):
-        """Report the English that `node` may hold. A whole error must be a `Message` even if it has no words."""
-        if (node, is_whole_error) in self._followed:
+    def _follow(self, node, place, role=Role.BLANK):
+        """Report the English that `node` may hold."""
+        if (node, role) in self._followed:
             return
-        self._followed.add((node, is_whole_error))
+        self._followed.add((node, role))
         if isinstance(node, ast.Constant):
-            if isinstance(node.value, str) and has_words(node.value):
+            is_typed = role is not Role.WHOLE and node.value in self._typed_names
+            if isinstance(node.value, str) and has_words(node.value) and not is_typed:
                 self._report(node, place)
-        elif (is_whole_error and self._loses_templates(node)) or getattr(node, "attr", None) == "strerror":
+        elif isinstance(node, ast.Dict):
+            for value in node.values if role is Role.BLANKS else ():
+                self._follow(value, place)
+        elif (role is Role.WHOLE and self._loses_templates(node)) or getattr(
+            node, "attr", None
+        ) == "strerror":
             self._report(node, place)
         elif isinstance(node, ast.Name):
-            self._follow_name(node.id, place, is_whole_error)
+            self._follow_name(node.id, place, role)
         elif isinstance(node, ast.Call):
-            self._follow_call(node, place, is_whole_error)
+            self._follow_call(node, place, role)
         else:
             for part in _parts(node):
-                self._follow(part, place, is_whole_error)
+                self._follow(part, place, role)
 
     @staticmethod
     def _loses_templates(node):
@@ -154,19 +173,19 @@ class Search:
             return callee(node) in _MAKES_PLAIN_TEXT
         return isinstance(node, ast.JoinedStr | ast.BinOp)
 
-    def _follow_name(self, name, place, is_whole_error):
+    def _follow_name(self, name, place, role):
         for depth in range(len(place.scopes), 0, -1):
             scope = place.scopes[depth - 1]
             assigned = self._assignments.get((scope, name), [])
             for value, its_place in assigned:
-                self._follow(value, its_place, is_whole_error)
+                self._follow(value, its_place, role)
             if isinstance(scope, ast.FunctionDef) and name in _parameters(scope):
-                self._follow_parameter(name, Place(place.file, place.scopes[:depth]), is_whole_error)
+                self._follow_parameter(name, Place(place.file, place.scopes[:depth]), role)
                 return
             if assigned:
                 return
 
-    def _follow_parameter(self, name, function_place, is_whole_error):
+    def _follow_parameter(self, name, function_place, role):
         """Follow what every caller gives for it."""
         *_, outer, function = function_place.scopes
         called = outer.name if function.name == "__init__" else function.name
@@ -177,9 +196,9 @@ class Search:
                 continue
             given = dict(zip(positional, call.args, strict=False)) | {k.arg: k.value for k in call.keywords}
             if name in given:
-                self._follow(given[name], place, is_whole_error)
+                self._follow(given[name], place, role)
 
-    def _follow_call(self, call, place, is_whole_error):
+    def _follow_call(self, call, place, role):
         if callee(call) == "join":
             for part in (call.func.value, *call.args):
                 self._follow(part, place)
@@ -190,7 +209,7 @@ class Search:
             if isinstance(function, ast.FunctionDef):
                 for statement in ast.walk(function):
                     if isinstance(statement, ast.Return) and statement.value:
-                        self._follow(statement.value, definition, is_whole_error)
+                        self._follow(statement.value, definition, role)
 
     def _definition(self, call, place):
         """The function or class of ours that is called, if its name leaves no doubt."""
@@ -215,8 +234,6 @@ def _parts(node):
     """The expressions whose text may end up in the value of `node`."""
     match node:
         case ast.JoinedStr(values) | ast.BoolOp(_, values) | ast.List(values) | ast.Tuple(values):
-            return values
-        case ast.Dict(_, values):
             return values
         case ast.FormattedValue(value, conversion=-1) | ast.NamedExpr(_, value) | ast.Starred(value):
             return [value]

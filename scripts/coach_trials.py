@@ -1,4 +1,4 @@
-"""Measures the coach, for the figures in coach.md: python docs/coach_trials.py TRIAL GAME DEALS"""
+"""Measures the coach, for the figures in coach.md: python scripts/coach_trials.py TRIAL GAME DEALS"""
 
 import sys
 import tempfile
@@ -9,7 +9,7 @@ import pandas as pd
 
 import analytics
 import simulator
-from analytics.coach.prices import Method, Pricer
+from analytics.coach.prices import Method, Price, Pricer
 from analytics.coach.shares import mean, share
 from analytics.coach.unseen import allowing_for_other_players, whereabouts
 from analytics.stats.intervals import Sums, ratio_interval
@@ -28,6 +28,7 @@ _PREVIOUS_ORDERS = (None, [0, 1, 2], [1, 3], [2, 1, 3], [3, 0, 1], [0, 2], [1, 2
 
 
 def dealt(game: Game, deals: int) -> Iterator[tuple[int, State]]:
+    """Yield the trials' deals with their ids. In Guandan most follow an earlier result, and so have tribute."""
     for deal_id in range(deals):
         order = _PREVIOUS_ORDERS[deal_id % len(_PREVIOUS_ORDERS)] if game.has_tribute else None
         state = State(game.name, seed=SEED, deal_id=deal_id, previous_order=order)
@@ -48,41 +49,58 @@ def step(state: State, move: tuple[int, int, int] | None = None) -> None:
 
 def follow(game: Game, deals: int, most_unseen: int = 81) -> pd.DataFrame:
     """One team follows the advice once so few cards are unseen. Its gain is over expert's with the same cards."""
-    pricer, gains = Pricer(MODELS[game.name], Method(samples=100, most_moves=3, reach=5), 0), []
-    for deal_id, state in dealt(game, deals):
-        team, plain = deal_id % 2, state.copy()
-        while not plain.over:
-            step(plain)
-        while not state.over:
-            left = state._state["public"]["left"]
-            is_advised = state.seat % 2 == team and left.sum() - left[state.seat] <= most_unseen
-            prices = pricer.prices(state.view, if_in_doubt=True) if is_advised else []
-            step(state, prices[0].move if prices else None)
-        ends = [
-            (end.winner == team, end.score if end.winner == team else -end.score) for end in (state, plain)
-        ]
-        gains.append(np.subtract(*np.array(ends, float)))
+    pricer = Pricer(MODELS[game.name], Method(samples=100, most_moves=3, reach=5), 0)
+    gains = []
+    for deal_id, advised in dealt(game, deals):
+        team = deal_id % 2
+        unadvised = advised.copy()
+        while not unadvised.over:
+            step(unadvised)
+        while not advised.over:
+            view = advised.view
+            unseen_cards = sum(view.cards_left) - view.cards_left[view.seat]
+            is_advised = view.seat % 2 == team and unseen_cards <= most_unseen
+            prices = pricer.prices(view, if_in_doubt=True) if is_advised else []
+            step(advised, prices[0].move if prices else None)
+        gains.append(_result(advised, team) - _result(unadvised, team))
     return pd.DataFrame(map(mean, np.transpose(gains)), ["win_rate", "score"])
 
 
+def _result(state: State, team: int) -> np.ndarray:
+    """Whether the team won a finished deal, and its signed score."""
+    assert state.score is not None
+    has_won = state.winner == team
+    return np.array([has_won, state.score if has_won else -state.score], float)
+
+
 def follow_late(game: Game, deals: int) -> pd.DataFrame:
+    """The same, once 45 cards or fewer are unseen."""
     return follow(game, deals, 45)
 
 
 def calibration(game: Game, deals: int) -> pd.DataFrame:
     """At every 29th turn: the chances given, and by how much they exceed what then happened, in each tenth."""
-    model, rows = MODELS[game.name], []
+    model = MODELS[game.name]
     pricer = Pricer(model, Method(samples=24, most_moves=1), 0)
+    rows = []
     for deal_id, state in dealt(game, deals):
         given = []
         while not state.over:
-            if state.stage == "play" and (state._state["public"]["turn"] + deal_id) % 29 == 0:
-                values = {"view": value_by(model, state.view), "four hands": value_by(model, state)}
-                values["advice"] = pricer.prices(state.view)[0]
-                given += [(by, state.seat % 2, value.win_chance) for by, value in values.items()]
+            if state.stage == "play" and (state.view.turn + deal_id) % 29 == 0:
+                chances = {
+                    "view": value_by(model, state.view).win_chance,
+                    "four hands": value_by(model, state).win_chance,
+                    "advice": pricer.prices(state.view)[0].win_chance,
+                }
+                given += [(by, state.seat % 2, chance) for by, chance in chances.items()]
             step(state)
-        rows += [(by, min(int(10 * p), 9), deal_id, p - (team == state.winner)) for by, team, p in given]
+        for by, team, chance in given:
+            rows.append((by, _tenth(chance), deal_id, chance - (team == state.winner)))
     return _by_deal(pd.DataFrame(rows, columns=["by", "tenth", "deal_id", "y"]))
+
+
+def _tenth(chance: float) -> int:
+    return min(int(10 * chance), 9)
 
 
 def _unseen_chances(game: Game, deals: int, bot: str) -> Iterator[tuple[int, float, float]]:
@@ -104,7 +122,7 @@ def _unseen_chances(game: Game, deals: int, bot: str) -> Iterator[tuple[int, flo
 def unseen(game: Game, deals: int) -> pd.DataFrame:
     """By how much the chances of holding the top unseen cards exceed the truth, in each tenth."""
     rows = [
-        ("holds", min(int(10 * chance), 9), deal_id, chance - truth)
+        ("holds", _tenth(chance), deal_id, chance - truth)
         for deal_id, chance, truth in _unseen_chances(game, deals, "expert")
     ]
     return _by_deal(pd.DataFrame(rows, columns=["by", "tenth", "deal_id", "y"]))
@@ -159,15 +177,16 @@ def readings(game: Game, deals: int) -> pd.DataFrame:
         "and the last turns": Reading(turns=8, tries=6),
         "and the view's value": Method(0).reading,
     }
-    foresight, rows, stay = Foresight(MODELS[game.name]), [], [(NO_MOVE, 0, 0)]
+    foresight = Foresight(MODELS[game.name])
+    stay = [(NO_MOVE, 0, 0)]
+    rows = []
     for deal_id, state in dealt(game, deals):
         while not state.over:
-            if (state._state["public"]["turn"] + deal_id) % 7 == 0:
-                view, real = state.view, np.array([list(map(to_masks, state.hands))])
-                truth, decision = (
-                    foresight.values(view, real, stay, [0])[0, 0, 0, 1],
-                    appraise(foresight.model, view._record),
-                )
+            view = state.view
+            if (view.turn + deal_id) % 7 == 0:
+                real = np.array([[to_masks(hand) for hand in state.hands]])
+                truth = foresight.values(view, real, stay, [0])[0, 0, 0, 1]
+                decision = appraise(foresight.model, view._record)
                 for way, reading in ways.items():
                     hands = foresight.likely_hands(
                         view, decision, 12, deal_id * MOST_TURNS + view.turn, reading
@@ -182,32 +201,47 @@ def readings(game: Game, deals: int) -> pd.DataFrame:
 
 def blunders(game: Game, deals: int) -> pd.DataFrame:
     """In a deal of the heuristic's, South leads one card out of a bomb. Is that among the review's top three?"""
-    pricer, found = Pricer(MODELS[game.name], Method(samples=100), 0), []
+    pricer = Pricer(MODELS[game.name], Method(samples=100), 0)
+    is_listed = []
     for _, state in dealt(game, deals):
-        prices, planted = [], None
+        played: list[Price] = []
+        blunder = None
+        has_blundered = False
         while not state.over:
             view = state.view
             move = simulator.choose("heuristic", view)
             if view.seat == 0:
-                ranks = [card[1] for card in view.hand]
-                of_bombs = [card for card in view.hand if ranks.count(card[1]) == 4 and card != view.wild]
-                if planted is None and of_bombs and view.stage == "play" and view.holder is None:
-                    planted, move = len(prices), simulator.Play("single", of_bombs[0][1], of_bombs[:1])
-                priced = pricer.prices(view, view._choice(move), if_in_doubt=True)
-                prices.append(next((price for price in priced if price.was_played), None))
+                planted = None if has_blundered else _lead_out_of_a_bomb(view)
+                move = planted or move
+                prices = pricer.prices(view, view._choice(move), if_in_doubt=True)
+                price = next((price for price in prices if price.was_played), None)
+                if price:
+                    played.append(price)
+                if planted:
+                    has_blundered = True
+                    blunder = price
             state.step(move)
-        if planted is not None:
-            mistakes = sorted(
-                (price for price in prices if price and price.is_mistake), key=lambda price: -price.loss
-            )
-            found.append(any(price is prices[planted] for price in mistakes[:3]))
-    return pd.DataFrame([(*share(np.array(found)), len(found))], columns=["estimate", "low", "high", "n"])
+        if has_blundered:
+            mistakes = sorted((price for price in played if price.is_mistake), key=lambda price: -price.loss)
+            is_listed.append(any(price is blunder for price in mistakes[:3]))
+    row = (*share(np.array(is_listed)), len(is_listed))
+    return pd.DataFrame([row], columns=["estimate", "low", "high", "n"])
+
+
+def _lead_out_of_a_bomb(view: simulator.View) -> simulator.Play | None:
+    """A single from four of a rank, if the seat leads and holds such a bomb."""
+    if view.stage == "play" and view.holder is None:
+        ranks = [card[1] for card in view.hand]
+        for card in view.hand:
+            if ranks.count(card[1]) == 4 and card != view.wild:
+                return simulator.Play("single", card[1], (card,))
+    return None
 
 
 def _by_deal(rows: pd.DataFrame) -> pd.DataFrame:
     """The mean of `y` for each value of the first two columns, with the deal as the sample."""
-    keys, found = list(rows.columns[:2]), {}
-    for key, some in rows.groupby(keys):
+    found = {}
+    for key, some in rows.groupby(list(rows.columns[:2])):
         y, n = some.groupby("deal_id")["y"].agg(["sum", "size"]).to_numpy().T
         found[key] = (*ratio_interval(Sums(len(y), y.sum(), n.sum(), y @ y, y @ n, n @ n)), len(some))
     return pd.DataFrame(found, ["estimate", "low", "high", "n"]).T
@@ -220,4 +254,5 @@ TRIALS = {
 }
 
 if __name__ == "__main__":
-    print(TRIALS[sys.argv[1]](game_named(sys.argv[2]), int(sys.argv[3])).round(3).to_string())
+    trial_name, game_name, count = sys.argv[1:]
+    print(TRIALS[trial_name](game_named(game_name), int(count)).round(3).to_string())

@@ -1,4 +1,4 @@
-"""Measures the findings under each bot, and writes findings.csv, the tables of findings.md and tribute.png."""
+"""Measures the findings under each bot, and writes findings.csv, the tables of findings.md and tribute.png in docs/."""
 
 import argparse
 import math
@@ -18,16 +18,20 @@ from analytics.studies import lore, luck
 from analytics.studies.context import study_context
 from simulator.language import speaking
 
-HERE = Path(__file__).parent
+DOCS = Path(__file__).parents[1] / "docs"
 BOTS = ("greedy", "heuristic", "expert")
 DEALS = 50_000
 DEALS_IN_A_MATCH = {"guandan": 10, "paoyao": 8}
 COLUMNS = ["bot", "part", "finding", "estimate", "low", "high", "n"]
 
-ABOVE_0, BELOW_0, OVER_HALF = (0, math.inf), (-math.inf, 0), (0.5, 1)
+ABOVE_0 = (0, math.inf)
+BELOW_0 = (-math.inf, 0)
+OVER_HALF = (0.5, 1)
 
 
 class Finding(NamedTuple):
+    """A claim in words, and the row of a study's `table`, picked by `keys`, that bears it out."""
+
     words: str
     unit: str
     table: str
@@ -65,8 +69,10 @@ def _both(words: str, unit: str, table: str, claim: Any, **keys: Any) -> list[Fi
 
 
 _CAREER = {"deals": 2000, "career_score": 140}
-_BROKEN, _EARLY = {"size": "all", "fate": "broken up"}, {"fifth_of_deal": 1}
-_SHORTER, _BOMBS = {"plays_fewer": "all", "measure": "won"}, {"measure": "natural_bombs"}
+_BROKEN = {"size": "all", "fate": "broken up"}
+_EARLY = {"fifth_of_deal": 1}
+_SHORTER = {"plays_fewer": "all", "measure": "won"}
+_BOMBS = {"measure": "natural_bombs"}
 _ON_LESS_OFF = {"tribute": "on less off"}
 
 # fmt: off
@@ -135,35 +141,48 @@ FINDINGS = {
 
 
 def measure(bot: str, game: str, deals: int, workers: int | None) -> Iterator[tuple[Any, ...]]:
-    """Rows of findings.csv."""
+    """Play a dataset with one bot, study it, and yield its rows of findings.csv."""
     with tempfile.TemporaryDirectory(prefix="paipu-") as run:
         simulator.simulate(game, matches=deals // DEALS_IN_A_MATCH[game], bots=bot, out=run, workers=workers)
-        samples = {"tribute": deals // 3, "snow": deals // 3, "bombs": 1, "hands": 2 * deals}
-        for part, findings in FINDINGS.items():
-            findings = [finding for finding in findings if finding.game == game]
-            if part == "luck":
-                with study_context(run, deals, workers=workers) as context:
-                    tables = luck.predicted(context)
-            elif findings:
-                tables = analytics.study(part, run, sample=samples[part], workers=workers)
-            for finding in findings:
-                rows = tables[finding.table]
-                for column, key in finding.keys.items():
-                    rows = rows[rows[column] == key]
-                [row] = rows.to_dict("records")
-                yield bot, part, finding.words, *_figures(row)
-        for row in analytics.study("lore", run, sample=deals // 10, workers=workers)["sayings"].to_dict(
-            "records"
-        ):
-            name = f"{row['saying']}: {row['read_as']}" if game == "guandan" else row["read_as"]
-            yield bot, f"{game} lore", name, *_figures(row)
+        rows = [*_findings(run, game, deals, workers), *_sayings(run, game, deals, workers)]
         if bot == "expert":  # It is one of the heuristic's rivals.
-            tables = analytics.study("luck", run, bots="heuristic", sample=deals // 10, workers=workers)
-            for table, key in (("gap", "measure"), ("shares", "source"), ("deals_needed", "play")):
-                rows = tables.get(table, pd.DataFrame(columns=["measure"]))
-                for row in rows[rows["measure"] == ("won" if table == "gap" else "score")].to_dict("records"):
-                    teams = f"{labels.GAMES[game]}: {labels.label('teams', row['teams'])}"
-                    yield bot, f"contest {row[key]}", teams, *_figures(row)
+            rows += _contests(run, game, deals, workers)
+    yield from ((bot, *row) for row in rows)
+
+
+def _findings(run: str, game: str, deals: int, workers: int | None) -> Iterator[tuple[Any, ...]]:
+    samples = {"tribute": deals // 3, "snow": deals // 3, "bombs": 1, "hands": 2 * deals}
+    for part, of_both_games in FINDINGS.items():
+        findings = [finding for finding in of_both_games if finding.game == game]
+        if part == "luck":
+            with study_context(run, deals, workers=workers) as context:
+                tables = luck.predicted(context)
+        elif findings:
+            tables = analytics.study(part, run, sample=samples[part], workers=workers)
+        for finding in findings:
+            rows = tables[finding.table]
+            for column, key in finding.keys.items():
+                rows = rows[rows[column] == key]
+            [row] = rows.to_dict("records")
+            yield part, finding.words, *_figures(row)
+
+
+def _sayings(run: str, game: str, deals: int, workers: int | None) -> Iterator[tuple[Any, ...]]:
+    sayings = analytics.study("lore", run, sample=deals // 10, workers=workers)["sayings"]
+    for row in sayings.to_dict("records"):
+        name = row["read_as"] if row["saying"].isascii() else f"{row['saying']}: {row['read_as']}"
+        yield f"{game} lore", name, *_figures(row)
+
+
+def _contests(run: str, game: str, deals: int, workers: int | None) -> Iterator[tuple[Any, ...]]:
+    """How far luck and skill decide between the heuristic and its rivals."""
+    tables = analytics.study("luck", run, bots="heuristic", sample=deals // 10, workers=workers)
+    wanted = (("gap", "won", "measure"), ("shares", "score", "source"), ("deals_needed", "score", "play"))
+    for table, measure_name, key in wanted:
+        rows = tables.get(table, pd.DataFrame(columns=["measure"]))
+        for row in rows[rows["measure"] == measure_name].to_dict("records"):
+            teams = f"{labels.GAMES[game]}: {labels.label('teams', row['teams'])}"
+            yield f"contest {row[key]}", teams, *_figures(row)
 
 
 def _figures(row: Any) -> list[float]:
@@ -187,17 +206,18 @@ def trend(rows: list[Any]) -> str:
 
 
 def holds(rows: list[Any], claim: tuple[float, float] | None) -> str:
+    """For each bot, whether its interval lies within the claim, outside it, or neither."""
     if claim is None:
         return ""
     least, most = claim
-    words = (
-        "yes"
-        if least <= r["low"] and r["high"] <= most
-        else "no"
-        if r["high"] < least or r["low"] > most
-        else "?"
-        for r in rows
-    )
+    words = []
+    for row in rows:
+        if least <= row["low"] and row["high"] <= most:
+            words.append("yes")
+        elif row["high"] < least or row["low"] > most:
+            words.append("no")
+        else:
+            words.append("?")
     return " / ".join(words)
 
 
@@ -215,7 +235,8 @@ def _markdown(headings: list[str], rows: list[list[str]]) -> str:
 def tables(found: pd.DataFrame) -> dict[str, str]:
     """The page's tables, by the names that mark their places."""
     rows = {(row["part"], row["finding"], row["bot"]): row for row in found.to_dict("records")}
-    bots, made = [f"`{bot}`" for bot in BOTS], {}
+    bots = [f"`{bot}`" for bot in BOTS]
+    made = {}
     for part, findings in FINDINGS.items():
         lines = []
         for finding in findings:
@@ -233,13 +254,17 @@ def tables(found: pd.DataFrame) -> dict[str, str]:
     columns = {"won": SHARE, "cards": SHARE, "skill": SHARE, "ordinary": WHOLE, "duplicate": WHOLE}
     lines = []
     for teams in found.loc[found["part"] == "contest won", "finding"]:
-        each = {unit_key: rows.get((f"contest {unit_key}", teams, "expert")) for unit_key in columns}
-        lines.append([teams, *(_cell(row, columns[key]) if row else "too few" for key, row in each.items())])
+        cells = []
+        for key, unit in columns.items():
+            row = rows.get((f"contest {key}", teams, "expert"))
+            cells.append(_cell(row, unit) if row else "too few")
+        lines.append([teams, *cells])
     headings = ["teams", "deals won", "the cards", "skill", "deals needed", "in duplicate play"]
     return made | {"contests": _markdown(headings, lines)}
 
 
 def page(text: str, found: pd.DataFrame) -> str:
+    """Replace the marked tables in the page's `text` with those of the figures `found`."""
     with speaking("en"):
         made = tables(found)
     return re.sub(
@@ -251,6 +276,7 @@ def page(text: str, found: pd.DataFrame) -> str:
 
 
 def draw(found: pd.DataFrame, out: Path) -> None:
+    """Draw what tribute gives the previous winners, under each bot."""
     effects = {
         finding.words: labels.label("effect", finding.keys["effect"])
         for finding in FINDINGS["tribute"][:4]
@@ -264,12 +290,13 @@ def draw(found: pd.DataFrame, out: Path) -> None:
     analytics.plot(rows, "effect", series="bot", title=title, label=label).savefig(out)
 
 
-def main(arguments: list[str] | None = None, folder: Path = HERE) -> None:
+def main(arguments: list[str] | None = None, folder: Path = DOCS) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bots", nargs="*", choices=BOTS, default=BOTS, help="measure again only these")
     parser.add_argument("--deals", type=int, default=DEALS, help="for each game and bot")
     parser.add_argument("--workers", type=int)
-    options, store = parser.parse_args(arguments), folder / "findings.csv"
+    options = parser.parse_args(arguments)
+    store = folder / "findings.csv"
     found = pd.read_csv(store) if store.exists() else pd.DataFrame(columns=COLUMNS)
     with speaking("en"):
         for bot in options.bots:
@@ -279,7 +306,8 @@ def main(arguments: list[str] | None = None, folder: Path = HERE) -> None:
             kept = found[found["bot"] != bot].to_numpy().tolist()
             found = pd.DataFrame(sorted([*kept, *rows], key=lambda row: BOTS.index(row[0])), columns=COLUMNS)
             found.to_csv(store, index=False, float_format="%.6g", lineterminator="\n")
-        found, text = pd.read_csv(store), (folder / "findings.md").read_text(encoding="utf-8")
+        found = pd.read_csv(store)
+        text = (folder / "findings.md").read_text(encoding="utf-8")
         (folder / "findings.md").write_text(page(text, found), encoding="utf-8")
         draw(found, folder / "tribute.png")
 
