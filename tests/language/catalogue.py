@@ -79,7 +79,7 @@ def plain_strings():
 
 
 def _typed_names():
-    """The names of functions, games, bots, studies, views and columns, and a few more that users type in any language."""
+    """The names that users type in any language: of functions, games, bots, studies, views, columns and more."""
     names = {*simulator.__all__, *analytics.__all__, *KINDS, *STUDIES, *_OTHER_TYPED_NAMES}
     for game in GAMES:
         names.add(game.name)

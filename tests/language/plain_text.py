@@ -75,7 +75,8 @@ class Search:
         errors = self._error_classes()
         for name, calls in self._calls.items():
             for call, place in calls:
-                if name in (*errors, *_TAKE_A_NOUN) and call.args:
+                takes_a_noun = name in _TAKE_A_NOUN and isinstance(call.func, ast.Name)
+                if (name in errors or takes_a_noun) and call.args:
                     self._follow(call.args[0], place, Role.WHOLE)
                 elif name in TRANSLATORS:
                     self._check_translator(call, place)

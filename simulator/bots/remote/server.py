@@ -20,7 +20,7 @@ from simulator.errors import ClientError, InputError, cause_of
 from simulator.files.safe_text import printable
 from simulator.guandan.options import GuandanRules
 from simulator.kernels.records import StateRecord
-from simulator.language import Message, say
+from simulator.language import Message, say, say_count
 from simulator.schema.options import Rules
 
 log = logging.getLogger("paipu")
@@ -165,9 +165,10 @@ class Clients:
     def _seat_clients(self, stopped: Callable[[], bool]) -> None:
         host, port = self._server.socket.getsockname()[:2]
         log.warning(
-            say(
+            say_count(
+                "Waiting for {n} client at ws://{host}:{port}/game/NAME",
                 "Waiting for {n} clients at ws://{host}:{port}/game/NAME",
-                n=len(self._places),
+                len(self._places),
                 host=host,
                 port=port,
             )
