@@ -20,7 +20,9 @@ from simulator.dataset.folder import Folder, Location
 from simulator.dataset.manifest import Manifest
 from simulator.errors import InputError
 from simulator.language import Message
-from simulator.schema.conditions import sql_cause
+from simulator.schema.views import views_of
+from simulator.sql.statements import RankAwareSql
+from simulator.sql.syntax import sql_cause
 
 
 class Dataset:
@@ -38,15 +40,18 @@ class Dataset:
         self, locations: Sequence[Location], manifests: Sequence[Manifest] = (), *, workers: int | None = None
     ) -> None:
         self.sources: list[Source] = _sources(locations, manifests)
-        self.game: str = self.sources[0].recipe.game
+        game = self.sources[0].game
+        self.game: str = game.name
         self.workers = workers
         self.database = Database([s.folder.fs for s in self.sources if s.needs_fsspec], workers)
-        if self.sources[0].game.first_level is not None:
+        if game.first_level is not None:
             add_deal_level(self.database, {label_of(source, self.sources): source for source in self.sources})
         self.views: list[str] = create_views(self.connection, self.sources)
         """Every view that a query may read."""
-        self.tables: list[str] = [name for name in self.sources[0].game.tables if name in self.views]
+        self.tables: list[str] = [name for name in game.tables if name in self.views]
         """The views that are stored."""
+        self.rank_aware = RankAwareSql(views_of(game.tables), game.kinds, len(self.sources) > 1)
+        """Makes users' SQL on the views compare ranks by strength."""
 
     @property
     def source(self) -> Source:
@@ -70,13 +75,16 @@ class Dataset:
     def sql(
         self, query: str, params: Sequence[Any] | dict[str, Any] | None = None
     ) -> duckdb.DuckDBPyRelation:
-        """Run `query`, with `params` for its placeholders. Take its rows with `.df()` or `.to_parquet(path)`."""
+        """Run `query`, with `params` for its placeholders. Take its rows with `.df()` or `.to_parquet(path)`.
+
+        Where it compares or sorts ranks, they go by their strength and not by the alphabet.
+        """
         if not isinstance(query, str):
             raise InputError(Message("a query is text, not {type}", type=type(query).__name__))
         if not query.strip(" \t\r\n;"):
             raise self._error(Message("the query is empty"))
         with self.querying():
-            return self.connection.sql(query, params=_without_numpy(params))
+            return self.rank_aware.run(self.connection, query, _without_numpy(params))
 
     def close(self) -> None:
         self.database.close()

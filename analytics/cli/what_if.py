@@ -36,7 +36,6 @@ def what_if(
 ) -> None:
     """Play stored turns on under two choices, and print what the first is worth against the second."""
     import analytics
-    from analytics.presentation.what_if import what_if_answer
 
     tables = analytics.what_if(
         folder,
@@ -51,6 +50,6 @@ def what_if(
         progress=True,
     )
     if form is Format.table:
-        print_answer(what_if_answer(tables, everything))
+        print_answer(tables.answer(everything))
     else:
         print_tables(tables, form)

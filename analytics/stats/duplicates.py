@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analytics.stats.intervals import FEWEST_UNITS_TO_TRUST_NO_SPREAD, TAIL, Interval
+from analytics.stats.intervals import FEWEST_UNITS_TO_TRUST_NO_SPREAD, Interval
+from simulator.proportions import TAIL
 
 RESAMPLES = 600
 
@@ -21,8 +22,13 @@ class Duplicates:
 
     @classmethod
     def resampled(cls, results: np.ndarray, patterns: pd.DataFrame, seed: int) -> "Duplicates":
-        """`patterns` are the `unit_counts` of row numbers in `results`, which has the two results as columns."""
-        counts, units = patterns.to_numpy(float), patterns.index.to_numpy()
+        """The distribution as observed, and in resamples of the units, if they are enough for a bootstrap.
+
+        results: a row for each pair of results that occurs.
+        patterns: the `Observations.unit_counts` of row numbers in `results`.
+        """
+        counts = patterns.to_numpy(float)
+        units = patterns.index.to_numpy()
         resamples = RESAMPLES if units.sum() >= FEWEST_UNITS_TO_TRUST_NO_SPREAD else 0
         rng = np.random.default_rng(seed)
         draws = (rng.multinomial(units.sum(), units / units.sum()) for _ in range(resamples))
@@ -32,14 +38,16 @@ class Duplicates:
 
     @classmethod
     def of_wins(cls, win_rate: float, correlation: np.ndarray) -> "Duplicates":
-        """For a team with this win rate, where the cards explain so much of the variance in who wins."""
-        win, loss = win_rate, 1 - win_rate
+        """The distribution of wins and losses at a win rate, if the cards explain `correlation` of their variance."""
+        win = win_rate
+        loss = 1 - win_rate
         shift = np.minimum(correlation * win * loss, loss**2)
         chances = np.column_stack([win**2 - shift, win * loss + shift, win * loss + shift, loss**2 - shift])
         return cls(np.array([1, 1, -1, -1]), np.array([1, -1, 1, -1]), chances)
 
     @property
     def mean(self) -> np.ndarray:
+        """The team's mean result in a deal, for each row of `chances`."""
         return self.chances @ (self.first + self.second) / 2
 
     def shares(self) -> dict[str, np.ndarray]:
@@ -69,7 +77,7 @@ class Duplicates:
 
 
 def percentile_interval(values: np.ndarray) -> Interval:
-    """From a statistic of each row of `Duplicates.chances`."""
+    """The bootstrap's percentile interval, from a statistic's value for each row of `Duplicates.chances`."""
     estimate = float(values[0])
     if len(values) == 1:
         return Interval(estimate)

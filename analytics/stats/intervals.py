@@ -3,16 +3,17 @@
 import math
 from typing import NamedTuple
 
-from scipy.special import betaincinv, stdtrit
+import numpy as np
+from scipy.special import stdtrit
 
-TAIL = 0.025
+from simulator.proportions import TAIL, clopper_pearson
 
 FEWEST_UNITS_TO_TRUST_NO_SPREAD = 30
 """A few values that happen to agree do not show that all values do."""
 
 
 class Interval(NamedTuple):
-    """What is undefined is NaN."""
+    """An estimate with its bounds. What is undefined is NaN."""
 
     estimate: float
     low: float = math.nan
@@ -33,6 +34,18 @@ class Sums(NamedTuple):
     yn: float
     nn: float
 
+    @classmethod
+    def of_independent(cls, values: np.ndarray) -> "Sums":
+        """The sums of values, or of truth values, of which each is a unit of its own."""
+        numbers = values.astype(float)
+        count = len(numbers)
+        total = float(numbers.sum())
+        return cls(units=count, y=total, n=count, yy=float((numbers * numbers).sum()), yn=total, nn=count)
+
+    @property
+    def mean(self) -> float:
+        return self.y / self.n if self.n else math.nan
+
     @property
     def effective_units(self) -> float:
         """How many units of equal size would weigh as evenly as these do (Kish)."""
@@ -40,9 +53,8 @@ class Sums(NamedTuple):
 
     @property
     def variance(self) -> float:
-        """The cluster-robust variance of `y / n`."""
-        ratio = self.y / self.n
-        squares = self.yy - 2 * ratio * self.yn + ratio**2 * self.nn
+        """The cluster-robust variance of the mean."""
+        squares = self.yy - 2 * self.mean * self.yn + self.mean**2 * self.nn
         if squares <= 1e-13 * self.yy:
             return 0.0  # All that is left is rounding.
         return squares / self.n**2 * self.units / (self.units - 1)
@@ -63,6 +75,7 @@ def mean_interval(n: float, total: float, total_of_squares: float) -> Interval:
 
 
 def t_interval(estimate: float, variance: float, units: float) -> Interval:
+    """The t interval of an estimate whose `variance` was measured on so many independent `units`."""
     if variance == 0 and units < FEWEST_UNITS_TO_TRUST_NO_SPREAD:
         return Interval(estimate)
     reach = t_quantile(units) * math.sqrt(variance)
@@ -72,8 +85,8 @@ def t_interval(estimate: float, variance: float, units: float) -> Interval:
 def ratio_interval(sums: Sums) -> Interval:
     """The mean of observations that may depend on each other within a unit."""
     if sums.units < 2 or not sums.n:
-        return Interval(sums.y / sums.n if sums.n else math.nan)
-    return t_interval(sums.y / sums.n, sums.variance, sums.effective_units)
+        return Interval(sums.mean)
+    return t_interval(sums.mean, sums.variance, sums.effective_units)
 
 
 def proportion_interval(sums: Sums) -> Interval:
@@ -83,18 +96,15 @@ def proportion_interval(sums: Sums) -> Interval:
     """
     if not sums.n:
         return Interval(math.nan)
-    share = sums.y / sums.n
+    share = sums.mean
     if sums.units < 2 or sums.variance == 0:
         # Nothing shows how alike a unit's observations are, so take each unit as one observation.
         size = sums.effective_units
     else:
-        few_units = (t_quantile(sums.n) / t_quantile(sums.effective_units)) ** 2
-        size = min(share * (1 - share) / sums.variance * few_units, sums.n)
+        allowance_for_few_units = (t_quantile(sums.n) / t_quantile(sums.effective_units)) ** 2
+        size = min(share * (1 - share) / sums.variance * allowance_for_few_units, sums.n)
         size = max(size, sums.effective_units)
-    hits, misses = share * size, (1 - share) * size
-    low = betaincinv(hits, misses + 1, TAIL) if hits else 0.0
-    high = betaincinv(hits + 1, misses, 1 - TAIL) if misses else 1.0
-    return Interval(share, float(low), float(high))
+    return Interval(share, *clopper_pearson(share * size, (1 - share) * size))
 
 
 def fieller_interval(sums: Sums) -> Interval:
@@ -103,12 +113,13 @@ def fieller_interval(sums: Sums) -> Interval:
     The bounds are NaN where `n` is too near 0 for the ratio to be bounded.
     """
     if sums.units < 2 or not sums.n or not sums.y:
-        return Interval(sums.y / sums.n if sums.n else math.nan)
+        return Interval(sums.mean)
+    # The bounds are the roots of a r² - 2 b r + c.
     scale = t_quantile(sums.units) ** 2 * sums.units / (sums.units - 1)
     a = sums.n**2 - scale * (sums.nn - sums.n**2 / sums.units)
     b = sums.y * sums.n - scale * (sums.yn - sums.y * sums.n / sums.units)
     c = sums.y**2 - scale * (sums.yy - sums.y**2 / sums.units)
     if a <= 0:
-        return Interval(sums.y / sums.n)
+        return Interval(sums.mean)
     reach = math.sqrt(max(b * b - a * c, 0))
-    return Interval(sums.y / sums.n, (b - reach) / a, (b + reach) / a)
+    return Interval(sums.mean, (b - reach) / a, (b + reach) / a)

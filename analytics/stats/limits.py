@@ -12,16 +12,17 @@ Limits = dict[str, tuple[float, float]]
 _COUNTS = ("passes", "turns_taken", "minutes", "bombs_in_deal")
 _COUNTS_FROM_ONE = ("turns", "deals", "longest_streak")
 _POINTS = ("points", "points_0", "points_1", "loser_points_at_win")
+_POINTS_IN_THE_PACK = 200
 
 
 def limits_of(game: Game, rules: Rules) -> Limits:
-    """By the names that the views and the studies give their columns. A score may be either team's."""
+    """The limits of measures, by their names in the views and the studies. A score may be either team's."""
     largest = rules.largest_score()
     most_bombs = HAND_SIZE // exact_odds_of(game).SMALLEST_BOMB
     return {
         **dict.fromkeys(_COUNTS, (0, math.inf)),
         **dict.fromkeys(_COUNTS_FROM_ONE, (1, math.inf)),
-        **dict.fromkeys(_POINTS, (0, 200)),
+        **dict.fromkeys(_POINTS, (0, _POINTS_IN_THE_PACK)),
         **dict.fromkeys(("natural_bombs", "max_bombs", "bombs_played"), (0, most_bombs)),
         **dict.fromkeys(("wilds", "small_jokers", "big_jokers", "bombs_added"), (0, 2)),
         **dict.fromkeys(("n_cards", "cards_left", "fewest_plays"), (0, HAND_SIZE)),

@@ -9,16 +9,18 @@ from analytics.dataset import Dataset, opened
 from analytics.stats.observations import ARM, ESTIMATE_COLUMNS, Observations, observe, observe_arms
 from simulator.dataset.folder import Location
 from simulator.errors import InputError, unknown
+from simulator.language import Message
 
 _WHICH_DEALS = "select count(*), sum(hash(deal_id)) from deals"
-_NOT_NUMBERS = {"varchar", "enum", "list", "struct", "map", "array"}
+NESTED_TYPES = ("list", "array", "struct", "tuple", "map", "variant")
+"""The SQL types that hold several values, and so name no group."""
 
 
 def estimate(run: Dataset | Location, query: str, by: str | Sequence[str] = ()) -> pd.DataFrame:
     """The mean of each column of `query` on `run`, with its 95% interval, in each group of the columns `by`.
 
     The query gives a row for each observation, and selects `deal_id` or `match_id` so that the intervals
-    can allow for rows that belong together.
+    can allow for rows that belong together. Groups of ranks or levels come in their order.
 
     >>> run = simulator.deal("paoyao", 50, "dealt", progress=False)
     >>> analytics.estimate(run, "select deal_id, points from hands")
@@ -51,30 +53,45 @@ def compare(
 
 
 def check_comparable(one: Dataset, other: Dataset) -> None:
+    """Refuse two datasets of different games, or a replay beside other deals than it played."""
     if one.game != other.game:
-        raise InputError(f"compare two datasets of one game, not of {one.game} and {other.game}")
+        raise InputError(
+            Message(
+                "compare two datasets of one game, not of {one} and {other}", one=one.game, other=other.game
+            )
+        )
     replayed = any(source.recipe.kind == "replayed" for source in (*one.sources, *other.sources))
     if replayed and one.sql(_WHICH_DEALS).fetchall() != other.sql(_WHICH_DEALS).fetchall():
-        raise InputError("the two hold different deals; replay both with the same sample, seed and where")
+        raise InputError(
+            Message("the two hold different deals; replay both with the same sample, seed and where")
+        )
 
 
 def keys_of(by: object) -> list[str]:
+    """The names of the columns to group by, from one name or several."""
     keys: list[Any] = list(by) if isinstance(by, Iterable) and not isinstance(by, str) else [by]
     if not all(isinstance(key, str) for key in keys) or len(set(keys)) < len(keys):
-        raise InputError(f"by takes a column's name or a list of different names, not {by!r}")
+        raise InputError(
+            Message("by takes a column's name or a list of different names, not {value}", value=repr(by))
+        )
     return keys
 
 
 def measures_of(seen: Observations, keys: Sequence[str]) -> list[str]:
+    """The columns to take means of: all but the `keys`. Both are checked."""
     for key in keys:
         if key not in seen.types:
-            raise unknown("column", key, seen.types)
+            raise unknown(Message("column"), key, seen.types)
         if key in ("measure", *ESTIMATE_COLUMNS):
-            raise InputError(f"the result has a column {key} of its own; give yours another name")
+            raise InputError(
+                Message("the result has a column {name} of its own; give yours another name", name=key)
+            )
+        if seen.types[key].id in NESTED_TYPES:
+            raise InputError(Message("split by single values, and not by lists such as {name}", name=key))
     measures = [name for name in seen.types if name not in keys]
     for name in measures:
-        if seen.types[name].id in _NOT_NUMBERS:
-            raise InputError(f"{name} is not a number; group by it or leave it out")
+        if seen.types[name].id in ("varchar", "enum", *NESTED_TYPES):
+            raise InputError(Message("{name} is not a number; group by it or leave it out", name=name))
     if not measures:
-        raise InputError("the query must select a number or a condition to take the mean of")
+        raise InputError(Message("the query must select a number or a condition to take the mean of"))
     return measures

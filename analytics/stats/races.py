@@ -16,16 +16,19 @@ _COUNTED = 64
 
 def chances_ahead(values: np.ndarray, chances: np.ndarray, steps: list[int]) -> np.ndarray:
     """The chance of being ahead, for each distribution and each number of steps."""
-    counted, drift = _counted(values, chances), _drift(values, chances)
+    counted = _counted(values, chances)
+    drift = _drift(values, chances)
     return np.column_stack([counted[:, n - 1] if n <= _COUNTED else ndtr(drift * n**0.5) for n in steps])
 
 
 def steps_needed(values: np.ndarray, chances: np.ndarray) -> np.ndarray:
     """For each distribution, the fewest steps that make it sure. Infinite where the team is no better."""
-    is_sure, drift = _counted(values, chances) >= SURE, _drift(values, chances)
+    is_sure = _counted(values, chances) >= SURE
+    drift = _drift(values, chances)
     with np.errstate(divide="ignore"):
-        beyond = np.maximum(np.ceil((ndtri(SURE) / drift) ** 2), _COUNTED + 1)
-    return np.where(drift > 0, np.where(is_sure.any(axis=1), is_sure.argmax(axis=1) + 1, beyond), np.inf)
+        by_normal_curve = np.maximum(np.ceil((ndtri(SURE) / drift) ** 2), _COUNTED + 1)
+    steps = np.where(is_sure.any(axis=1), is_sure.argmax(axis=1) + 1, by_normal_curve)
+    return np.where(drift > 0, steps, np.inf)
 
 
 def _drift(values: np.ndarray, chances: np.ndarray) -> np.ndarray:
@@ -35,14 +38,18 @@ def _drift(values: np.ndarray, chances: np.ndarray) -> np.ndarray:
 
 
 def _counted(values: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    """The exact chance of being ahead, for each distribution and each number of steps up to `_COUNTED`."""
     reach = int(np.abs(values).max())
     step = {int(value): chances[:, values == value].sum(axis=1, keepdims=True) for value in np.unique(values)}
-    totals, ahead = np.ones((len(chances), 1)), []
+    # The chance of each total so far. The middle column is that of a tie.
+    totals = np.ones((len(chances), 1))
+    ahead = []
     for _ in range(_COUNTED):
-        before, width = totals, totals.shape[1]
+        before = totals
+        width = before.shape[1]
         totals = np.zeros((len(chances), width + 2 * reach))
         for value, chance in step.items():
             totals[:, reach + value : reach + value + width] += before * chance
-        level = totals.shape[1] // 2
-        ahead.append(totals[:, level + 1 :].sum(axis=1) + totals[:, level] / 2)
+        tie = totals.shape[1] // 2
+        ahead.append(totals[:, tie + 1 :].sum(axis=1) + totals[:, tie] / 2)
     return np.minimum(np.column_stack(ahead), 1)

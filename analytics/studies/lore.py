@@ -7,9 +7,12 @@ import pandas as pd
 from analytics.studies.context import Part, StudyContext, names_of
 from analytics.studies.frames import TablesByName, stacked
 from analytics.studies.sayings import SAYINGS, Saying, own_sayings
+from analytics.what_ifs.turns import turn_table
 from simulator.errors import InputError
 from simulator.language import Message
-from simulator.schema.conditions import condition_text
+from simulator.schema.views import views_of
+from simulator.sql.allowed import check_allowed
+from simulator.sql.conditions import condition_text
 
 if TYPE_CHECKING:
     from analytics.studies.trials import Trial
@@ -36,7 +39,7 @@ def _lore(context: StudyContext) -> TablesByName:
     sayings = [*own_sayings(context.game, context.sayings), *SAYINGS[context.game.name]]
     names = [saying.name for saying in sayings]
     if repeated := [name for name in names if names.count(name) > 1]:
-        raise InputError(f"two sayings are named {repeated[0]}")
+        raise InputError(Message("two sayings are named {name}", name=repeated[0]))
     trials = {saying: _trial(context, saying) for saying in sayings}
     context.need("deals", "hands", "plays")
     has_returns = context.game.has_tribute and context.rows("tributes")
@@ -79,9 +82,12 @@ def _trial(context: StudyContext, saying: Saying) -> "Trial":
 
     try:
         choices = Choice.of(context.game, saying.do), Choice.of(context.game, saying.instead)
-        at = condition_text(saying.at)
+        row = turn_table(context.game, of_returns=any(choice.names_returns for choice in choices))
+        at, _ = context.run.rank_aware.expression(condition_text(saying.at), row)
+        # People pass sayings around.
+        check_allowed(at, views_of(context.game.tables))
     except InputError as error:
-        raise InputError(f"in the saying {saying.name}: {error}") from None
+        raise InputError(Message("in the saying {name}: {cause}", name=saying.name, cause=error)) from None
     return Trial(at, choices, apart=True, most=TURNS_PER_SAMPLE * context.sample, reach=REACH)
 
 

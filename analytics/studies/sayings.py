@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from simulator.cards.names import both
 from simulator.errors import InputError, unknown
 from simulator.games import Game
 from simulator.language import Message
@@ -32,6 +33,7 @@ _LONG_LEAD = f"holder is null and own_left > 6 and {_OPEN}"
 
 
 def _opponent_with(cards: int) -> str:
+    """The condition that an opponent holds the trick and has so many cards left, while the deal is open."""
     return f"{_OPPONENT} and holder_left = {cards} and {_OPEN}"
 
 
@@ -79,6 +81,7 @@ _GUANDAN = (
 
 
 def _bomb_for(name: str, read_as: str, points: str) -> Saying:
+    """The saying that an opponent should be bombed when the trick's points pass the test `points`."""
     return Saying(name, read_as, f"{_OPPONENT} and trick_points {points}", "ladder")
 
 
@@ -120,24 +123,36 @@ SAYINGS = {"guandan": _GUANDAN, "paoyao": _PAOYAO}
 
 
 def own_sayings(game: Game, given: SayingsLike) -> list[Saying]:
+    """A user's sayings, from a file or a list. Their SQL is still to be checked."""
     entries: Any = [] if given is None else given
     if isinstance(given, str | os.PathLike):
         document = read_settings(given, game, "lore")
         if strangers := document.keys() - {"saying"}:
-            raise InputError(f"{os.fspath(given)} has {min(strangers)} outside a [[saying]]")
-        entries = document.get("saying") or "nothing"
-    entries = [entries] if isinstance(entries, Mapping) else entries
+            raise InputError(
+                Message("{path} has {key} outside a [[saying]]", path=os.fspath(given), key=min(strangers))
+            )
+        entries = document.get("saying") or None
+    if isinstance(entries, Mapping):
+        entries = [entries]
     if not isinstance(entries, list | tuple) or not all(isinstance(entry, Mapping) for entry in entries):
-        raise InputError("sayings are a TOML file with a [[saying]] for each, or a list of dicts")
+        raise InputError(Message("sayings are a TOML file with a [[saying]] for each, or a list of dicts"))
     return [_checked(entry, number) for number, entry in enumerate(entries, 1)]
 
 
 def _checked(entry: Mapping[str, Any], number: int) -> Saying:
+    """The saying that an entry describes. `number` is the entry's place, from 1."""
     for key, value in entry.items():
         if key not in Saying._fields:
-            raise unknown(f"key of saying {number}", key, Saying._fields)
+            raise unknown(Message("key of saying {number}", number=number), key, Saying._fields)
         if not isinstance(value, str):
-            raise InputError(f"in saying {number}, {key} must be text, not {value!r}")
+            raise InputError(
+                Message(
+                    "in saying {number}, {key} must be text, not {value}",
+                    number=number,
+                    key=key,
+                    value=repr(value),
+                )
+            )
     if missing := [key for key in ("name", "at", "do") if key not in entry]:
-        raise InputError(f"saying {number} lacks {' and '.join(missing)}")
+        raise InputError(Message("saying {number} lacks {keys}", number=number, keys=both(missing)))
     return Saying(**{"read_as": entry["name"], **entry})

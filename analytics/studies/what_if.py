@@ -6,15 +6,19 @@ from collections.abc import Sequence
 import pandas as pd
 
 from analytics.dataset import Dataset, one_dataset
+from analytics.presentation.result import Result
+from analytics.presentation.what_if import what_if_answer
 from analytics.stats.observations import ESTIMATE_COLUMNS
+from analytics.stats.rank_keys import with_ranks_in_order
 from analytics.studies.choices import Choice, ChoiceLike
 from analytics.studies.trials import Trial, bots_for, run_trials
+from analytics.what_ifs.turns import turn_table
 from simulator.bots.kinds import BotsLike
 from simulator.dataset.folder import Location
 from simulator.errors import InputError, checked_seed, whole_number
 from simulator.games import game_named
-from simulator.language import say
-from simulator.schema.conditions import condition_text
+from simulator.language import Message, say
+from simulator.sql.conditions import condition_text
 
 log = logging.getLogger("paipu")
 
@@ -31,7 +35,7 @@ def what_if(
     seed: int = 0,
     workers: int | None = None,
     progress: bool = False,
-) -> dict[str, pd.DataFrame]:
+) -> Result:
     """Play turns of `run` on under two choices, with the real hands. docs/what-if.md explains it.
 
     The table `difference` is the first choice less the second, for the mover's team, in the measures `won`
@@ -50,18 +54,19 @@ def what_if(
     0     won       0.0  0.0   0.0  50
     1   score       0.0  0.0   0.0  50
     """
-    keys = [
-        condition_text(key) for key in (by if isinstance(by, list | tuple) else [] if by is None else [by])
-    ]
-    if len({*keys, "measure", *ESTIMATE_COLUMNS}) < len(keys) + 1 + len(ESTIMATE_COLUMNS):
-        raise InputError(f"splitting by {', '.join(keys)} would give the result two columns of one name")
-    most, seed = None if sample is None else whole_number("the sample", sample), checked_seed(seed)
+    keys = _keys_of(by)
+    most = None if sample is None else whole_number(Message("the sample"), sample)
+    seed = checked_seed(seed)
     with one_dataset(run, workers) as dataset:
         game = game_named(dataset.game)
-        trial = Trial(condition_text(at), (Choice.of(game, first), Choice.of(game, second)), keys, most=most)
+        choices = Choice.of(game, first), Choice.of(game, second)
+        row = turn_table(game, of_returns=any(choice.names_returns for choice in choices))
+        condition, _ = dataset.rank_aware.expression(condition_text(at), row)
+        splits = {key: dataset.rank_aware.expression(key, row) for key in keys}
+        trial = Trial(condition, choices, [sql for sql, _ in splits.values()], most=most)
         if "plays" not in dataset.tables:
             raise InputError(
-                "a what-if needs the turns; make a dataset with paipu simulate, without --no-plays"
+                Message("a what-if needs the turns; make a dataset with paipu simulate, without --no-plays")
             )
         players, stands_in = bots_for(dataset, bots)
         if stands_in:
@@ -73,24 +78,37 @@ def what_if(
     tables = {"difference": trial.outcomes.table(limits)}
     if keys:
         names = {f"_key_{index}": key for index, key in enumerate(keys)}
-        tables = {
-            "difference": trial.split.table(limits).rename(columns=names),
-            "overall": tables["difference"],
-        }
+        twins = {key: twin for key, (_, twin) in splits.items() if twin}
+        groups = with_ranks_in_order(trial.split.table(limits).rename(columns=names), keys, twins)
+        tables = {"difference": groups, "overall": tables["difference"]}
     basis = {
         "game": game.name,
-        "at": trial.at,
+        "at": condition_text(at),
         "first": trial.choices[0],
         "second": trial.choices[1],
         "bots": ", ".join(dict.fromkeys(bot.name for bot in players)),
         "deals read": int(trial.per_deal.sums("turns_per_deal").n),
         "turns picked": trial.met,
     }
-    return tables | {
+    tables |= {
         "choices": _each_choice(trial, largest),
         "arises": trial.frequency(),
         "basis": pd.DataFrame({"item": list(basis), "value": [str(value) for value in basis.values()]}),
     }
+    return Result("what-if", game.name, tables, (), answer=what_if_answer)
+
+
+def _keys_of(by: object) -> list[str]:
+    """The expressions to split the answer by, which also name their columns."""
+    if by is None:
+        return []
+    keys = [condition_text(key) for key in (by if isinstance(by, list | tuple) else [by])]
+    names = [*keys, "measure", *ESTIMATE_COLUMNS]
+    if len(set(names)) < len(names):
+        raise InputError(
+            Message("splitting by {keys} would give the result two columns of one name", keys=", ".join(keys))
+        )
+    return keys
 
 
 def _each_choice(trial: Trial, largest: int) -> pd.DataFrame:

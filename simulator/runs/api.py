@@ -10,8 +10,8 @@ from simulator.games import game_named
 from simulator.runs.job import HoldLike, new_job
 from simulator.runs.placement import DEFAULT_LISTEN, DEFAULT_TIME_LIMIT, Placement, SchedulerLike
 from simulator.runs.runner import write_dataset
-from simulator.schema.conditions import WhereLike
 from simulator.schema.options import RulesLike
+from simulator.sql.conditions import WhereLike
 
 
 def deal(

@@ -15,8 +15,8 @@ from simulator.games import Game, game_named
 from simulator.kernels.moves import DECLINE, SNOW
 from simulator.kernels.records import StateRecord
 from simulator.rules.settings import level_unless_drawn, rules_of
-from simulator.schema.conditions import WhereLike, seat_conditions
 from simulator.schema.options import Rules, RulesLike
+from simulator.sql.conditions import WhereLike, seat_conditions
 
 HoldLike = Mapping[int, CardsLike] | Mapping[str, CardsLike] | Mapping[int | str, CardsLike] | None
 
@@ -100,7 +100,7 @@ def new_job(
     if not isinstance(plays, Real | np.bool_ | None):
         raise InputError(f"plays must be True or False, not {plays!r}")
     held = parse_hold(hold or {}, suits_matter=game.suits_matter)
-    conditions = seat_conditions(where)
+    conditions = seat_conditions(where, game.tables["hands"])
     if kind == "matches" and (conditions or leader is not None):
         raise InputError("where and leader go with independent deals, not with matches")
     recipe = Recipe(

@@ -5,7 +5,6 @@ Deals are drawn as ever, and those that miss a condition are thrown away, so the
 
 import logging
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -14,9 +13,10 @@ from simulator.dataset.arrow import from_buffers, new_buffers
 from simulator.errors import InputError
 from simulator.kernels.layouts import BATCH_DEALS
 from simulator.kernels.records import Array, Records, Words
-from simulator.language import say
+from simulator.language import Message, say
+from simulator.proportions import clopper_pearson
 from simulator.runs.job import Job
-from simulator.schema.conditions import sql_cause
+from simulator.sql.conditions import HandFilter
 
 log = logging.getLogger("paipu")
 
@@ -85,7 +85,7 @@ class _Sieve:
         self._job = replace(job, recipe=replace(job.recipe, duplicate=False))
         self._engine, self._table = job.game.engine, job.game.tables["hands"]
         self._state, self._out = self._job.new_state(0, 0), new_buffers(self._engine.layouts.OUTPUT)
-        self._connection: Any = _connection() if job.recipe.where else None
+        self._filter = HandFilter(job.recipe.where, self._table) if job.recipe.where else None
 
     def restart(self, seed: int, first: int) -> None:
         run = self._state["run"]
@@ -103,38 +103,17 @@ class _Sieve:
             self._engine.deal_setups(self._state, self._out, setups[batch])
             for name, rows in hands.items():
                 rows[batch] = buffers[name]
-        kept = slice(None) if self._connection is None else self._meeting(hands) - first
+        kept = slice(None) if self._filter is None else self._meeting(hands, self._filter) - first
         return setups.ravel()[kept], {name: rows.reshape(-1, SEATS)[kept] for name, rows in hands.items()}
 
-    def _meeting(self, hands: Hands) -> Words:
-        import duckdb
-
-        shown = ", ".join(c.name for c in self._table.shown if c.name != "deal_id")
+    def _meeting(self, hands: Hands, hand_filter: HandFilter) -> Words:
+        """The numbers of the candidates in which every seat's hand meets its condition."""
         met = []
-        for seat, condition in self._job.recipe.where.items():
+        for seat in self._job.recipe.where:
             own = {name: rows.ravel()[int(seat) :: SEATS].copy() for name, rows in hands.items()}
             stored = from_buffers(self._table, own | {"rows": len(own["seat"])}, ())
-            try:
-                # Without `deal_id`, which a candidate does not have yet.
-                rows = self._connection.from_arrow(stored).select(self._table.select_list()).select(shown)
-                test, rows = duckdb.SQLExpression(condition), rows.set_alias("hands")
-                rows.filter(test)  # Refuses sums and windows, which are about more than one hand.
-                answers = rows.select(test.alias("met"))
-                if answers.types != ["BOOLEAN"]:
-                    raise InputError(f"the condition for seat {seat} is neither true nor false: {condition}")
-                met.append(np.ma.filled(answers.fetchnumpy()["met"], False))
-            except duckdb.Error as error:
-                raise InputError(
-                    f"in the condition for seat {seat}: {sql_cause(error)} (the columns are {shown})"
-                ) from None
+            met.append(hand_filter.meets(seat, stored))
         return hands["deal_id"].ravel()[::SEATS][np.all(met, axis=0)]
-
-
-def _connection() -> Any:
-    import duckdb
-
-    settings = {"threads": 1, "async_threads": 0, "enable_external_access": False}
-    return duckdb.connect(config={**settings, "autoinstall_known_extensions": False})
 
 
 def _stream_seed(seed: int, block: int) -> int:
@@ -150,19 +129,22 @@ def report_rarity(job: Job) -> None:
         if len(found) and not met:
             sieve.restart(0, tried)
             if not np.array_equal(found, sieve.draw(batches)[0]["unit"]):
-                raise InputError("a condition must not depend on chance, or the run could not be repeated")
+                raise InputError(
+                    Message("a condition must not depend on chance, or the run could not be repeated")
+                )
         tried, met = tried + batches * BATCH_DEALS, met + len(found)
         batches = min(2 * batches, _MOST_BATCHES)
     if met < _TRIAL_DEALS // RAREST:
         raise InputError(
-            f"such deals are too rare: {met} of {tried:,} met the condition, and the limit is 1 in {RAREST:,};"
-            " loosen it, or give the rare cards with --hold"
+            Message(
+                "such deals are too rare: {met} of {tried:,} met the condition, and the limit is 1 in {rarest:,};"
+                " loosen it, or give the rare cards with --hold",
+                met=met,
+                tried=tried,
+                rarest=RAREST,
+            )
         )
-    from scipy.special import betaincinv
-
-    # Clopper and Pearson's interval.
-    low = betaincinv(met, tried - met + 1, 0.025)
-    high = betaincinv(met + 1, tried - met, 0.975) if met < tried else 1.0
+    low, high = clopper_pearson(met, tried - met)
     log.warning(
         "%s",
         say(

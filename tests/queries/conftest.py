@@ -2,6 +2,7 @@ import pytest
 
 import analytics
 import simulator
+from tests.support import ROOT
 
 
 @pytest.fixture(scope="session")
@@ -19,3 +20,9 @@ def runs(played):
     """The same datasets, open."""
     with analytics.open(played["guandan"], workers=2) as guandan, analytics.open(played["paoyao"]) as paoyao:
         yield {"guandan": guandan, "paoyao": paoyao}
+
+
+@pytest.fixture(scope="session")
+def stored():
+    """The folder of the datasets that the first release made."""
+    return ROOT / "tests" / "fixtures" / "format-1"

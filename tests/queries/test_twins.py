@@ -7,9 +7,6 @@ import pytest
 import analytics
 from simulator.cards import PLAIN_RANKS, Play
 from simulator.games import game_named
-from tests.support import ROOT
-
-STORED = ROOT / "tests" / "fixtures" / "format-1"
 
 
 def test_levels_are_2_to_14(runs):
@@ -75,8 +72,8 @@ def test_a_card_of_tribute_has_the_strength_of_a_single(runs):
         assert (paid_no, returned_no) == (numbers[paid[1]], numbers[returned[1]])
 
 
-def test_stored_datasets_have_the_twins_alone_and_together(played):
-    folders = [STORED / "guandan", STORED / "imported-guandan", STORED / "arena", played["guandan"]]
+def test_stored_datasets_have_the_twins_alone_and_together(played, stored):
+    folders = [stored / "guandan", stored / "imported-guandan", stored / "arena", played["guandan"]]
     query = """
         select count(*), count(*) filter ((play_rank_no = 15) is distinct from (play_rank = level))
         from plays join deals using ({keys}) where kind = 'single'"""

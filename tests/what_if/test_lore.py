@@ -95,6 +95,32 @@ def test_a_bad_saying_is_named(played, sayings, cause):
         analytics.study("lore", played["paoyao"], sayings=sayings)
 
 
+@pytest.mark.parametrize(
+    "at",
+    [
+        "turn = (select content from read_text('private.txt'))::int",
+        "turn = (select count(*) from enable_profiling(format='json', save_location='private.txt'))",
+        "level > (select content from ｒｅａｄ＿ｔｅｘｔ('private.txt'))",
+    ],
+)
+def test_a_saying_neither_reads_nor_writes_a_file(played, tmp_path, monkeypatch, capsys, at):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "private.txt").write_text("a secret")
+    (tmp_path / "sent.toml").write_text(f'[[saying]]\nname = "x"\nat = "{at}"\ndo = "pass"', "utf-8")
+    assert paipu(["study", "lore", played["guandan"], "--sayings", "sent.toml"]) == 2
+    error = capsys.readouterr().err
+    assert "in the saying x: a condition may not call" in error and "secret" not in error
+    assert (tmp_path / "private.txt").read_text() == "a secret"
+
+
+def test_a_saying_may_read_the_views_and_compares_ranks_by_strength(played):
+    high = "to_beat_rank > 'A' and deal_id in (select deal_id from deals where turns > 100)"
+    sayings = [{"name": "high", "at": high, "do": "ladder"}]
+    found = analytics.study("lore", played["paoyao"], sayings=sayings, sample=300)["sayings"]["n"][0]
+    on_twin = high.replace("to_beat_rank > 'A'", "to_beat_rank_no > 14")
+    assert found == analytics.what_if(played["paoyao"], on_twin, "ladder", "not:ladder")["difference"]["n"][0]
+
+
 @pytest.fixture
 def printed(capsys):
     def command(*arguments):

@@ -9,7 +9,11 @@ import pytest
 import analytics
 import simulator
 from analytics.studies import pieces
+from analytics.studies.choices import Choice
 from simulator import InputError
+from simulator.cards.names import kind_name
+from simulator.games import game_named
+from simulator.language import said, speaking
 from tests.support import ROOT, value
 
 GAMES = ["guandan", "paoyao"]
@@ -89,7 +93,12 @@ def test_positions_are_what_the_mover_saw(single, game):
                 )
             )
     with analytics.open(single[game]) as run:
-        assert run.sql("select * exclude (trick) from positions order by deal_id, turn").fetchall() == seen
+        assert (
+            run.sql(
+                "select * exclude (trick, to_beat_rank_no) from positions order by deal_id, turn"
+            ).fetchall()
+            == seen
+        )
         assert run.sql("from positions join plays using (deal_id, turn, trick, seat)").shape[0] == len(seen)
 
 
@@ -187,6 +196,41 @@ def test_a_sample_depends_on_the_seed_and_not_on_shards_or_threads(played, tmp_p
     assert ask(tmp_path, workers=3).equals(ask(played["paoyao"], workers=1))
     assert ask(tmp_path)["n"].tolist() == [500, 500]
     assert not ask(tmp_path).equals(ask(tmp_path, seed=1))
+
+
+@pytest.mark.parametrize(
+    ("game", "at", "on_twins"),
+    [
+        ("guandan", "to_beat_rank > 'K' and level = '2'", "to_beat_rank_no > 13 and level_no = 2"),
+        ("guandan", "level >= 'T' and to_beat_rank = '10'", "level_no >= 10 and to_beat_rank = 'T'"),
+        (
+            "paoyao",
+            "to_beat_rank > 'K' and to_beat_kind = '对子'",
+            "to_beat_rank_no > 13 and to_beat_kind = 'pair'",
+        ),
+    ],
+)
+def test_a_condition_compares_ranks_by_strength(played, game, at, on_twins):
+    tables = analytics.what_if(played[game], f"{at} and trick < 4", "pass", "pass")
+    right = f"select count(*) from positions join deals using (deal_id) where {on_twins} and trick < 4"
+    assert tables["difference"]["n"][0] == value(played[game], right)
+
+
+def test_groups_of_ranks_come_in_order(played):
+    at = "to_beat_kind = 'single' and trick < 6"
+    found = analytics.what_if(played["paoyao"], at, "pass", "pass", by=["to_beat_rank > 'A'", "to_beat_rank"])
+    groups = found["difference"].query("measure == 'won'")
+    assert "".join(groups["to_beat_rank"]) == "456789TJQKA23BR"
+    assert groups["to_beat_rank > 'A'"].tolist() == [False] * 11 + [True] * 4
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_choice_takes_the_chinese_names_that_paipu_prints(game):
+    known = game_named(game)
+    with speaking("zh"):
+        names = [said(kind_name(kind)) for kind in known.kinds]
+    assert Choice.of(known, "，".join(names)).names == tuple(known.kinds)
+    assert str(Choice.of(known, "不：最小：任意炸弹、不要")) == "not:lowest:ladder,pass"
 
 
 def test_returns_are_picked_by_naming_them(played):

@@ -1,0 +1,150 @@
+"""Which columns each part of a query can see, and which of them hold ranks."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from simulator.schema.columns import Table, Twin
+from simulator.sql.syntax import Node, column_reference
+
+
+@dataclass(frozen=True)
+class Ranks:
+    """What is known of an expression whose values are ranks."""
+
+    twin: Twin
+    """That of the view's column from which the values come."""
+    deal: tuple["Field", ...] = ()
+    """The columns that identify each value's deal, and then its play's kind if that counts. Empty if lost."""
+    is_nested: bool = False
+    """Each value is a list or a struct of ranks, or the expression stands for several columns."""
+    has_other_text: bool = False
+    """Some values may be no ranks, as in `coalesce(level, 'all')`."""
+
+    @property
+    def has_strength(self) -> bool:
+        """Whether the query has all that it takes to tell how strong each rank is."""
+        return not self.is_nested and (bool(self.deal) or not self.twin.order.depends_on_deal)
+
+    def without_deal(self) -> "Ranks":
+        return replace(self, deal=())
+
+
+@dataclass
+class Field:
+    """A column of a table in a `from` clause, or of a query's result."""
+
+    name: str | None
+    """None stands for any number of columns of which nothing is known, such as those of a file."""
+    ranks: Ranks | None = None
+    table: str = ""
+    origin: object = field(default_factory=object)
+    """The same for two fields of which one is a plain copy of the other."""
+    holds_kinds: bool = False
+    """Its values are kinds of play."""
+
+    def is_named(self, name: str) -> bool:
+        return self.name is not None and self.name.lower() == name.lower()
+
+    def reference(self) -> Node:
+        """The expression that reads the column."""
+        return column_reference(*filter(None, [self.table, self.name]))
+
+
+@dataclass
+class Scope:
+    """The names that an expression can use."""
+
+    outer: "Scope | None" = None
+    tables: dict[str, list[Field]] = field(default_factory=dict)
+    """The views and the queries of `with` clauses, by name in lower case."""
+    fields: list[Field] = field(default_factory=list)
+    """Every column of the `from` clause."""
+    star: list[Field] = field(default_factory=list)
+    """Those that `*` selects: a column that a join shares is there once."""
+    aliases: list[Field] = field(default_factory=list)
+    """The named expressions of the select list."""
+    is_grouped: bool = False
+    """The query has a `group by`, so its windows see groups and not the rows of single deals."""
+
+    def inner(self, fields: Sequence[Field] = ()) -> "Scope":
+        """A scope inside this one, with these columns of its own."""
+        return Scope(self, dict(self.tables), list(fields), list(fields))
+
+    def find(self, names: Sequence[str]) -> Field | None:
+        """The column that a name means, which may follow the name of its table."""
+        *table, name = names
+        candidates = self._fields_of(table[-1]) if table else [*self.star, *self.aliases]
+        for candidate in candidates:
+            if candidate.is_named(name):
+                return candidate
+        return self.outer.find(names) if self.outer else None
+
+    def expand(self, star: Node) -> list[Field]:
+        """The columns that `*` or `columns(...)` takes. For a lambda or a list, all that it might take."""
+        fields = self._fields_of(star["relation_name"]) if star["relation_name"] else self.star
+        for name in star["exclude_list"]:
+            fields = [kept for kept in fields if not kept.is_named(name)]
+        for column in star["qualified_exclude_list"]:
+            excluded = self.find([column["table"], column["column"]])
+            fields = [kept for kept in fields if kept is not excluded]
+        if not star["expr"]:
+            return fields
+        try:
+            pattern = re.compile(star["expr"]["literal"]["text"])
+        except (KeyError, re.error):
+            return [Field(None), *fields]
+        return [kept for kept in fields if kept.name is None or pattern.search(kept.name)]
+
+    def _fields_of(self, table: str) -> list[Field]:
+        return [own for own in self.fields if own.table.lower() == table.lower()]
+
+
+def view_fields(view: Table, several_datasets: bool = False) -> list[Field]:
+    """The columns of a view, which begin with `dataset` if several are open together."""
+    columns = [*view.shown, *view.twins()]
+    names = ["dataset"] * several_datasets + [column.name for column in columns]
+    fields = {name: Field(name, holds_kinds=name == "kind" or name.endswith("_kind")) for name in names}
+    for column in columns:
+        if column.twin:
+            needed = ["deal_id", "dataset", column.twin.kind_column]
+            deal = tuple(fields[name] for name in needed if name in fields)
+            fields[column.name].ranks = Ranks(column.twin, deal if "deal_id" in fields else ())
+    return list(fields.values())
+
+
+def as_table(result: Sequence[Field], table: str, new_names: Sequence[str] = ()) -> list[Field]:
+    """A query's result as the columns of a table in a `from` clause, the first of them under `new_names`."""
+    fields: list[Field] = []
+    for index, column in enumerate(result):
+        name = new_names[index] if index < len(new_names) and column.name is not None else column.name
+        repeats = sum(earlier.is_named(name) for earlier in result[:index]) if name and not new_names else 0
+        fields.append(
+            Field(f"{name}_{repeats}" if repeats else name, table=table, holds_kinds=column.holds_kinds)
+        )
+    copies = {column.origin: own for column, own in zip(result, fields, strict=True)}
+    for column, own in zip(result, fields, strict=True):
+        if column.ranks and all(needed.origin in copies for needed in column.ranks.deal):
+            own.ranks = replace(
+                column.ranks, deal=tuple(copies[needed.origin] for needed in column.ranks.deal)
+            )
+        elif column.ranks:
+            own.ranks = column.ranks.without_deal()
+    return fields
+
+
+def either(choices: Sequence[Ranks | None]) -> Ranks | None:
+    """What is known of a value that is one of several, as that of a `case` is. None stands for other values."""
+    known = [ranks for ranks in choices if ranks]
+    if not known:
+        return None
+    first = max(known, key=lambda ranks: ranks.twin.order.depends_on_deal)
+    origins = {
+        tuple(needed.origin for needed in ranks.deal) for ranks in known if ranks.twin.order.depends_on_deal
+    }
+    return Ranks(
+        first.twin,
+        first.deal if len(origins) == 1 else (),
+        is_nested=any(ranks.is_nested for ranks in known),
+        has_other_text=len(known) < len(choices) or any(ranks.has_other_text for ranks in known),
+    )
