@@ -1,8 +1,7 @@
-"""Which bot is better, and by how much?"""
+"""The arena: bots play each other at duplicate, to find which is better and by how much."""
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from itertools import combinations
 from numbers import Real
 from typing import Any
@@ -14,10 +13,11 @@ from analytics.contests.pairs import PairSums
 from analytics.contests.ratings import ratings
 from analytics.presentation.contests import arena_answer
 from analytics.presentation.result import Result
-from simulator.bots.kinds import BotLike, bot_named, told_apart
+from simulator.bots.kinds import Bot, BotLike, bot_named, told_apart
 from simulator.dataset.folder import Folder, Location
 from simulator.errors import ClientError, InputError, whole_number
-from simulator.games import game_named
+from simulator.games import Game, game_named
+from simulator.language import Message
 from simulator.runs.job import HoldLike
 from simulator.runs.placement import DEFAULT_LISTEN, DEFAULT_TIME_LIMIT, Placement, SchedulerLike
 from simulator.runs.runner import check_folder
@@ -68,35 +68,41 @@ def arena(
     >>> tables["verdict"]["decision"].item()
     'better'
     """
-    known, pairs = game_named(game), whole_number("the number of pairs", pairs)
-    bots = list(bots) if isinstance(bots, Iterable) and not isinstance(bots, str | bytes | Mapping) else []
-    if len(bots) < 2:
-        raise InputError("the arena needs a list of two or more bots")
+    known = game_named(game)
+    pairs = whole_number(Message("the number of pairs"), pairs)
+    players = _players(known, bots)
     if isinstance(margin, bool) or not isinstance(margin, Real) or not float(margin) >= 0:
-        raise InputError(f"the margin must be a number, 0 or more, not {margin!r}")
-    players = told_apart([bot_named(known, bot) for bot in bots], even_twins=True)
+        raise InputError(Message("the margin must be a number, 0 or more, not {margin}", margin=repr(margin)))
+
     pairings = list(combinations(range(len(players)), 2))
-    job = partial(duplicate_job, known, matches=matches, tribute=tribute, plays=out is not None)
-    settings: dict[str, Any] = {
-        "seed": seed,
-        "level": level,
-        "rules": rules,
-        "hold": hold,
-        "where": where,
-        "leader": leader,
-    }
-    jobs = [job(players[a], players[b], **settings) for a, b in pairings]
-    duels = [Duel(job, bool(sequential), float(margin), PairSums(len(players) > 2)) for job in jobs]
+    duels = []
+    for first, second in pairings:
+        job = duplicate_job(
+            known,
+            players[first],
+            players[second],
+            matches=matches,
+            tribute=tribute,
+            plays=out is not None,
+            seed=seed,
+            level=level,
+            rules=rules,
+            hold=hold,
+            where=where,
+            leader=leader,
+        )
+        duels.append(Duel(job, bool(sequential), float(margin), PairSums(keeps_scores=len(players) > 2)))
     folders = _folders(out, pairings)
     for duel, folder in zip(duels, folders, strict=True):
         if folder:
             check_folder(duel.job, 2 * pairs, folder, may_stop_early=sequential)
 
     faults = []
-    with Workers(Placement(workers, scheduler, listen, time_limit), jobs, 2 * pairs) as crew:
+    placement = Placement(workers, scheduler, listen, time_limit)
+    with Workers(placement, [duel.job for duel in duels], 2 * pairs) as pool:
         try:
             for duel, folder in zip(duels, folders, strict=True):
-                duel.play(pairs, crew, folder, progress)
+                duel.play(pairs, pool, folder, progress)
         except ClientError as error:
             log.warning("%s", ". ".join([str(error), *getattr(error, "__notes__", [])]))
             faults.append((error.client, error.fault, error.deal_id, error.seat))
@@ -109,19 +115,38 @@ def arena(
     if len(players) > 2:
         names = [bot.name for bot in players]
         scores = {pairing: duel.sums.scores() for pairing, duel in zip(pairings, duels, strict=True)}
-        rated = ratings(names, scores, jobs[0].rules.largest_score(), bool(sequential))
+        rated = ratings(names, scores, duels[0].job.rules.largest_score(), bool(sequential))
         tables = {"ratings": rated, **tables, "cross_table": _cross_table(names, duels)}
     if any(bot.kind.is_remote for bot in players):
         tables["faults"] = pd.DataFrame(faults, columns=["client", "fault", "deal_id", "seat"])
     return Result("arena", known.name, tables, (), answer=arena_answer)
 
 
+def _players(game: Game, bots: Any) -> Sequence[Bot]:
+    """The bots that a user listed, each under a name of its own."""
+    is_list = isinstance(bots, Iterable) and not isinstance(bots, str | bytes | Mapping)
+    listed = list(bots) if is_list else []
+    if len(listed) < 2:
+        raise InputError(Message("the arena needs a list of two or more bots"))
+    return told_apart([bot_named(game, bot) for bot in listed], even_twins=True)
+
+
 def _folders(out: Location | None, pairings: list[tuple[int, int]]) -> list[Folder | None]:
-    if out is None or len(pairings) == 1:
-        return [None if out is None else Folder(out)] * len(pairings)
-    parent, names = Folder(out), [f"{a + 1}-against-{b + 1}" for a, b in pairings]
+    """Where each pairing keeps its games: nowhere, in `out`, or in a subfolder of it if there are several."""
+    if out is None:
+        return [None] * len(pairings)
+    parent = Folder(out)
+    if len(pairings) == 1:
+        return [parent]
+    names = [f"{first + 1}-against-{second + 1}" for first, second in pairings]
     if strangers := [name for name in parent.listing() if name not in names and not name.startswith(".")]:
-        raise InputError(f"{parent} holds something else ({min(strangers)}); name a new or empty folder")
+        raise InputError(
+            Message(
+                "{folder} holds something else ({name}); name a new or empty folder",
+                folder=str(parent),
+                name=min(strangers),
+            )
+        )
     return [parent.subfolder(name) for name in names]
 
 
@@ -131,5 +156,5 @@ def _cross_table(names: list[str], duels: list[Duel]) -> pd.DataFrame:
     for duel in duels:
         first, second = (bot.name for bot in duel.job.bots[:2])
         scores.loc[first, second] = duel.score().estimate
-        scores.loc[second, first] = 0 - duel.score().estimate
+        scores.loc[second, first] = 0 - duel.score().estimate  # A minus sign would make -0.0 of 0.
     return scores.reset_index()

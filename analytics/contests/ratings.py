@@ -17,21 +17,21 @@ def ratings(names: Sequence[str], pairings: Pairings, largest_score: int, sequen
     These are the ratings whose differences fit the pairings' scores best, by least squares, and they add up to 0.
     A bot's pairings rise and fall together with the cards, so their errors are added pair by pair.
     """
+    most = largest_score * (len(names) - 1) / len(names)
     rows = []
     for bot, name in enumerate(names):
-        own = [
-            (1 if bot == first else -1, pairs)
-            for (first, second), pairs in pairings.items()
-            if bot in (first, second)
-        ]
-        counts = [len(pairs) for _, pairs in own]
-        estimate, errors = 0.0, np.zeros(max(counts))
-        for sign, pairs in own:
+        own = {pairing: pairs for pairing, pairs in pairings.items() if bot in pairing}
+        counts = [len(pairs) for pairs in own.values()]
+        estimate = 0.0
+        errors = np.zeros(max(counts))
+        for (first, _), pairs in own.items():
+            sign = 1 if bot == first else -1
             scores, deals = pairs.T.astype(float)
             mean = scores.sum() / deals.sum()
             estimate += sign * mean / len(names)
             errors[: len(pairs)] += sign * (scores - mean * deals) / deals.sum() / len(names)
-        n, most = min(counts), largest_score * (len(names) - 1) / len(names)
+        n = min(counts)
+        # The rounding makes exactly 0 of errors that cancel.
         variance = float(np.round(errors, 15) @ errors) * n / max(n - 1, 1)
         widest = max(reach(count, sequential) for count in counts)
         interval = bounded_interval(estimate, variance, n, widest, (-most, most))

@@ -12,15 +12,18 @@ POPULATION = 32
 
 
 class Evolution:
-    """Given the same scores it proposes the same values, which is how a run resumes from its log.
+    """A search that proposes a generation of candidates, and moves towards those that scored best.
 
-    It moves a point, which is the free values in their `units`.
+    It moves a point, which is the `free` values in their `units`. Given the same scores it proposes the same
+    values, which is how a run resumes from its log.
     """
 
     def __init__(
         self, start: Weights, free: Sequence[str], units: np.ndarray, step: float, seed: int
     ) -> None:
-        self._start, self._free, self._units = start, list(free), units
+        self._start = start
+        self._free = list(free)
+        self._units = units
         # CMA-ES needs two dimensions, so a lone value gets an idle companion.
         mean = np.zeros(max(len(free), 2))
         mean[: len(free)] = self._point(start)
@@ -30,13 +33,16 @@ class Evolution:
 
     @property
     def centre(self) -> Weights:
+        """The values around which the candidates are drawn."""
         return self._values(self._cma.mean)
 
     def propose(self) -> list[Weights]:
+        """The next generation's candidates."""
         self._asked = [self._cma.ask() for _ in range(POPULATION)]
         return [self._values(point) for point in self._asked]
 
     def learn(self, scores: Sequence[float]) -> None:
+        """Take the score of each candidate that was last proposed."""
         self._cma.tell([(point, -score) for point, score in zip(self._asked, scores, strict=True)])
         self._centres.append(self.centre)
 
@@ -51,25 +57,24 @@ class Evolution:
         return np.array([values[name] for name in self._free]) / self._units
 
     def _values(self, point: np.ndarray) -> Weights:
-        return self._start | dict(
-            zip(self._free, (point[: len(self._free)] * self._units).tolist(), strict=True)
-        )
+        """All the values, with the free ones at this point."""
+        free_values = point[: len(self._free)] * self._units
+        return self._start | dict(zip(self._free, free_values.tolist(), strict=True))
 
     def _rounded(self, name: str, value: float) -> float:
         return float(f"{value:.4g}")
 
 
-class Search(Evolution):
-    """For the heuristic's weights, whose overall scale is pinned."""
+class WeightSearch(Evolution):
+    """The search for the heuristic's weights, whose overall scale is pinned."""
 
     def __init__(self, start: Weights, free: Sequence[str], step: float | None, seed: int) -> None:
         values = np.array(list(start.values()))
         scale = float(np.sqrt(np.mean(values**2))) or 1.0
         # Only ratios of weights change a bot's play. A frozen weight fixes their scale; otherwise we do.
         self._pins_scale = not any(weight for name, weight in start.items() if name not in free)
-        super().__init__(
-            start, free, np.full(len(free), scale), step or (0.15 if values.any() else 1.0), seed
-        )
+        default_step = 0.15 if values.any() else 1.0
+        super().__init__(start, free, np.full(len(free), scale), step or default_step, seed)
 
     def _values(self, point: np.ndarray) -> Weights:
         values = point[: len(self._free)]
@@ -79,7 +84,7 @@ class Search(Evolution):
 
 
 class ParameterSearch(Evolution):
-    """For the parameters of a user's bot, each in its own unit and within its range."""
+    """The search for the parameters of a user's bot, each in its own unit and within its range."""
 
     def __init__(
         self,
@@ -94,7 +99,7 @@ class ParameterSearch(Evolution):
         super().__init__(start, free, units, step or 0.5, seed)
 
     def learn(self, scores: Sequence[float]) -> None:
-        """Candidates that play alike score alike, and then the nearer wins, lest the search drift out of range."""
+        """Take the scores. Of two that tie the nearer candidate wins, so that the search does not drift."""
         centre = self._point(self.centre)
         distances = [np.linalg.norm(point[: len(centre)] - centre) for point in self._asked]
         nearness_rank = np.argsort(np.argsort(distances))
@@ -109,6 +114,7 @@ class ParameterSearch(Evolution):
 
 
 def _unit(parameter: Parameter, start: float) -> float:
-    """Half of its range, or else its size. A whole number's is large enough for the first steps to change it."""
+    """The unit in which a parameter is searched: half of its range, or else its size."""
     unit = (parameter.most - parameter.least) / 2 if parameter.has_range else abs(start) or 1.0
+    # The first steps must be large enough to change a whole number.
     return max(unit, 2.0) if parameter.is_whole else unit

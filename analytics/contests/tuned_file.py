@@ -11,24 +11,32 @@ from simulator.bots.weights import Weights, settings_text
 from simulator.errors import InputError
 from simulator.files.atomic import checked_path, replacing
 from simulator.games import Game
+from simulator.language import Message
 
 
 class TunedFile:
+    """The TOML file that gets the tuned values of the bot `start`."""
+
     def __init__(
         self, out: str | os.PathLike[str], game: Game, start: Bot, opponents: str, seed: int
     ) -> None:
-        if "://" in checked_path("the output", out):
-            raise InputError(f"the weights go to a file on this machine, not to {out!r}")
+        if "://" in checked_path(Message("the output"), out):
+            raise InputError(Message("the weights go to a file on this machine, not to {out}", out=repr(out)))
         self.path = Path(os.path.expanduser(out))
         if self.path.suffix.lower() != ".toml":
-            raise InputError(f"the weights go to a file that ends in .toml, not to {self.path}")
+            raise InputError(
+                Message("the weights go to a file that ends in .toml, not to {path}", path=self.path)
+            )
         if self.path.is_dir():
-            raise InputError(f"{self.path} is a folder; name a file")
-        self._game, self._start, self._origin = game, start, f"against {opponents}, with seed {seed}"
+            raise InputError(Message("{path} is a folder; name a file", path=self.path))
+        self._game = game
+        self._start = start
+        self._origin = f"against {opponents}, with seed {seed}"
         self._own_texts: set[bytes] = set()
 
     @property
     def lacks_its_bot(self) -> bool:
+        """Whether the values are the parameters of a bot that the file cannot name."""
         return not self._start.kind.has_weights and self._bot() is None
 
     def may_hold(self, values: Weights, deals: int) -> None:
@@ -36,12 +44,17 @@ class TunedFile:
         self._own_texts.add(self._text(values, deals))
 
     def check_unedited(self) -> None:
+        """Refuse a file that holds anything but what `may_hold` was told."""
         if self.path.exists() and self.path.read_bytes().replace(b"\r\n", b"\n") not in self._own_texts:
             raise InputError(
-                f"{self.path} is not as the tuner wrote it; move it aside to keep your edits, and run this again"
+                Message(
+                    "{path} is not as the tuner wrote it; move it aside to keep your edits, and run this again",
+                    path=self.path,
+                )
             )
 
     def write(self, values: Weights, deals: int) -> None:
+        """Write the values that came of tuning on so many deals."""
         self.check_unedited()
         with replacing(self.path.resolve()) as draft:
             draft.write_bytes(self._text(values, deals))
@@ -62,24 +75,22 @@ class TunedFile:
         return settings_text(self._game, given, f"Tuned on {deals:,} deals {self._origin}.").encode()
 
     def _bot(self) -> str | None:
-        """As `FILE.py:name`. One from a notebook, or from the script that runs, cannot be loaded again."""
+        """The user's bot as `FILE.py:name`. None if it is from a notebook or from the running script."""
         if self._start.file:
             program, name = self._start.file
             return f"{self._from_here(program.path)}:{name}"
         own = self._start.function
-        module, name = inspect.getmodule(own), getattr(own, "__name__", "")
+        module = inspect.getmodule(own)
+        if module is None or module.__name__ == "__main__":
+            return None
+        name = getattr(own, "__name__", "")
         file = getattr(module, "__file__", None) or ""
-        if (
-            module
-            and module.__name__ != "__main__"
-            and file.endswith(".py")
-            and vars(module).get(name) is own
-        ):
+        if file.endswith(".py") and vars(module).get(name) is own:
             return f"{self._from_here(file)}:{name}"
         return None
 
     def _from_here(self, file: str) -> str:
-        """A relative path, so that the two files can move together."""
+        """The path from this file to another, so that the two files can move together."""
         file = os.path.realpath(file)
         with suppress(ValueError):  # Windows has none from one drive to another.
             file = os.path.relpath(file, self.path.parent.resolve())

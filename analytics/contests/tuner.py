@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from numbers import Real
 
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.contests.duel import Duel, duplicate_job
-from analytics.contests.search import POPULATION, Evolution, ParameterSearch, Search
+from analytics.contests.search import POPULATION, Evolution, ParameterSearch, WeightSearch
 from analytics.contests.tuned_file import TunedFile
 from analytics.contests.tuning_log import TuningLog
 from analytics.presentation.contests import tuning_answer
@@ -22,6 +22,7 @@ from simulator.bots.parameters import parameter_values, parameters_of
 from simulator.bots.weights import BASES, Weights
 from simulator.errors import InputError, checked_seed, unknown, whole_number
 from simulator.games import Game, game_named
+from simulator.language import Message, say, say_count
 from simulator.runs.job import Job
 from simulator.runs.outcomes import TEAM_COUNTS
 from simulator.runs.placement import Placement, SchedulerLike
@@ -39,14 +40,15 @@ _SELF = Bot("self", "heuristic")
 _TUNING_DEALS = 1 << 62
 """Flipped in the seed, so that no arena with an everyday seed meets the deals that were tuned on."""
 
+_FEWEST_GENERATIONS = 25
+"""A small budget goes to generations before it goes to more pairs."""
+_MOST_PAIRS = 300
+"""About so many pairs tell a generation's candidates apart well enough."""
+
 _CONCLUSIONS = {
-    "better": "The tuned weights are better than the starting ones.",
-    "worse": "Nothing was gained: the tuned weights are worse than the starting ones.",
+    "better": "The tuned {} are better than the starting ones.",
+    "worse": "Nothing was gained: the tuned {} are worse than the starting ones.",
     "undecided": "Nothing was gained in score that this many deals can show.",
-}
-_CONCLUSIONS_ON_PARAMETERS = _CONCLUSIONS | {
-    "better": "The tuned parameters are better than the starting ones.",
-    "worse": "Nothing was gained: the tuned parameters are worse than the starting ones.",
 }
 
 
@@ -84,78 +86,152 @@ def tune(
     >>> tables["weights"].query("start != tuned")["feature"].tolist()
     ['bombing']
     """
-    known, seed, placement = game_named(game), checked_seed(seed), Placement(workers, scheduler)
-    if step is not None and (
-        isinstance(step, bool) or not isinstance(step, Real) or not 0 < float(step) <= 100
-    ):
-        raise InputError(f"the step must be above 0 and at most 100, not {step!r}")
-    step = None if step is None else float(step)
+    known = game_named(game)
+    seed = checked_seed(seed)
+    placement = Placement(workers, scheduler)
+    step = _checked_step(step)
     first = _starting_bot(known, start)
-    values, pool = first.weights or first.parameters or {}, _pool(known, against, first)
-    file = TunedFile(out, known, first, ", ".join(bot.name for bot in pool), seed)
-    free = _free_names(values, freeze, only, "weight" if first.weights else "parameter")
-    budget = whole_number("the budget", budget, 2 * POPULATION * len(pool))
-    pairs = min(max(budget // (2 * POPULATION * 25 * len(pool)), 1), 300 // len(pool) + 1)
-    generations = budget // (2 * POPULATION * pairs * len(pool))
+    values = first.weights or first.parameters or {}
+    opponents = _opponents(known, against, first)
+    file = TunedFile(out, known, first, ", ".join(bot.name for bot in opponents), seed)
+    free = _free_names(values, freeze, only, Message("weight") if first.weights else Message("parameter"))
 
-    final = duplicate_job(known, replace(first, name="tuned"), first, seed=seed, rules=rules)
-    training = replace(final, recipe=replace(final.recipe, seed=seed ^ _TUNING_DEALS))
-    run = {"game": known.name, "engine_version": known.engine_version, "seed": seed, "step": step}
-    run |= {"rules": final.recipe.rules, "start": values, "digest": first.digest, "free": free}
-    run |= {"against": [bot.described() for bot in pool], "pairs_per_candidate": pairs}
-    history = TuningLog(file.path, run)
+    # Each candidate plays the same number of pairs against each opponent.
+    deals_per_pair = 2 * POPULATION * len(opponents)
+    budget = whole_number(Message("the budget"), budget, deals_per_pair)
+    pairs = max(budget // (deals_per_pair * _FEWEST_GENERATIONS), 1)
+    pairs = min(pairs, _MOST_PAIRS // len(opponents) + 1)
+    generations = budget // (deals_per_pair * pairs)
+
+    closing = duplicate_job(known, replace(first, name="tuned"), first, seed=seed, rules=rules)
+    training = replace(closing, recipe=replace(closing.recipe, seed=seed ^ _TUNING_DEALS))
+    settings = {
+        "game": known.name,
+        "engine_version": known.engine_version,
+        "seed": seed,
+        "step": step,
+        "rules": closing.recipe.rules,
+        "start": values,
+        "digest": first.digest,
+        "free": free,
+        "against": [bot.described() for bot in opponents],
+        "pairs_per_candidate": pairs,
+    }
+    history = TuningLog(file.path, settings)
     search = _resumed_search(first, history, file)
     if file.lacks_its_bot:
         log.warning(
-            'The bot is in no file that can be loaded, so %s will need a line bot = "FILE.py:name".', out
+            "%s",
+            say(
+                'The bot is in no file that can be loaded, so {file} will need a line bot = "FILE.py:name".',
+                file=out,
+            ),
         )
 
-    jobs = [final, *(replace(final, bots=(bot,) * 4) for bot in pool if bot is not _SELF)]
-    with Workers(placement, jobs) as crew:
-        _search(search, history, generations, _Trial(training, pool, pairs, crew), progress)
+    jobs = [closing, *(replace(closing, bots=(bot,) * 4) for bot in opponents if bot is not _SELF)]
+    with Workers(placement, jobs) as pool:
+        _run_search(search, history, generations, _Scorer(training, opponents, pairs, pool), progress)
         file.write(search.best(), history.rows[-1]["deals"])
         best = values | search.best()
-        duel = Duel(replace(final, bots=(_with_values(first, "tuned", best), first) * 2))
-        duel.play(min(max(budget // 40, 200), 100_000), crew, None, progress)
+        duel = Duel(replace(closing, bots=(_with_values(first, "tuned", best), first) * 2))
+        closing_pairs = min(max(budget // 40, 200), 100_000)
+        duel.play(closing_pairs, pool, None, progress)
 
-    verdict, conclusions = duel.verdict(), _CONCLUSIONS if first.weights else _CONCLUSIONS_ON_PARAMETERS
+    verdict = duel.verdict()
+    tuned = "weights" if first.weights else "parameters"
+    verdict["conclusion"] = _CONCLUSIONS[verdict["decision"]].format(tuned)
     tables = {
         "generations": pd.DataFrame(history.rows),
         "weights": pd.DataFrame({"feature": list(best), "start": values.values(), "tuned": best.values()}),
         "result": pd.DataFrame(duel.results()),
-        "verdict": pd.DataFrame([verdict | {"conclusion": conclusions[verdict["decision"]]}]),
+        "verdict": pd.DataFrame([verdict]),
     }
     return Result("tuning", known.name, tables, (), answer=tuning_answer)
 
 
+def _checked_step(step: object) -> float | None:
+    if step is None:
+        return None
+    if isinstance(step, bool) or not isinstance(step, Real) or not 0 < float(step) <= 100:
+        raise InputError(Message("the step must be above 0 and at most 100, not {step}", step=repr(step)))
+    return float(step)
+
+
 def _starting_bot(game: Game, start: BotLike) -> Bot:
+    """The bot to start from, named `start`, with its weights or the values of all its parameters."""
     if isinstance(start, str) and plain_name(start) in BASES:
         return heuristic_bot(game, start, "start")
     bot = bot_named(game, start)
     if bot.kind.has_weights:
         return replace(bot, name="start")
     if bot.kind.is_built_in or bot.kind.is_remote:
-        raise InputError(
-            f"the bot {bot.name} has nothing to tune; start from weights, or from a bot of your own"
-            + ("; paipu train goes on with a model" if bot.model else "")
+        reason = Message(
+            "the bot {name} has nothing to tune; start from weights, or from a bot of your own", name=bot.name
         )
-    if not (values := parameter_values(bot.own_object(), bot.parameters or {})):
         raise InputError(
-            f"the bot {bot.name} has no parameters; give it arguments whose defaults are numbers"
+            Message("{reason}; paipu train goes on with a model", reason=reason) if bot.model else reason
+        )
+    values = parameter_values(bot.own_object(), bot.parameters or {})
+    if not values:
+        raise InputError(
+            Message(
+                "the bot {name} has no parameters; give it arguments whose defaults are numbers",
+                name=bot.name,
+            )
         )
     return _with_values(bot, "start", values)
 
 
 def _with_values(bot: Bot, name: str, values: Weights) -> Bot:
+    """A copy of the bot under another name, with these weights or parameters."""
     if bot.kind.has_weights:
         return replace(bot, name=name, weights=values)
     return replace(bot, name=name, parameters=values)
 
 
+def _opponents(game: Game, against: BotLike | Sequence[BotLike] | None, start: Bot) -> list[Bot]:
+    """The bots to tune against. By default that is the start, unless its weights are all zero."""
+    if against is None:
+        can_play = start.parameters or any((start.weights or {}).values())
+        return [start if can_play else bot_named(game, "greedy")]
+    opponents = [
+        _SELF if isinstance(one, str) and plain_name(one) == "self" else bot_named(game, one)
+        for one in listed(against)
+    ]
+    if not opponents:
+        raise InputError(Message("name at least one bot to tune against"))
+    return opponents
+
+
+def _free_names(values: Weights, freeze: Sequence[str], only: Sequence[str], what: str) -> list[str]:
+    """The names of the values that the search may change, in their own order."""
+    chosen = (_matching(values, only, what) or set(values)) - _matching(values, freeze, what)
+    if not chosen:
+        raise InputError(Message("everything is frozen, so there is nothing to tune"))
+    return [name for name in values if name in chosen]
+
+
+def _matching(values: Weights, patterns: Sequence[str] | None, what: str) -> set[str]:
+    """The names that fit any of the patterns, each of which must fit one."""
+    found: set[str] = set()
+    for given in listed(() if patterns is None else patterns):
+        if not isinstance(given, str):
+            raise InputError(
+                Message("`freeze` and `only` take names or patterns as text, not {given}", given=repr(given))
+            )
+        for pattern in given.split(","):
+            names = [name for name in values if fnmatchcase(plain_name(name), plain_name(pattern))]
+            if not names:
+                raise unknown(what, pattern, values)
+            found.update(names)
+    return found
+
+
 def _resumed_search(first: Bot, history: TuningLog, file: TunedFile) -> Evolution:
+    """A new search, taken through the generations that the log holds."""
     start, free, step, seed = (history.settings[name] for name in ("start", "free", "step", "seed"))
     if first.kind.has_weights:
-        search: Evolution = Search(start, free, step, seed)
+        search: Evolution = WeightSearch(start, free, step, seed)
     else:
         search = ParameterSearch(start, free, step, seed, parameters_of(first.own_object()))
     for row in history.rows:
@@ -164,88 +240,91 @@ def _resumed_search(first: Bot, history: TuningLog, file: TunedFile) -> Evolutio
         file.may_hold(search.best(), row["deals"])
     file.check_unedited()
     if history.rows:
-        log.warning("going on from the %d generations in %s", len(history.rows), history.path)
+        log.warning(
+            "%s", say("going on from generation {n:,} in {path}", n=len(history.rows), path=history.path)
+        )
     return search
 
 
-class _Trial:
+@dataclass(frozen=True)
+class _Scorer:
     """Plays a generation's candidates on the same deals, which no other generation sees."""
 
-    def __init__(self, job: Job, pool: list[Bot], pairs: int, workers: Workers) -> None:
-        self._job, self._pool, self._pairs, self._workers = job, pool, pairs, workers
-        self.deals = 2 * pairs * len(pool) * POPULATION
+    job: Job
+    opponents: list[Bot]
+    pairs: int
+    """That each candidate plays against each opponent."""
+    workers: Workers
+
+    @property
+    def deals(self) -> int:
+        """How many a generation plays."""
+        return 2 * self.pairs * len(self.opponents) * POPULATION
 
     def scores(
         self, generation: int, candidates: list[Weights], centre: Weights, progress: Progress
     ) -> np.ndarray:
         """The mean score of each candidate in each pair."""
-        size, tasks, tuned = 2 * self._pairs, [], self._job.bots[0]
-        first_unit = generation * size * len(self._pool)
-        for index, opponent in enumerate(self._pool):
+        tuned = self.job.bots[0]
+        per_opponent = 2 * self.pairs
+        per_candidate = per_opponent * len(self.opponents)
+        first_unit = generation * per_candidate
+        tasks = []
+        for index, opponent in enumerate(self.opponents):
             rival = _with_values(tuned, _SELF.name, centre) if opponent is _SELF else opponent
-            start = first_unit + index * size
-            for label, weights in enumerate(candidates):
-                job = replace(self._job, bots=(_with_values(tuned, "candidate", weights), rival) * 2)
-                tasks.append(Task(job, start, start + size, wants_outcomes=True, label=label))
-        scores = np.zeros((len(candidates), size * len(self._pool)))
+            start = first_unit + index * per_opponent
+            for label, values in enumerate(candidates):
+                job = replace(self.job, bots=(_with_values(tuned, "candidate", values), rival) * 2)
+                tasks.append(Task(job, start, start + per_opponent, wants_outcomes=True, label=label))
+
+        team_0_scores = np.zeros((len(candidates), per_candidate))
 
         def receive(result: TaskResult) -> None:
             if result.outcomes is not None:
                 units = slice(result.start - first_unit, result.stop - first_unit)
-                scores[result.label, units] = result.outcomes[:, 0, TEAM_COUNTS.index("score")]
+                team_0_scores[result.label, units] = result.outcomes[:, 0, TEAM_COUNTS.index("score")]
 
-        self._workers.run(tasks, receive, progress)
-        return (scores[:, 0::2] - scores[:, 1::2]) / 2
+        self.workers.run(tasks, receive, progress)
+        # The candidate is team 0 in the first deal of a pair, and team 1 in the second.
+        return (team_0_scores[:, 0::2] - team_0_scores[:, 1::2]) / 2
 
 
-def _search(search: Evolution, history: TuningLog, generations: int, trial: _Trial, shown: bool) -> None:
-    progress = Progress(generations * trial.deals, "deals", done=len(history.rows) * trial.deals, shown=shown)
+def _run_search(
+    search: Evolution, history: TuningLog, generations: int, scorer: _Scorer, shown: bool
+) -> None:
+    """Play and log the generations that the log still lacks."""
+    progress = Progress(
+        generations * scorer.deals, "deals", done=len(history.rows) * scorer.deals, shown=shown
+    )
     try:
         for generation in range(len(history.rows), generations):
-            scores = trial.scores(generation, search.propose(), search.centre, progress)
-            by_candidate, by_pair = scores.mean(axis=1).tolist(), scores.mean(axis=0)
+            scores = scorer.scores(generation, search.propose(), search.centre, progress)
+            by_candidate = scores.mean(axis=1).tolist()
+            by_pair = scores.mean(axis=0)
             search.learn(by_candidate)
             mean = mean_interval(len(by_pair), float(by_pair.sum()), float(by_pair @ by_pair))
-            row = {"generation": generation, "deals": (generation + 1) * trial.deals, **mean._asdict()}
-            history.append(row | {"n": len(by_pair), "scores": by_candidate, "weights": search.centre})
-            progress.remark = f"; generation {generation + 1} scored {mean.estimate:+.2f}"
+            history.append(
+                {
+                    "generation": generation,
+                    "deals": (generation + 1) * scorer.deals,
+                    **mean._asdict(),
+                    "n": len(by_pair),
+                    "scores": by_candidate,
+                    "weights": search.centre,
+                }
+            )
+            progress.remark = say(
+                "; generation {n} scored {score:+.2f}", n=generation + 1, score=mean.estimate
+            )
     except BaseException as error:
         if history.rows:
             error.add_note(
-                f"{len(history.rows)} generations are kept in {history.path}; run the same command to go on."
+                say_count(
+                    "{n} generation is kept in {path}; run the same command to go on.",
+                    "{n} generations are kept in {path}; run the same command to go on.",
+                    len(history.rows),
+                    path=history.path,
+                )
             )
         raise
     progress.close()
-
-
-def _pool(game: Game, against: BotLike | Sequence[BotLike] | None, start: Bot) -> list[Bot]:
-    if against is None:
-        return [
-            start if start.parameters or any((start.weights or {}).values()) else bot_named(game, "greedy")
-        ]
-    pool = [
-        _SELF if isinstance(one, str) and plain_name(one) == "self" else bot_named(game, one)
-        for one in listed(against)
-    ]
-    if not pool:
-        raise InputError("name at least one bot to tune against")
-    return pool
-
-
-def _free_names(weights: Weights, freeze: Sequence[str], only: Sequence[str], what: str) -> list[str]:
-    def named(patterns: Sequence[str]) -> set[str]:
-        found: set[str] = set()
-        for given in listed(() if patterns is None else patterns):
-            if not isinstance(given, str):
-                raise InputError(f"`freeze` and `only` take names or patterns as text, not {given!r}")
-            for pattern in given.split(","):
-                names = [name for name in weights if fnmatchcase(plain_name(name), plain_name(pattern))]
-                if not names:
-                    raise unknown(what, pattern, weights)
-                found.update(names)
-        return found
-
-    chosen = (named(only) or set(weights)) - named(freeze)
-    if not chosen:
-        raise InputError("everything is frozen, so there is nothing to tune")
-    return [name for name in weights if name in chosen]

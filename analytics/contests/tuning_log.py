@@ -12,13 +12,17 @@ from simulator.dataset.folder import Folder
 from simulator.dataset.manifest import differences
 from simulator.errors import InputError
 from simulator.games import game_named
+from simulator.language import Message
 
 LOG_FORMAT = 1
 _KEY = b"paipu"
 
 
 class TuningLog:
-    """`settings` are all that decides the search. Those of a log that exists hold, if they mean the same."""
+    """The generations of a search so far, and the `settings` that decide it.
+
+    A log that exists is read, and refused unless its settings mean the same as those given.
+    """
 
     def __init__(self, weights_file: Path, settings: dict[str, Any]) -> None:
         self.path = weights_file.with_suffix(".log.parquet")
@@ -27,14 +31,18 @@ class TuningLog:
         if self.path.exists():
             self._load()
         elif weights_file.exists():
-            raise InputError(f"{weights_file} exists already, and no log shows that it came from this run")
+            raise InputError(
+                Message(
+                    "{path} exists already, and no log shows that it came from this run", path=weights_file
+                )
+            )
 
     def append(self, row: dict[str, Any]) -> None:
-        table = pa.Table.from_pylist([*self.rows, row]).replace_schema_metadata(
-            {_KEY: json.dumps(self.settings)}
-        )
+        """Add a generation, and write the file again."""
+        table = pa.Table.from_pylist([*self.rows, row])
+        table = table.replace_schema_metadata({_KEY: json.dumps(self.settings)})
         sink = pa.BufferOutputStream()
-        pq.write_table(table, sink)
+        pq.write_table(table, sink, data_page_version="1.0")  # fastparquet reads no lists in later pages.
         Folder(self.path.parent).write(self.path.name, memoryview(sink.getvalue()))
         self.rows.append(row)
 
@@ -45,17 +53,26 @@ class TuningLog:
             found = differences(_meaning(stored, stored["start"]), _meaning(self.settings, stored["start"]))
         except (pa.ArrowException, OSError, TypeError, KeyError, ValueError):
             raise InputError(
-                f"{self.path} is no tuning log; remove it, or name another weights file"
+                Message("{path} is no tuning log; remove it, or name another weights file", path=self.path)
             ) from None
         if found:
             raise InputError(
-                f"{self.path} is of another run, whose {found}; repeat its settings or name a new file"
+                Message(
+                    "{path} is of another run, whose {found}; repeat its settings or name a new file",
+                    path=self.path,
+                    found=found,
+                )
             )
-        self.settings, self.rows = stored, table.to_pylist()
+        self.settings = stored
+        self.rows = table.to_pylist()
 
 
 def _meaning(settings: dict[str, Any], known: Weights) -> dict[str, Any]:
-    """With the defaults of newer options, and without the features newer than `known` that have no weight."""
+    """The settings in a form that can be compared with those that an earlier release stored.
+
+    Options that were added since take their defaults, and features that are not `known` are dropped unless they
+    have a weight.
+    """
 
     def weighted(weights: Weights) -> Weights:
         return {name: weight for name, weight in weights.items() if weight or name in known}

@@ -49,7 +49,8 @@ def _ladder(table: DataFrame, setting: Setting) -> Sentences:
 
 def rarity(ladder: DataFrame, column: str) -> Sentences:
     """What the exact chances in `column` say of the ladder's order."""
-    misplaced, chances = ladder.dropna(subset="commoner_than"), ladder.set_index("rung")[column]
+    misplaced = ladder.dropna(subset="commoner_than")
+    chances = ladder.set_index("rung")[column]
     if misplaced.empty:
         yield say("The stronger bomb is always the rarer one.")
         return
@@ -93,9 +94,11 @@ def _by_level(table: DataFrame, setting: Setting) -> Sentences:
         yield say("The dataset has no other level; paipu deal guandan --level any gives them all.")
     elif "exact" not in table:
         for place in (flushes["estimate"].argmax(), flushes["estimate"].argmin()):
-            level, share = levels[place], percent(flushes.iloc[place:])
+            share = percent(flushes.iloc[place:])
             yield say(
-                "At level {level}, {share} of hands can play a straight flush.", level=level, share=share
+                "At level {level}, {share} of hands can play a straight flush.",
+                level=levels[place],
+                share=share,
             )
         yield say("These are the extremes of the estimates, and chance alone sets them somewhat apart.")
     elif (exact := flushes["exact"]).nunique() == 1:

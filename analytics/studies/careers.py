@@ -32,6 +32,7 @@ _THRESHOLDS = np.array([least for least, _ in TITLES[1:]], int)
 
 
 def careers(context: StudyContext) -> TablesByName:
+    """The chance of each title within each number of deals, for each edge and rate of quitting."""
     context.need("deals")
     if context.count("winner is not null and score is not null") < FEWEST_DEALS:
         raise context.cannot(Message("it takes {n} deals to tell how often each score comes", n=FEWEST_DEALS))
@@ -59,46 +60,54 @@ def chances_of_reaching(
 
     A walk's highest point has the distribution of the end of a walk that is never let below 0 (Lindley).
     """
-    down = max(0, -min(steps))
-    kernel = np.bincount([step + down for step in steps], list(steps.values()), down + 1)
-    highest, found = np.ones(1), []
+    largest_loss = max(0, -min(steps))
+    step_chances = np.bincount(
+        [step + largest_loss for step in steps], list(steps.values()), largest_loss + 1
+    )
+    highest = np.ones(1)  # The chance of each highest score so far, from 0 up.
+    found = []
     for deal in range(1, deals[-1] + 1):
-        moved = np.convolve(highest, kernel)
-        moved[down] += moved[:down].sum()
-        highest = moved[down:]
+        moved = np.convolve(highest, step_chances)
+        moved[largest_loss] += moved[:largest_loss].sum()
+        highest = moved[largest_loss:]
         if deal % 20 == 0:
             highest = highest[: np.flatnonzero(highest > _NEGLIGIBLE)[-1] + 1]
         if deal in deals:
-            tails = np.append(np.cumsum(highest[::-1])[::-1], 0)
-            found.append(tails[np.minimum(targets, len(highest))] / tails[0])
+            at_least = np.append(np.cumsum(highest[::-1])[::-1], 0)
+            found.append(at_least[np.minimum(targets, len(highest))] / at_least[0])
     return np.array(found)
 
 
 def _scenario(patterns: pd.DataFrame, edge: float, quit_rate: float) -> Iterator[tuple[object, ...]]:
-    """The intervals carry the doubt about each score's share through the walk, by the delta method."""
-    counts, units = patterns.to_numpy(float), patterns.index.to_numpy(float)
+    """The rows for one edge and one rate of quitting, from the `unit_counts` of the dataset's scores.
+
+    The intervals carry the doubt about each score's share through the walk, by the delta method.
+    """
+    scores = [int(score) for score in patterns.columns]
+    counts = patterns.to_numpy(float)
+    units = patterns.index.to_numpy(float)
     n = units @ counts.sum(axis=1)
     shares = units @ counts / n
 
     def log_odds(mix: np.ndarray) -> np.ndarray:
-        steps = _steps(dict(zip(map(int, patterns.columns), mix, strict=True)), edge, quit_rate)
+        steps = _steps(dict(zip(scores, mix, strict=True)), edge, quit_rate)
         return logit(np.clip(chances_of_reaching(steps, DEALS, _THRESHOLDS), 1e-15, 1 - 1e-12))
 
     centre = log_odds(shares)
-    slopes = (
-        np.array([log_odds(shares + _NUDGE * (one - shares)) - centre for one in np.eye(len(shares))])
-        / _NUDGE
-    )
+    nudged = np.array([log_odds(shares + _NUDGE * (one - shares)) for one in np.eye(len(shares))])
+    slopes = (nudged - centre) / _NUDGE
     deviations = (counts - np.outer(counts.sum(axis=1), shares)) / n
     covariance = deviations.T @ (deviations * units[:, None])
     variances = np.einsum("idt,ij,jdt->dt", slopes, covariance, slopes)
-    for (row, deals), (column, (least, title)) in product(enumerate(DEALS), enumerate(TITLES[1:])):
-        chance = _interval(centre[row, column], variances[row, column], units.sum())
-        if chance.estimate >= LEAST_CHANCE_SHOWN:
-            yield edge, quit_rate, deals, title, int(least), *chance, int(n)
+    for row, deals in enumerate(DEALS):
+        for column, (least, title) in enumerate(TITLES[1:]):
+            chance = _interval(centre[row, column], variances[row, column], units.sum())
+            if chance.estimate >= LEAST_CHANCE_SHOWN:
+                yield edge, quit_rate, deals, title, int(least), *chance, int(n)
 
 
 def _steps(scores: Mapping[int, float], edge: float, quit_rate: float) -> dict[int, float]:
+    """The chance of each change that one deal makes to a career score."""
     steps = {QUITTING_SCORE: quit_rate}
     for score, share in scores.items():
         for sign in (1, -1):
@@ -107,6 +116,7 @@ def _steps(scores: Mapping[int, float], edge: float, quit_rate: float) -> dict[i
 
 
 def _interval(log_odds: float, variance: float, units: float) -> Interval:
+    """A chance with its interval, from its log odds and their variance."""
     if units < 2:
         return Interval(expit(log_odds))
     reach = t_quantile(units) * math.sqrt(max(variance, 0) * units / (units - 1))

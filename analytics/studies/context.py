@@ -27,6 +27,7 @@ from simulator.language import Message
 if TYPE_CHECKING:
     from simulator.bots.kinds import Bot, BotsLike
 
+_DEALS = "--deals 100000"
 _LACKS = {
     "hands": Message("the dataset has no hands"),
     "deals": Message("the dataset has no played deals"),
@@ -95,13 +96,15 @@ class StudyContext:
         [(deals,)] = self.run.sql(f"select count(*) from deals where {where}").fetchall()
         return deals
 
-    def need(self, *tables: str) -> None:
-        """Give up the part unless each of these tables has rows."""
+    def need(self, *tables: str, count: str = _DEALS) -> None:
+        """Give up the part unless each of these tables has rows, and advise a run of `count`."""
         for table in tables:
             if not self.rows(table):
-                raise self.cannot(_LACKS.get(table) or Message("the dataset has no {view}", view=table))
+                raise self.cannot(
+                    _LACKS.get(table) or Message("the dataset has no {view}", view=table), count
+                )
 
-    def cannot(self, reason: str, count: str = "--deals 100000") -> Unanswerable:
+    def cannot(self, reason: str, count: str = _DEALS) -> Unanswerable:
         """The exception that gives up a part, and advises a run of `count`."""
         advice = Message("run paipu simulate {game} {count} --out DIR", game=self.game.name, count=count)
         return Unanswerable(Message("{reason}; {advice}", reason=reason, advice=advice))

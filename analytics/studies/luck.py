@@ -15,6 +15,7 @@ from analytics.studies.context import Part, StudyContext, Unanswerable
 from analytics.studies.frames import TablesByName, stacked
 from analytics.studies.sampled_hands import sampled_hands, team_margins
 from simulator.cards import PLAIN_RANKS
+from simulator.games import GAMES
 from simulator.language import Message
 
 if TYPE_CHECKING:
@@ -41,16 +42,19 @@ LARGEST_SCORE = 20
 
 @dataclass(frozen=True)
 class Contest:
+    """Two teams that have played a sample of deals from both sides."""
+
     teams: str
-    """The better one first."""
+    """Their names, the better one first."""
     results: dict[str, Duplicates]
     """Of `won`, as 1 or -1, and of `score`, for the better team."""
     means: pd.DataFrame
     n: int
+    """The number of deals played."""
 
 
 def predicted(context: StudyContext) -> TablesByName:
-    """Each deal is predicted by a least-squares fit to other deals, so that no fit flatters itself."""
+    """How well counts of the four hands foretell a deal's winner and score."""
     if context.arranged_seats:
         raise context.cannot(Message("the hands were not all dealt freely"))
     hands = sampled_hands(context).dropna(subset="score")
@@ -64,36 +68,49 @@ def predicted(context: StudyContext) -> TablesByName:
     ranks = np.array(hands["rank_counts"].tolist())
     hands[list(PLAIN_RANKS)] = ranks
     if "level" in hands:
-        hands["level_cards"] = ranks[np.arange(len(hands)), hands["level"].map(PLAIN_RANKS.index)]
+        hands["level_cards"] = ranks[
+            np.arange(len(hands)), hands["level"].astype(object).map(PLAIN_RANKS.index)
+        ]
     teams = team_margins(hands, COUNTS)
-    counts, score = teams.drop(columns=["won", "score"]).to_numpy(float), teams["score"].to_numpy(float)
+    score = teams["score"].to_numpy(float)
+    guess = _cross_validated_fit(teams.drop(columns=["won", "score"]).to_numpy(float), score)
+    rows = teams[[]].assign(
+        named=(guess > 0) == teams["won"], square=score**2, explained=score**2 - (score - guess) ** 2
+    )
+    with observe(context.run, rows.reset_index()) as seen:
+        measures = {
+            "winner_named": seen.means(["named"]).drop(columns="measure"),
+            "score_explained": seen.ratio("explained", "square", (0, 1)),
+        }
+    return {"predicted": stacked("measure", measures)}
+
+
+def _cross_validated_fit(counts: np.ndarray, score: np.ndarray) -> np.ndarray:
+    """Predict each deal's score by a least-squares fit to other deals, so that no fit flatters itself."""
     # Deals with the same cards share a fold.
     folds = np.unique(counts, axis=0, return_inverse=True)[1] % FOLDS
-    guess = np.zeros(len(teams))
+    guess = np.zeros(len(score))
     for fold in range(FOLDS):
-        others = folds != fold
-        guess[~others] = counts[~others] @ np.linalg.lstsq(counts[others], score[others])[0]
-    rows = teams.assign(
-        named=(guess > 0) == teams["won"], square=score**2, gone=score**2 - (score - guess) ** 2
-    )
-    with observe(context.run, rows[["named", "square", "gone"]].reset_index()) as seen:
-        named, explained = seen.means(["named"]).drop(columns="measure"), seen.ratio("gone", "square", (0, 1))
-    return {"predicted": stacked("measure", {"winner_named": named, "score_explained": explained})}
+        own = folds == fold
+        coefficients = np.linalg.lstsq(counts[~own], score[~own])[0]
+        guess[own] = counts[own] @ coefficients
+    return guess
 
 
 def both_sides(context: StudyContext) -> TablesByName:
+    """What duplicate play shows: the gap in skill, the cards' share of a result, and the deals that skill needs."""
     context.need("deals", "hands")
-    if context.game.rules.of(context.recipe.rules).largest_score() > LARGEST_SCORE:
+    if context.run.source.rules.largest_score() > LARGEST_SCORE:
         raise context.cannot(Message("this is worked out for scores of up to {most}", most=LARGEST_SCORE))
-    contests = [_played(context, seating) for seating in _seatings(context)]
+    contests = [_play_both_sides(context, seating) for seating in _seatings(context)]
     closest = min(contests, key=lambda contest: abs(contest.results["won"].mean[0]))
-    shares = [
-        (contest.teams, measure, source, *percentile_interval(share), contest.n)
-        for contest in contests
-        for measure, results in contest.results.items()
-        for source, share in results.shares().items()
-    ]
-    needed = [row for contest in contests for row in _deals_needed(context, contest)]
+    shares = []
+    needed: list[tuple[object, ...]] = []
+    for contest in contests:
+        needed += _deals_needed(context, contest)
+        for measure, results in contest.results.items():
+            for source, share in results.shares().items():
+                shares.append((contest.teams, measure, source, *percentile_interval(share), contest.n))
     return {
         "gap": stacked("teams", {contest.teams: contest.means for contest in contests}),
         "shares": _table(["teams", "measure", "source"], shares),
@@ -104,41 +121,48 @@ def both_sides(context: StudyContext) -> TablesByName:
 
 
 def _seatings(context: StudyContext) -> "Iterator[tuple[Bot, ...]]":
-    """The two teams if they differ. A bot would play the same cards the same way again, so alone it gets rivals."""
+    """The four bots of each contest.
+
+    Teams that differ meet each other. A lone bot would play both sides alike, so it meets rivals.
+    """
     from simulator.bots.kinds import KINDS, seated
 
     bots = context.seated()
-    if any(bot != bots[0] for bot in bots):
+    own = bots[0]
+    if any(bot != own for bot in bots):
         yield bots
         return
-    own = bots[0]
     if own.type == "heuristic" and own.weights:
-        weights = enumerate(own.weights.items())
         factor = VARIATION[context.game.name]
-        varied = {name: weight * factor ** (-1) ** place for place, (name, weight) in weights}
+        varied = {
+            name: weight * factor ** (-1 if place % 2 else 1)
+            for place, (name, weight) in enumerate(own.weights.items())
+        }
         yield (own, replace(own, name="varied", weights=varied)) * 2
     for name, kind in KINDS.items():
         if kind.is_built_in and name not in ("random", own.name):
             yield seated(context.game, [own, name])
 
 
-def _played(context: StudyContext, seating: "tuple[Bot, ...]") -> Contest:
-    """The sample, and the sample again with every bot one seat on."""
+def _play_both_sides(context: StudyContext, seating: "tuple[Bot, ...]") -> Contest:
+    """Play the sample, and then again with every bot one seat on."""
     # In a duplicate dataset's odd units the bots have already moved one seat on.
     team = "coalesce(match_id, deal_id) % 2" if context.recipe.duplicate else "0"
     sides = []
     for moved, bots in enumerate([seating, (seating[-1], *seating[:-1])]):
-        won = f"if(winner = ({team} + {moved}) % 2, 1, -1)"
-        query = f"select deal_id, {won} as won, {won} * {context.game.score_column} as score from deals"
-        sides.append(context.replay(bots=bots).sql(query).df().set_index("deal_id").sort_index())
+        sign = f"if(winner = ({team} + {moved}) % 2, 1, -1)"
+        query = f"select deal_id, {sign} as won, {sign} * {context.game.score_column} as score from deals"
+        sides.append(context.replay(bots).sql(query).df().set_index("deal_id").sort_index())
     names = [" + ".join(dict.fromkeys(bot.name for bot in seating[seat::2])) for seat in (0, 1)]
     if (sides[0]["score"] + sides[1]["score"]).sum() < 0:
-        sides, names = [-side for side in sides], names[::-1]
+        sides = [-side for side in sides]
+        names.reverse()
+
     results = {}
     for measure in ("won", "score"):
         both = np.column_stack([side[measure] for side in sides])
-        pairs, codes = np.unique(both, axis=0, return_inverse=True)
-        with observe(context.run, pd.DataFrame({"deal_id": sides[0].index, "pair": codes})) as seen:
+        pairs, pair_of_deal = np.unique(both, axis=0, return_inverse=True)
+        with observe(context.run, pd.DataFrame({"deal_id": sides[0].index, "pair": pair_of_deal})) as seen:
             results[measure] = Duplicates.resampled(pairs, seen.unit_counts("pair"), context.seed)
     deals = pd.concat(sides).reset_index()
     with observe(context.run, deals.assign(won=deals["won"] > 0)) as seen:
@@ -146,6 +170,7 @@ def _played(context: StudyContext, seating: "tuple[Bot, ...]") -> Contest:
 
 
 def _deals_needed(context: StudyContext, contest: Contest) -> Iterator[tuple[object, ...]]:
+    """Rows of how many deals the better team needs to be ahead 19 times in 20."""
     for measure, results in contest.results.items():
         for play, (values, chances, size) in results.races().items():
             needed = percentile_interval(size * races.steps_needed(values, chances))
@@ -163,6 +188,7 @@ def _deals_needed(context: StudyContext, contest: Contest) -> Iterator[tuple[obj
 
 
 def _ahead(contest: Contest) -> Iterator[tuple[object, ...]]:
+    """Rows of the chance that the better team leads on score after each number of deals."""
     for play, (values, chances, size) in contest.results["score"].races().items():
         ahead = races.chances_ahead(values, chances, [deals // size for deals in DEALS])
         for deals, chance in zip(DEALS, ahead.T, strict=True):
@@ -170,7 +196,7 @@ def _ahead(contest: Contest) -> Iterator[tuple[object, ...]]:
 
 
 def _by_win_rate(contest: Contest) -> Iterator[tuple[object, ...]]:
-    """For other teams, to whom the cards matter as much as they do to these."""
+    """Rows of the deals needed by teams with other win rates, to whom the cards matter as much as they do to these."""
     won = contest.results["won"]
     if abs(won.mean[0]) > 2 * CLOSE - 1:
         return
@@ -186,9 +212,9 @@ def _table(keys: list[str], rows: Sequence[tuple[object, ...]]) -> pd.DataFrame:
 
 
 PARTS: dict[str, dict[str, Part]] = {
-    game: {
+    game.name: {
         Message("what the hands foretell"): predicted,
         Message("the same cards from both sides"): both_sides,
     }
-    for game in ("guandan", "paoyao")
+    for game in GAMES
 }

@@ -12,7 +12,7 @@ from simulator.cards import SEATS
 
 
 def sampled_hands(context: StudyContext) -> pd.DataFrame:
-    """Rows of `hands`, with the seat's results, `jokers` and `fewest_plays`.
+    """A sample of the rows of `hands`, with the seat's results, `jokers` and `fewest_plays`.
 
     Each hand takes a search, so here the sample counts hands.
     """

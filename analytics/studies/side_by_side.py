@@ -47,24 +47,27 @@ def side_by_side(
     with study_context(first, workers=workers) as one, study_context(second, workers=workers) as other:
         check_comparable(one.run, other.run)
         units, deals = shared_cards(one.run, other.run)
-        notes = [_pairing(deals)]
+        notes = [_note_on_pairing(deals)]
         notes += [Message("In the first dataset: {note}", note=note) for note in one.notes]
         notes += [Message("In the second dataset: {note}", note=note) for note in other.notes]
-        sides, differences = [], []
+        sides = []
+        differences = []
         for question in _questions(one, other) if query is None else [query]:
             with observe_pair(dict(zip(SIDES, (one.run, other.run), strict=True)), question, units) as seen:
                 measures = measures_of(seen, [*keys, ARM])
                 if query is None:
-                    measures = _recorded(seen, measures, notes)
+                    measures = _fully_recorded(seen, measures, notes)
                 sides.append(seen.means(measures, [*keys, ARM]).rename(columns={ARM: "dataset"}))
                 change = seen.contrast({"first": 1, "second": -1}, measures, keys)
                 shares = [name for name in measures if seen.types[name].id == "boolean"]
                 differences.append(change.assign(is_share=change["measure"].isin(shares)))
         facts = [basis(context).set_index("item")["value"] for context in (one, other)]
-    each, difference = _joined(sides), _joined(differences)
+    each = _joined(sides)
+    difference = _joined(differences)
     for side in reversed(SIDES):
         means = each[each["dataset"] == side].set_index([*keys, "measure"])["estimate"]
-        difference.insert(len(keys) + 1, side, difference.join(means.rename(side), [*keys, "measure"])[side])
+        in_order = difference.join(means.rename(side), on=[*keys, "measure"])[side]
+        difference.insert(len(keys) + 1, side, in_order)
     tables = {
         "basis": pd.concat(facts, axis=1, keys=SIDES).reset_index(),
         "sides": each,
@@ -75,7 +78,7 @@ def side_by_side(
 
 
 def _questions(one: StudyContext, other: StudyContext) -> Iterator[str]:
-    """Those that both datasets can answer."""
+    """The queries of how deals and matches go that both datasets can answer."""
 
     def both_have(view: str) -> bool:
         return bool(one.rows(view) and other.rows(view))
@@ -98,14 +101,19 @@ def _questions(one: StudyContext, other: StudyContext) -> Iterator[str]:
         yield one.sql("hand_bombs")
 
 
-def _recorded(seen: Observations, measures: list[str], notes: list[str]) -> list[str]:
-    """What a record leaves out often depends on how the deal went, so the other rows are no fair sample."""
+def _fully_recorded(seen: Observations, measures: list[str], notes: list[str]) -> list[str]:
+    """The measures that every row has. A note names the others.
+
+    What a record leaves out often depends on how the deal went, so the other rows are no fair sample.
+    """
     if missing := [measure for measure in measures if seen.unknown(measure)]:
         notes.append(Message("Left out, as some records do not say them: {names}", names=", ".join(missing)))
     return [measure for measure in measures if measure not in missing]
 
 
-def _pairing(deals: int) -> str:
+def _note_on_pairing(deals: int) -> str:
+    if deals == 1:
+        return Message("The differences are paired: 1 deal has the same cards in both")
     if deals:
         return Message("The differences are paired: {deals:,} deals have the same cards in both", deals=deals)
     return Message(
@@ -114,4 +122,5 @@ def _pairing(deals: int) -> str:
 
 
 def _joined(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """The tables one above the other. If all are empty, the first gives the columns."""
     return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)

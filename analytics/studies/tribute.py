@@ -237,7 +237,7 @@ def _need_tribute(context: StudyContext) -> None:
 def _need_replays(context: StudyContext, where: str, if_none: str) -> None:
     """Give up the part unless there are deals that meet the condition, and the tribute of all can be set up."""
     _need_tribute(context)
-    context.need("hands")
+    context.need("hands", count=_MATCHES)
     if not context.count(where):
         raise context.cannot(if_none, _MATCHES)
     if count := _unplayable(context, where):

@@ -5,8 +5,7 @@ with course as (
         deal_no,
         deals.winner,
         deals.winner = matches.winner as won_by_victors,
-        (strpos('23456789TJQKA', level_before_0) - strpos('23456789TJQKA', level_before_1))
-            * if(matches.winner = 0, 1, -1) as victors_lead,
+        (level_before_0_no - level_before_1_no) * if(matches.winner = 0, 1, -1) as victors_lead,
         -- The same number for all the deals of one team's unbroken run of wins.
         deal_no - row_number() over (partition by match_id, deals.winner order by deal_no) as streak
     from deals join matches using (match_id)
