@@ -158,12 +158,13 @@ def rough_chance(share: float) -> str:
 
 
 def _digits(value: float, row: Row, unit: Unit) -> str:
-    """A value that rounds to 0 keeps its sign, which tells whether an interval holds 0."""
+    """The digits of a value. One such as −0.00 keeps its sign, which tells whether an interval holds 0."""
     if abs(value) < 1e-12:
         return f"{0:.{unit.decimals or 0}f}"
     decimals = _decimals(row, unit) if unit.decimals is None else unit.decimals
     sign = "+" if unit.is_signed else ""
-    return _with_minus_sign(f"{value * unit.factor:{sign},.{decimals}f}")
+    digits = f"{value * unit.factor:{sign},.{decimals}f}"
+    return "0" if digits in ("-0", "+0") else _with_minus_sign(digits)
 
 
 def _decimals(row: Row, unit: Unit) -> int:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from analytics.presentation.passages import TextColumn, TextTable
 
 MOST_NARROW_KEYS = 2
-"""A narrow page sets more columns of keys than this in one."""
+LONGEST_NARROW_WORD = 14
+"""A narrow page sets the keys in one column if they are more, or have a longer word."""
 
 
 class HtmlColumn(NamedTuple):
@@ -27,7 +28,8 @@ def html_columns(table: TextTable) -> list[HtmlColumn]:
     estimate = interval - 1
     columns[estimate] = columns[estimate]._replace(under=columns[interval].cells)
     columns[interval] = columns[interval]._replace(classes="wide")
-    if estimate > MOST_NARROW_KEYS:
+    words = [word for key in table[:estimate] for cell in key.cells for word in cell.split()]
+    if estimate > MOST_NARROW_KEYS or any(len(word) > LONGEST_NARROW_WORD for word in words):
         keys = [key._replace(classes=f"wide {key.classes}") for key in columns[:estimate]]
         return [*keys, _in_one_column(table[:estimate]), *columns[estimate:]]
     return columns

@@ -13,7 +13,6 @@ from analytics.studies.context import StudyContext, Unanswerable, names_of, stud
 from analytics.studies.frames import TablesByName
 from analytics.studies.registry import STUDIES
 from analytics.studies.sayings import SayingsLike
-from simulator.cards import SEATS
 from simulator.cards.names import joined
 from simulator.dataset.folder import Location
 from simulator.errors import InputError, unknown
@@ -113,7 +112,7 @@ def _run_parts(name: str, context: StudyContext) -> tuple[TablesByName, dict[str
             left_out.setdefault(reason.args[0], []).append(subject)
             continue
         tables |= found
-        if context.part_bots and not context.are_the_players(context.part_bots[:SEATS]):
+        if context.part_bots and not context.include_the_players(context.part_bots):
             stand_ins |= dict.fromkeys(found, names_of(context.part_bots))
     if not tables:
         reasons = joined(". ", [*islice(left_out, 1), *context.notes])

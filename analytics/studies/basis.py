@@ -13,6 +13,14 @@ _FORCED_SNOW = {
     "never": Message("never taken, whatever the bots would choose"),
 }
 
+_RECORDED_MATCHES = """
+    select count(*), coalesce(sum(recorded), 0), bool_or(recorded < last_no + 1)
+    from (
+        select match_id, count(*) as recorded, max(deal_no) as last_no
+        from deals where match_id is not null group by match_id
+    ) full join matches using (match_id)
+"""
+
 
 def basis(context: StudyContext) -> pd.DataFrame:
     """A row of `item` and `value` for each fact that applies to the dataset."""
@@ -43,36 +51,43 @@ def basis(context: StudyContext) -> pd.DataFrame:
 def _size(context: StudyContext) -> str:
     """How many deals and matches there are, or else how many hands."""
     deals = context.rows("deals")
-    finished = context.rows("matches")
-    matches, in_matches = finished, deals if finished else 0
+    whole = context.rows("matches")
+    matches, deals_in_matches, has_gaps = whole, deals, False
     if context.recipe.kind == "imported":
-        # The view `matches` has only those that were recorded to their end.
-        [(matches, in_matches)] = context.run.sql(
-            """select
-                (select count(match_id) from (select match_id from deals union select match_id from matches)),
-                (select count(match_id) from deals)"""
-        ).fetchall()
+        # The view `matches` has only those that were recorded from their first deal to their end.
+        [(matches, deals_in_matches, has_gaps)] = context.run.sql(_RECORDED_MATCHES).fetchall()
 
-    played = Message("1 played deal") if deals == 1 else Message("{deals:,} played deals", deals=deals)
-    counted = Message("1 match") if matches == 1 else Message("{matches:,} matches", matches=matches)
-    if not matches:
+    if not matches and not deals:
         hands = context.rows("hands")
-        return (
-            played if deals else Message("1 hand") if hands == 1 else Message("{hands:,} hands", hands=hands)
-        )
-    if finished < matches:
-        if matches == 1:
-            counted = Message("1 unfinished match")
-        else:
-            counted = Message("{matches}, {finished:,} of them finished", matches=counted, finished=finished)
-        played = Message("1 deal") if deals == 1 else Message("{deals:,} deals", deals=deals)
+        return Message("1 hand") if hands == 1 else Message("{hands:,} hands", hands=hands)
+    if whole == matches:
+        in_deals = Message("1 played deal") if deals == 1 else Message("{deals:,} played deals", deals=deals)
+    else:
+        in_deals = Message("1 deal") if deals == 1 else Message("{deals:,} deals", deals=deals)
+    if not matches:
+        return in_deals
+    in_matches = _matches(matches, whole, has_gaps)
     if not deals:
-        return counted
-    if in_matches < deals:
+        return in_matches
+    if deals_in_matches < deals:
         return Message(
-            "{deals}, {some:,} of them in {matches}", deals=played, some=in_matches, matches=counted
+            "{deals}, {some:,} of them in {matches}",
+            deals=in_deals,
+            some=deals_in_matches,
+            matches=in_matches,
         )
-    return Message("{deals} in {matches}", deals=played, matches=counted)
+    return Message("{deals} in {matches}", deals=in_deals, matches=in_matches)
+
+
+def _matches(count: int, whole: int, has_gaps: bool) -> str:
+    """So many matches, and how many of them are whole if not all. One with gaps may have been finished."""
+    if count == whole:
+        return Message("1 match") if count == 1 else Message("{matches:,} matches", matches=count)
+    if count == 1:
+        return Message("1 partly recorded match") if has_gaps else Message("1 unfinished match")
+    if has_gaps:
+        return Message("{count:,} matches, {whole:,} of them recorded whole", count=count, whole=whole)
+    return Message("{count:,} matches, {whole:,} of them finished", count=count, whole=whole)
 
 
 def _players(context: StudyContext) -> str | None:

@@ -275,9 +275,10 @@ class StudyContext:
         if what not in self.replays:
             self.replays.append(what)
 
-    def are_the_players(self, bots: "Sequence[Bot]") -> bool:
-        """Whether these four bots are those that played the dataset."""
-        return [bot.described() for bot in bots] == list(self.recipe.bots)
+    def include_the_players(self, bots: "Sequence[Bot]") -> bool:
+        """Whether bots played the dataset, and all of them are among these."""
+        described = [bot.described() for bot in bots]
+        return bool(self.recipe.bots) and all(own in described for own in self.recipe.bots)
 
     def _bots_as_typed(self) -> str | list[str]:
         if isinstance(self.bots, str):

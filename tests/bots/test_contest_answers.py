@@ -71,3 +71,49 @@ def test_a_client_that_fails_in_the_first_deal_leaves_no_figure():
         "ada stopped the run in deal 0, which does not count. It took too long to answer."
     )
     assert not re.search("nan|wins", str(passage))
+
+
+CLEAR, OPEN, BEHIND = (0.507, 0.504, 0.509), (0.501, 0.498, 0.504), (0.493, 0.491, 0.496)
+
+
+@pytest.mark.parametrize(
+    ("decision", "deals", "matches", "conclusion"),
+    [
+        (
+            "undecided",
+            CLEAR,
+            None,
+            "a wins more deals than b. Which has the higher mean score is still open.",
+        ),
+        (
+            "undecided",
+            OPEN,
+            BEHIND,
+            "b wins more matches than a. Which has the higher mean score is still open.",
+        ),
+        ("undecided", OPEN, OPEN, "These deals do not tell a and b apart."),
+        (
+            "equal",
+            BEHIND,
+            None,
+            "b wins more deals than a. In mean score they are equal, to within the margin.",
+        ),
+        ("better", BEHIND, None, "b wins more deals than a. But a has the higher mean score."),
+        ("worse", BEHIND, CLEAR, "a wins more matches than b. But b has the higher mean score."),
+        ("better", CLEAR, OPEN, "a is better than b."),
+    ],
+)
+def test_the_verdict_never_contradicts_the_share_of_wins(decision, deals, matches, conclusion):
+    names = {"bot": "a", "opponent": "b"}
+    measures = {"win_rate": deals, "score": (0.001, -0.0001, 0.002), "match_win_rate": matches}
+    rows = [
+        names | {"measure": measure, **dict(zip(("estimate", "low", "high"), bounds, strict=True)), "n": 9}
+        for measure, bounds in measures.items()
+        if bounds
+    ]
+    tables = {
+        "result": pd.DataFrame(rows),
+        "verdict": pd.DataFrame([names | {"decision": decision, "pairs": 9}]),
+    }
+    [passage] = arena_answer(Result("arena", "guandan", tables, []), everything=False)
+    assert passage.sentences[0] == conclusion

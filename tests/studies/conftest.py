@@ -1,5 +1,6 @@
 """Small datasets that the tests of the studies share, and a way to write one by hand."""
 
+import functools
 import itertools
 
 import pytest
@@ -21,6 +22,24 @@ def matches(tmp_path_factory):
     for game, folder in folders.items():
         simulator.simulate(game, matches=200, bots="greedy", seed=5, out=folder)
     return folders
+
+
+@pytest.fixture(scope="session")
+def studied(matches):
+    """Gives a study of a game's matches. It is made once, so a test must not change it."""
+    return functools.cache(lambda game, name: analytics.study(name, matches[game], sample=800))
+
+
+@pytest.fixture(scope="session")
+def reported(matches, tmp_path_factory):
+    """Gives the studies and the path of a report on a game's matches."""
+
+    @functools.cache
+    def report(game):
+        path = tmp_path_factory.mktemp("report") / "page.html"
+        return analytics.report(matches[game], path, sample=400), path
+
+    return report
 
 
 @pytest.fixture

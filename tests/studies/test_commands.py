@@ -10,6 +10,7 @@ import pytest
 import analytics
 import simulator
 from analytics.cli import run as paipu
+from simulator.language import speaking
 
 HOSTILE = "<script>alert(1)</script> $x^2$ {{ 7*7 }}"
 
@@ -112,9 +113,9 @@ def test_a_single_match_makes_a_report(tmp_path, game):
     assert "nan" not in page.text.lower().split()
 
 
-def test_a_report_opens_with_findings_that_link_to_their_sections(matches, tmp_path):
-    studies = analytics.report(matches["guandan"], tmp_path / "page.html", sample=400)
-    page = Page(tmp_path / "page.html")
+def test_a_report_opens_with_findings_that_link_to_their_sections(reported):
+    studies, path = reported("guandan")
+    page = Page(path)
     links = [attributes["href"][1:] for tag, attributes in page.tags if tag == "a"]
     assert "tribute-effects" in links
     assert set(links) <= {attributes.get("id") for _, attributes in page.tags}
@@ -159,14 +160,15 @@ def test_the_demo_prints_and_plots_first_answers(capsys, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("game", ["guandan", "paoyao"])
-def test_the_report_fits_a_phone(matches, tmp_path, game):
+@pytest.mark.parametrize(("game", "language"), [("guandan", "en"), ("paoyao", "en"), ("guandan", "zh")])
+def test_the_report_fits_a_phone_and_shows_every_estimate(matches, tmp_path, game, language):
     from playwright.sync_api import sync_playwright
 
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
         pytest.skip("there is no chromium on PATH")
-    analytics.report(matches[game], tmp_path / "page.html", sample=500)
+    with speaking(language):
+        analytics.report(matches[game], tmp_path / "page.html", sample=500)
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page(
             viewport={"width": 360, "height": 740}
@@ -174,6 +176,12 @@ def test_the_report_fits_a_phone(matches, tmp_path, game):
         page.goto((tmp_path / "page.html").as_uri())
         page.evaluate("document.querySelectorAll('details').forEach(table => table.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        right_edges = page.evaluate(
+            """[...document.querySelectorAll('table')].map(
+                table => table.querySelector('td small').parentNode.getBoundingClientRect().right)"""
+        )
+        assert len(right_edges) > 20
+        assert max(right_edges) <= 360 - 16
         assert page.evaluate(
             "[...document.images].every(image => image.naturalWidth > 0 && image.width > 300)"
         )

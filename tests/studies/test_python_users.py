@@ -56,7 +56,8 @@ def test_a_wrong_type_is_an_input_error(matches, call):
 
 
 def test_an_empty_selection_gives_empty_results(matches):
-    nothing = analytics.replay(matches["guandan"], where="gain > 3")
+    with pytest.warns(UserWarning, match="The replay is empty"):
+        nothing = analytics.replay(matches["guandan"], where="gain > 3")
     assert nothing.sql("select count(*) from deals").fetchall() == [(0,)]
     assert analytics.compare(nothing, nothing, TURNS).empty
     assert analytics.plot(analytics.estimate(nothing, TURNS), "measure").axes

@@ -43,6 +43,7 @@ def printed(capsys):
         (1.5122e-5, 1.1e-5, 2e-5, figures.SHARE, "0.00151% (0.00110 to 0.00200)"),
         (0.0732, 0.0709, 0.0755, figures.POINTS, "+7.32 percentage points (+7.09 to +7.55)"),
         (-1.043, -1.098, -0.988, figures.SIGNED, "−1.04 (−1.10 to −0.99)"),
+        (0.2, -0.0004, 0.4, figures.SIGNED, "+0.20 (−0.00 to +0.40)"),
         (1200, 950, 1600, figures.WHOLE, "1,200 (950 to 1,600)"),
         (4, math.nan, math.nan, figures.NUMBER, "4.00 (too few for an interval)"),
     ],

@@ -1,9 +1,9 @@
 -- How did things stand when the winners chose to snow, and what came of it? A row for each snow that has its turns.
-with snows as (
+with taken as (
     select * from deals where snow in ('escaped', 'small', 'big')
 ), spent as (
     select deal_id, seat, string_agg(cards, ' ') as played, sum(n_cards) as n_played, sum(points) as points_played
-    from plays join snows using (deal_id)
+    from plays join taken using (deal_id)
     where turn <= decided_turn and kind <> 'pass'
     group by all
 ), holdings as (
@@ -17,7 +17,7 @@ with snows as (
             rank_counts,
             lambda held, i: held - coalesce(len(string_split(played, '23456789TJQKA'[i])) - 1, 0) >= 3
         )) as bombs_left
-    from snows semi join spent using (deal_id) join hands using (deal_id) left join spent using (deal_id, seat)
+    from taken semi join spent using (deal_id) join hands using (deal_id) left join spent using (deal_id, seat)
 ), positions as (
     select
         deal_id,
@@ -45,4 +45,4 @@ select
     -- Declining always scores 1.
     score - 1 as gain,
     if(escaped, 0, gain) as gain_if_snowed
-from snows join positions using (deal_id)
+from taken join positions using (deal_id)
