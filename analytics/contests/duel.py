@@ -22,7 +22,7 @@ from simulator.runs.outcomes import TABLES_READ, unit_outcomes
 from simulator.runs.plan import ranges, shard_units
 from simulator.runs.progress import Progress
 from simulator.runs.runner import fill, resumable
-from simulator.runs.tasks import Result, Task
+from simulator.runs.tasks import Task, TaskResult
 from simulator.runs.workers import Workers
 
 log = logging.getLogger("paipu")
@@ -124,7 +124,7 @@ class Duel:
         size = min(shard_units(self.job, stop), max((stop - start) // 4, 50))
         return (Task(self.job, *part, wants_outcomes=True) for part in ranges(start, stop, size))
 
-    def _receive(self, result: Result) -> None:
+    def _receive(self, result: TaskResult) -> None:
         if result.outcomes is not None:
             self.sums.add(result.start, result.outcomes)
 

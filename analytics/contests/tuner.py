@@ -27,8 +27,7 @@ from simulator.runs.job import Job
 from simulator.runs.outcomes import TEAM_COUNTS
 from simulator.runs.placement import Placement, SchedulerLike
 from simulator.runs.progress import Progress
-from simulator.runs.tasks import Result as TaskResult
-from simulator.runs.tasks import Task
+from simulator.runs.tasks import Task, TaskResult
 from simulator.runs.workers import Workers
 from simulator.schema.options import RulesLike, plain_name
 

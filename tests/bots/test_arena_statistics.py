@@ -76,12 +76,14 @@ def run_sequentially(luck, chances, mirrored, margin, sequential=True):
     return decision(interval, margin), interval, done
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mirrored", [0.4, 0.99])
 def test_the_sequential_test_rarely_tells_equal_bots_apart(mirrored):
     luck = np.random.default_rng(1)
     assert np.mean([run_sequentially(luck, EVEN, mirrored, 0)[0] != "undecided" for _ in range(400)]) <= 0.05
 
 
+@pytest.mark.slow
 def test_ordinary_intervals_would_not_survive_such_looking():
     luck = np.random.default_rng(1)
     assert np.mean([run_sequentially(luck, EVEN, 0.4, 0, False)[0] != "undecided" for _ in range(200)]) > 0.15

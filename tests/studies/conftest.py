@@ -37,7 +37,7 @@ def reported(matches, tmp_path_factory):
     @functools.cache
     def report(game):
         path = tmp_path_factory.mktemp("report") / "page.html"
-        return analytics.report(matches[game], path, sample=400), path
+        return analytics.report(matches[game], path, sample=400, bots="greedy,random"), path
 
     return report
 

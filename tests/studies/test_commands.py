@@ -148,6 +148,7 @@ def test_a_report_replaces_only_a_report(capsys, tmp_path):
     assert "cannot study snow" in Page(page).text
 
 
+@pytest.mark.slow
 def test_the_demo_prints_and_plots_first_answers(capsys, tmp_path):
     status, out, _ = command(capsys, "demo", "--out", tmp_path, "--deals", 1000)
     assert status == 0

@@ -74,10 +74,11 @@ def test_nothing_from_bots_is_said_of_a_clubs_players(club, tmp_path):
     assert all("Played by bots" in line for line in page.splitlines() if "wins the next" in line)
 
 
-def test_the_datasets_own_bots_are_no_stand_ins(studied):
-    assert [
-        studied(game, name).setting.stand_ins for game, name in [("guandan", "tribute"), ("paoyao", "luck")]
-    ] == [{}, {}]
+@pytest.mark.parametrize(
+    ("game", "name"), [("guandan", "tribute"), pytest.param("paoyao", "luck", marks=pytest.mark.slow)]
+)
+def test_the_datasets_own_bots_are_no_stand_ins(studied, game, name):
+    assert studied(game, name).setting.stand_ins == {}
 
 
 def setting(game, **rules):

@@ -11,8 +11,13 @@ PAID = "tribute in ('single', 'double')"
 
 
 @pytest.fixture(scope="module")
-def tribute(matches):
-    return analytics.study("tribute", matches["guandan"], sample=600)
+def tribute(studied):
+    return studied("guandan", "tribute")
+
+
+@pytest.fixture(scope="module")
+def by_random(matches):
+    return analytics.study("tribute", matches["guandan"], sample=800, bots="random")
 
 
 @pytest.fixture
@@ -108,26 +113,23 @@ def test_keeping_a_big_joker_from_an_opponent_is_a_gain(tribute, pick):
     assert pick(tribute["resisting"], owed="double", measure="won")["estimate"] > 0
 
 
-def test_named_bots_play_the_replays(matches, tribute):
-    found = analytics.study("tribute", matches["guandan"], sample=600, bots="random")
-    assert "random" in found["basis"].set_index("item")["value"]["replays"]
-    assert not found["effects"].equals(tribute["effects"])
-    assert found["naive"].equals(tribute["naive"])
+def test_named_bots_play_the_replays(tribute, by_random):
+    assert "random" in by_random["basis"].set_index("item")["value"]["replays"]
+    assert not by_random["effects"].equals(tribute["effects"])
+    assert by_random["naive"].equals(tribute["naive"])
 
 
-def test_the_naive_figure_beside_the_effects_is_that_of_the_same_bots(matches, tribute, pick):
+def test_the_naive_figure_beside_the_effects_is_that_of_the_same_bots(matches, tribute, by_random, pick):
     def beside(found):
         return pick(found["effects"], effect="naive", owed="all", measure="won")["estimate"]
 
     assert beside(tribute) == pick(tribute["naive"], owed="all", measure="won")["estimate"]
-    again = analytics.replay(matches["guandan"], bots="random", sample=600, where="deal_no > 0")
+    again = analytics.replay(matches["guandan"], bots="random", sample=800, where="deal_no > 0")
     won = "avg((winner = level_team)::int)"
     [(expected,)] = again.sql(
         f"select {won} filter ({PAID}) - {won} filter (not {PAID}) from deals"
     ).fetchall()
-    assert beside(analytics.study("tribute", matches["guandan"], sample=600, bots="random")) == pytest.approx(
-        expected
-    )
+    assert beside(by_random) == pytest.approx(expected)
 
 
 def test_an_arenas_drawn_tribute_is_not_given_as_a_finding(tmp_path):

@@ -20,7 +20,8 @@ from tests.promises import face
 
 STUDIES = [
     *(("guandan", name) for name in ("bombs", "tribute", "hands")),
-    *(("paoyao", name) for name in ("bombs", "snow", "luck")),
+    *(("paoyao", name) for name in ("bombs", "snow")),
+    pytest.param("paoyao", "luck", marks=pytest.mark.slow),
 ]
 TYPED = r"guandan|paoyao|greedy|heuristic|expert|\w+=\w+|--\w+|\[\w+\]"
 """What stays as users type it."""
@@ -58,8 +59,12 @@ def test_only_a_certainty_is_100_percent_and_only_nothing_is_0():
 
 
 @pytest.mark.parametrize(("game", "name"), STUDIES)
-def test_the_answer_fits_a_screen_and_all_the_rest_is_in_chinese_too(printed, matches, game, name):
-    command = ("study", name, matches[game], "--sample", 800)
+def test_the_answer_fits_a_screen_and_all_the_rest_is_in_chinese_too(
+    printed, studied, monkeypatch, game, name
+):
+    found = studied(game, name)
+    monkeypatch.setattr("analytics.studies.api.study", lambda *_, **options: found)
+    command = ("study", name, "DIR")
     answer = printed(*command).splitlines()
     assert re.search(r"\d.* \(.* to .*\)", " ".join(answer[:2]))
     assert len(answer) <= 32
@@ -94,12 +99,12 @@ def test_a_held_hand_has_a_named_seat_and_runs_from_the_top_down(printed, tmp_pa
     assert "East holds big joker SA S3" in printed("study", "bombs", tmp_path)
 
 
-def test_charts_draw_chinese_in_either_language_and_keep_the_users_font(matches):
+def test_charts_draw_chinese_in_either_language_and_keep_the_users_font(studied):
     names = pd.DataFrame({"player": ["谢伟", "陆梅"], "estimate": 1.0, "low": 0.0, "high": 2.0})
     with matplotlib.rc_context({"font.family": "DejaVu Serif"}):
         charts = [analytics.plot(names, "player", title="掼蛋")]
         with speaking("zh"):
-            charts.append(analytics.study("bombs", matches["guandan"]).plot("dealt"))
+            charts.append(studied("guandan", "bombs").plot("dealt"))
     for chart in charts:
         with warnings.catch_warnings(action="error"):  # A missing glyph is a warning.
             chart.savefig(io.BytesIO())
