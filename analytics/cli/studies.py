@@ -75,11 +75,10 @@ def odds(
 ) -> None:
     """Print the exact odds of a hand, by counting."""
     import analytics
-    from analytics.presentation.odds import odds_answer
 
     tables = analytics.odds(game, level)
     if form is Format.table:
-        print_answer(odds_answer(tables, everything), has_more=not everything)
+        print_answer(tables.answer(everything), has_more=not everything)
     else:
         print_tables(tables, form)
 

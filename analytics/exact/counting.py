@@ -23,6 +23,7 @@ def taking(cards: int, least: int = 0, most: int = PACK) -> Ways:
 
 
 def together(groups: Iterable[Ways]) -> Ways:
+    """The ways to take cards from all of these groups, up to a hand's worth."""
     product = [1] + [0] * HAND_SIZE
     for ways in groups:
         product = [
@@ -40,18 +41,20 @@ def chance(*groups: Ways) -> Fraction:
 
 @cache
 def some_rank_held(times: int) -> Fraction:
-    """Some rank is held this many times or more, at face value and jokers aside."""
+    """The chance that some rank is held this many times or more, at face value and jokers aside."""
     return 1 - chance(*[taking(COPIES_OF_A_RANK, most=times - 1)] * len(PLAIN_RANKS))
 
 
 def mean_ranks_held(least: int, most: int = COPIES_OF_A_RANK) -> Fraction:
+    """The mean number of ranks that a hand holds from `least` to `most` times."""
     return len(PLAIN_RANKS) * chance(taking(COPIES_OF_A_RANK, least, most))
 
 
 @cache
 def number_of_bombs(smallest: int) -> dict[int, Fraction]:
     """The chance of each number of ranks held `smallest` times or more."""
-    bomb, no_bomb = taking(COPIES_OF_A_RANK, least=smallest), taking(COPIES_OF_A_RANK, most=smallest - 1)
+    bomb = taking(COPIES_OF_A_RANK, least=smallest)
+    no_bomb = taking(COPIES_OF_A_RANK, most=smallest - 1)
     ranks = len(PLAIN_RANKS)
     return {
         count: comb(ranks, count) * chance(*[bomb] * count, *[no_bomb] * (ranks - count))
@@ -60,10 +63,10 @@ def number_of_bombs(smallest: int) -> dict[int, Fraction]:
 
 
 def jokers_held(small: int, big: int) -> Fraction:
-    """At least so many jokers of each size."""
+    """The chance of at least so many jokers of each size."""
     return chance(taking(2, least=small), taking(2, least=big))
 
 
 def both_big_jokers(hands: int) -> Fraction:
-    """So many given hands hold both big jokers between them."""
+    """The chance that so many given hands hold both big jokers between them."""
     return Fraction(comb(hands * HAND_SIZE, 2), comb(PACK, 2))

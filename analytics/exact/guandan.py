@@ -25,6 +25,7 @@ _STRAIGHTS = [
     sum(1 << PLAIN_RANKS.index(rank) for rank in _ACE_LOW_TO_HIGH[lowest : lowest + 5])
     for lowest in range(10)
 ]
+"""The ranks of each straight, as a mask with a bit for each of `PLAIN_RANKS`."""
 
 
 def ladder(level: str | None) -> dict[str, Fraction]:
@@ -59,6 +60,7 @@ def resistance() -> dict[str, Fraction]:
 
 
 def own_tables() -> dict[str, list[dict[str, Any]]]:
+    """The tables of `analytics.odds` that only this game has."""
     return {
         "straight_flush": [
             {"level": level, "face_value": straight_flush(None), "with_wilds": straight_flush(level)}
@@ -70,7 +72,10 @@ def own_tables() -> dict[str, list[dict[str, Any]]]:
 
 @cache
 def _bomb_with_wilds(size: int) -> Fraction:
-    """The level does not matter here: its rank is one like the others, but for having six natural cards."""
+    """The chance of a bomb of `size` or more, wilds allowed.
+
+    It is the same at every level, whose rank is one like the others but for having six natural cards.
+    """
     return Fraction(1) - sum(
         chance(
             taking(WILDS, wilds, wilds),
@@ -92,11 +97,12 @@ def _gaps() -> list[int]:
 def _suit_without_straight(wilds: int, absent: str | None) -> Ways:
     """The ways to hold cards of one suit that `wilds` cannot complete. It lacks the rank `absent`."""
     banned = 0 if absent is None else 1 << PLAIN_RANKS.index(absent)
-    sets = Counter(
-        held.bit_count() for held, gaps in enumerate(_gaps()) if gaps > wilds and not held & banned
+    sets_by_size = Counter(
+        held.bit_count() for held, gaps in enumerate(_gaps()) if gaps > wilds and (held & banned) == 0
     )
-    ways = [0] * (2 * (len(PLAIN_RANKS) - bool(banned)) + 1)
-    for ranks, count in sets.items():
+    cards_in_suit = 2 * (len(PLAIN_RANKS) - bool(banned))
+    ways = [0] * (cards_in_suit + 1)
+    for ranks, count in sets_by_size.items():
         for doubled in range(ranks + 1):
             # A rank held once may be either of its two copies.
             ways[ranks + doubled] += count * comb(ranks, doubled) * 2 ** (ranks - doubled)

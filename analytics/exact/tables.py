@@ -7,11 +7,15 @@ from typing import Any, Protocol
 import pandas as pd
 
 from analytics.exact import counting, guandan, paoyao
+from analytics.presentation.odds import odds_answer
+from analytics.presentation.result import Result
 from simulator.games import Game, game_named
 from simulator.rules.settings import level_of
 
 
 class ExactOdds(Protocol):
+    """What a game's module in this folder provides."""
+
     SMALLEST_BOMB: int
 
     def ladder(self, level: Any) -> dict[str, Fraction]: ...
@@ -21,7 +25,7 @@ class ExactOdds(Protocol):
 _ODDS: dict[str, ExactOdds] = {"guandan": guandan, "paoyao": paoyao}
 
 
-def odds(game: str, level: object = None) -> dict[str, pd.DataFrame]:
+def odds(game: str, level: object = None) -> Result:
     """The odds for a hand of 27 cards, by counting. Guandan's wilds are those of `level`, 2 unless given.
 
     >>> analytics.odds(game="guandan", level=2)["resistance"].round(4)
@@ -30,9 +34,9 @@ def odds(game: str, level: object = None) -> dict[str, pd.DataFrame]:
     1  double       0.2477
     """
     known = game_named(game)
-    exact, rank = exact_odds_of(known), level_of(known, level)
+    exact = exact_odds_of(known)
     smallest = exact.SMALLEST_BOMB
-    ladder = exact.ladder(rank)
+    ladder = exact.ladder(level_of(known, level))
     tables: dict[str, list[dict[str, Any]]] = {
         "ladder": [
             {"rung": rung, "probability": ladder[rung], "commoner_than": rarer}
@@ -58,7 +62,8 @@ def odds(game: str, level: object = None) -> dict[str, pd.DataFrame]:
         ],
         **exact.own_tables(),
     }
-    return {name: pd.DataFrame(map(_with_floats, rows)) for name, rows in tables.items()}
+    frames = {name: pd.DataFrame(map(_with_floats, rows)) for name, rows in tables.items()}
+    return Result("odds", known.name, frames, (), answer=odds_answer)
 
 
 def exact_odds_of(game: Game) -> ExactOdds:
