@@ -77,6 +77,7 @@ def test_explain_shows_the_move_that_the_heuristic_plays(game, tmp_path):
     assert_same_rows(tmp_path / "explained", tmp_path / "compiled")
 
 
+@pytest.mark.slow  # It compiles the heuristic.
 @pytest.mark.parametrize(
     ("game", "layouts"), [(GUANDAN, guandan_layouts), (PAOYAO, paoyao_layouts)], ids=GAMES
 )
