@@ -102,3 +102,21 @@ def rule_options(game: str, rules_file: str | None, settings: list[str] | None) 
 
     known = game_named(game)
     return options_of(known, rules_file) | options_of(known, assignments("--set", "OPTION=VALUE", settings))
+
+
+def rule_options_for_records(
+    files: list[str], game: str | None, rules_file: str | None, settings: list[str] | None
+) -> dict[str, Any]:
+    """Like `rule_options`, where the game may be named by the records in `files` and not by `--game`."""
+    from simulator.records.reader import game_of_files
+
+    # Only a rules file needs its game at once. Settings are checked as the records are read.
+    named = game or (game_of_files(files) if rules_file else None)
+    if not named:
+        return assignments("--set", "OPTION=VALUE", settings)
+    return rule_options(named, rules_file, settings)
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """The options that were typed, so that the others get the defaults of the function that is called."""
+    return {name: value for name, value in options.items() if value is not None}

@@ -36,7 +36,7 @@ _STAND_INS = str.maketrans("♠♥♣♦─−", "SHCD--") | {ord("±"): "+/-", 
 
 
 def tolerate_encoding(stream: TextIO) -> None:
-    """What the stream's encoding lacks gets a plain stand-in, or else its escape, such as \\u63bc."""
+    """Make a stream write a plain stand-in for what its encoding lacks, or else an escape such as \\u63bc."""
 
     def stand_in(error: UnicodeError) -> tuple[str, int]:
         assert isinstance(error, UnicodeEncodeError)
@@ -75,20 +75,19 @@ class PipeAwareStream:
 
 
 def note(text: str) -> None:
+    """Print one line to standard error, in the current language."""
     print(printable(" ".join(said(text).splitlines())), file=sys.stderr)
 
 
 def print_answer(passages: Iterable[Passage], *, has_more: bool = False) -> None:
-    """For people. `has_more` ends with the hint that `--all` prints the rest."""
+    """Print an answer in words, wrapped to the terminal. `has_more` adds the hint that `--all` prints the rest."""
     # Chinese has no spaces to break at, so the terminal breaks it.
-    width = sys.maxsize if language() == "zh" else min(shutil.get_terminal_size((100, 24)).columns, 100) - 1
+    width = sys.maxsize if language() == "zh" else _line_width()
     for index, (title, sentences, table) in enumerate(passage for passage in passages if any(passage)):
         if index:
             print()
         for text in filter(None, (title, *sentences)):
-            print(
-                textwrap.fill(printable(text), max(width, 40), subsequent_indent="  ", break_on_hyphens=False)
-            )
+            print(textwrap.fill(printable(text), width, subsequent_indent="  ", break_on_hyphens=False))
         if table:
             if sentences:
                 print()
@@ -97,8 +96,13 @@ def print_answer(passages: Iterable[Passage], *, has_more: bool = False) -> None
         print(f"\n{say('Add --all to see every table.')}")
 
 
+def _line_width() -> int:
+    terminal = shutil.get_terminal_size((100, 24)).columns
+    return max(min(terminal, 100) - 1, 40)
+
+
 def print_rows(columns: Sequence[str], rows: Rows, form: Format) -> None:
-    """One table. In JSON it is a list of row objects."""
+    """Print one table. In JSON it is a list of row objects."""
     if form is Format.json:
         _write_json(columns, rows)
         print()
@@ -109,7 +113,7 @@ def print_rows(columns: Sequence[str], rows: Rows, form: Format) -> None:
 
 
 def print_tables(tables: "Mapping[str, pd.DataFrame]", form: Format) -> None:
-    """Named tables. JSON gives an object of them; CSV gives one table, whose first column is the name."""
+    """Print named tables. JSON gives an object of them; CSV gives one table, whose first column is the name."""
     if form is Format.json:
         print("{")
         for index, (name, frame) in enumerate(tables.items()):
@@ -129,23 +133,28 @@ def print_tables(tables: "Mapping[str, pd.DataFrame]", form: Format) -> None:
 
 
 def as_one_table(tables: "Mapping[str, pd.DataFrame]") -> tuple[list[str], Rows]:
+    """Stack named tables under the columns of them all, with a first column for each row's table."""
     columns = list(dict.fromkeys(column for frame in tables.values() for column in frame.columns))
-    rows = ((name, *row) for name, f in tables.items() for row in frame_rows(f.reindex(columns=columns)))
+    rows = (
+        (name, *row) for name, frame in tables.items() for row in frame_rows(frame.reindex(columns=columns))
+    )
     return ["table", *columns], rows
 
 
 def write_csv(file: TextIO, columns: Sequence[str], rows: Rows) -> None:
+    """Write rows as CSV, in which no text can pass for a formula."""
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(map(csv_cell, columns))
     writer.writerows([csv_cell(_plain(value)) for value in row] for row in rows)
 
 
 def frame_rows(frame: "pd.DataFrame") -> Iterator[Sequence[Any]]:
+    """A DataFrame's rows, with None for what is missing."""
     return frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
 
 
 def _plain(value: Any) -> Any:
-    """A value of DuckDB or NumPy as one that JSON knows. What is undefined becomes None."""
+    """Turn a value of DuckDB or NumPy into one that JSON knows. What is undefined becomes None."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Decimal):
@@ -160,11 +169,8 @@ def _plain(value: Any) -> Any:
 
 
 def _write_json(columns: Sequence[str], rows: Rows) -> None:
-    names: list[str] = []
-    for column in columns:
-        # A join can repeat a name, and an object would keep only the last of its values.
-        spellings = chain([column], (f"{column}_{number}" for number in count(1)))
-        names.append(next(name for name in spellings if name not in names))
+    """Print a list of row objects, one a line, as the rows come."""
+    names = _unique_names(columns)
     # Escapes read back the same in any encoding, and JSON's readers expect UTF-8.
     escaped = codecs.lookup(getattr(sys.stdout, "encoding", None) or "utf-8").name != "utf-8"
     print("[", end="")
@@ -174,7 +180,17 @@ def _write_json(columns: Sequence[str], rows: Rows) -> None:
     print("\n]", end="")
 
 
+def _unique_names(columns: Sequence[str]) -> list[str]:
+    """Number the names that a join repeats, since a JSON object would keep only the last of their values."""
+    names: list[str] = []
+    for column in columns:
+        spellings = chain([column], (f"{column}_{number}" for number in count(1)))
+        names.append(next(name for name in spellings if name not in names))
+    return names
+
+
 def _print_aligned(columns: Sequence[str], rows: Rows) -> None:
+    """Print the first rows as a table of aligned columns."""
     rows = iter(rows)
     values = [[_plain(value) for value in row] for row in islice(rows, MOST_TABLE_ROWS)]
     table = []

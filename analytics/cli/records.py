@@ -16,8 +16,8 @@ from analytics.cli.arguments import (
     RulesFile,
     Seed,
     Workers,
-    assignments,
     rule_options,
+    rule_options_for_records,
 )
 from analytics.cli.output import note, print_rows
 from simulator.files.safe_text import printable
@@ -48,12 +48,15 @@ def judge(
 
     verdicts = simulator.judge(game, cards, over, level, rule_options(game, rules, settings))
     columns = ["kind", "rank", "size", "cards"]
-    rows = [[v.play.kind, v.play.rank, v.play.size, " ".join(v.play.cards)] for v in verdicts]
     if over is not None:
         columns += ["over_kind", "over_rank", "over_cards", "beats", "reason"]
-        for row, v in zip(rows, verdicts, strict=True):
-            assert v.over
-            row += [v.over.kind, v.over.rank, " ".join(v.over.cards), v.beats, v.reason]
+    rows = []
+    for verdict in verdicts:
+        play, rival = verdict.play, verdict.over
+        row = [play.kind, play.rank, play.size, " ".join(play.cards)]
+        if rival is not None:
+            row += [rival.kind, rival.rank, " ".join(rival.cards), verdict.beats, verdict.reason]
+        rows.append(row)
     if form is Format.table:
         print(*words.verdicts(verdicts, has_rival=over is not None), sep="\n")
     else:
@@ -100,14 +103,14 @@ def verify(
         _print_notes([say("the engine checked every deal, and the referee {n:,} of them", n=found.refereed)])
     faults = say("no faults") if found.ok else say_count("{n:,} fault", "{n:,} faults", found.fault_count)
     summary = say(
-        "checked {files:,} files, {deals:,} deals, {turns:,} turns and {matches:,} matches: {faults}",
-        files=found.files,
-        deals=found.deals,
-        turns=found.turns,
-        matches=found.matches,
+        "checked {files}, {deals}, {turns} and {matches}: {faults}",
+        files=say_count("{n:,} file", "{n:,} files", found.files),
+        deals=say_count("{n:,} deal", "{n:,} deals", found.deals),
+        turns=say_count("{n:,} turn", "{n:,} turns", found.turns),
+        matches=say_count("{n:,} match", "{n:,} matches", found.matches),
         faults=faults,
     )
-    _conclude(summary, found, form)
+    _print_faults(summary, found, form)
 
 
 @app.command()
@@ -139,13 +142,8 @@ def import_records(
 ) -> None:
     """Make a dataset from records of games. Deals that break a rule are set aside."""
     import simulator
-    from simulator.records.reader import game_of_files
 
-    # A rules file is read for its game, which the records may be the ones to name.
-    named = game or (game_of_files(files) if rules else None)
-    options = (
-        rule_options(named, rules, settings) if named else assignments("--set", "OPTION=VALUE", settings)
-    )
+    options = rule_options_for_records(files, game, rules, settings)
     report = simulator.import_records(files, out, game=game, rules=options, workers=workers)
     remarks = {
         say("deals left out as repeats of earlier ones"): report.repeats,
@@ -168,7 +166,7 @@ def import_records(
         )
     if not report.ok:
         summary = say("{imported}; set aside {n:,}", imported=summary, n=report.fault_count)
-    _conclude(summary, report, form)
+    _print_faults(summary, report, form)
 
 
 def _print_notes(texts: list[str]) -> None:
@@ -176,11 +174,13 @@ def _print_notes(texts: list[str]) -> None:
         note(say("note: {text}", text=text))
 
 
-def _conclude(summary: str, found: "Findings", form: Format) -> None:
-    """The faults are the result. As a table they are one line each, since reasons are long."""
+def _print_faults(summary: str, found: "Findings", form: Format) -> None:
+    """Print the faults as the command's result, then the summary. Exit with status 1 if there are any."""
     faults = found.faults
     if form is Format.table:
-        print(*map(printable, [*(said(fault.message()) for fault in faults), summary]), sep="\n")
+        for fault in faults:  # Not as columns, since reasons are long.
+            print(printable(said(fault.message())))
+        print(printable(summary))
     else:
         columns = ["file", "line", "deal", "turn", "rule", "reason"]
         print_rows(columns, ([getattr(fault, name) for name in columns] for fault in faults), form)

@@ -8,7 +8,7 @@ from typer import Option
 from analytics.cli import arguments as shared
 from analytics.cli.arguments import holdings, rule_options
 from analytics.cli.output import note
-from simulator.language import say
+from simulator.language import say_count
 from simulator.runs.placement import DEFAULT_LISTEN, DEFAULT_TIME_LIMIT
 
 app = typer.Typer()
@@ -49,7 +49,11 @@ def deal(
         workers=workers,
         scheduler=scheduler,
     )
-    note(say("{out} holds {n:,} deals of four hands.", out=out, n=deals))
+    note(
+        say_count(
+            "{out} holds {n:,} deal of four hands.", "{out} holds {n:,} deals of four hands.", deals, out=out
+        )
+    )
 
 
 @app.command()
@@ -103,6 +107,6 @@ def simulate(
         time_limit=time_limit,
     )
     if deals:
-        note(say("{out} holds {n:,} deals.", out=out, n=deals))
-    else:
-        note(say("{out} holds {n:,} matches.", out=out, n=matches))
+        note(say_count("{out} holds {n:,} deal.", "{out} holds {n:,} deals.", deals, out=out))
+    elif matches:
+        note(say_count("{out} holds {n:,} match.", "{out} holds {n:,} matches.", matches, out=out))
