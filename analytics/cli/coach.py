@@ -11,16 +11,16 @@ from analytics.cli.output import note, print_answer, print_tables
 from simulator.language import say
 
 if TYPE_CHECKING:
-    from analytics.coach.result import Advice
+    from analytics.presentation.result import Result
 
 app = typer.Typer()
 
 ModelName = Annotated[str, Option("--model", metavar="FILE.npz", help="The model that judges, or expert.")]
 
 
-def _print(found: "Advice", form: Format) -> None:
+def _print(found: "Result", form: Format) -> None:
     if form is Format.table:
-        print_answer(found._words())
+        print_answer(found.answer())
     else:
         print_tables(found, form)
 
@@ -106,7 +106,7 @@ def review(
     quick: Annotated[
         bool | None,
         Option(
-            "--quick/--thorough", help="Price only the worst moves in full. Default: quick above three deals."
+            "--quick/--thorough", help="Price only the worst moves in full. Default: quick above 20 deals."
         ),
     ] = None,
     seed: shared.Seed = 0,

@@ -2,18 +2,18 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from analytics.coach.answers import advice_answer
-from analytics.coach.assumptions import assumptions_in_words, assumptions_table, chance_in_words
+from analytics.coach.assumptions import assumptions_table
 from analytics.coach.prices import Method, Pricer
 from analytics.coach.reasons import with_reasons
-from analytics.coach.result import Advice
 from analytics.coach.stakes import stake_of
 from analytics.coach.unseen import allowing_for_other_players, whereabouts
-from analytics.presentation.answers import Passage
+from analytics.presentation.result import Result
 from analytics.viewer.judgements import PricedMove
 from simulator.bots.kinds import BotLike
 from simulator.bots.view import View, with_a_move
@@ -39,7 +39,7 @@ def advise(
     game: str | None = None,
     rules: RulesLike = None,
     encoding: str | None = None,
-) -> Advice:
+) -> Result:
     """The sensible moves where a record stops, best first, from what the seat to move knows.
 
     Returns the tables `moves`, in which `loss` is against the first, `unseen` and `assumptions`.
@@ -71,14 +71,7 @@ def advise(
         "unseen": whereabouts(view, allowing_for_other_players(view, pricer.hands, seed)),
         "assumptions": assumptions_table([stake]),
     }
-
-    def in_words() -> list[Passage]:
-        assumed = [assumptions_in_words([stake])]
-        if prices[0].stake_chance is not None:
-            assumed.append(chance_in_words(stake, prices[0].stake_chance))
-        return [*advice_answer(view, moves, tables["unseen"], samples), Passage("", assumed)]
-
-    return Advice(tables, in_words)
+    return Result("advice", view.game, tables, [], answer=partial(advice_answer, view, moves))
 
 
 def _with_settings(view: View, game: str | None, rules: RulesLike) -> View:

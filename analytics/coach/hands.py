@@ -1,6 +1,7 @@
 """`hand`: what a dealt hand is worth."""
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,13 +9,12 @@ import pandas as pd
 from analytics.coach.advice import checked_samples, moves_table, shown_method
 from analytics.coach.answers import hand_answer
 from analytics.coach.arrangement import Arranger
-from analytics.coach.assumptions import assumptions_in_words, assumptions_table
+from analytics.coach.assumptions import assumptions_table
 from analytics.coach.prices import SCORE, WIN, Pricer
 from analytics.coach.reasons import with_reasons
-from analytics.coach.result import Advice
 from analytics.coach.shares import mean, share
 from analytics.coach.stakes import stake_of
-from analytics.presentation.answers import Passage
+from analytics.presentation.result import Result
 from analytics.stats.intervals import Interval
 from simulator.bots.kinds import BotLike
 from simulator.bots.view import View
@@ -49,7 +49,7 @@ def hand(
     seed: int = 0,
     rules: RulesLike = None,
     model: BotLike = "expert",
-) -> Advice:
+) -> Result:
     """Judge South's hand, in a deal without tribute that the model plays at all four seats.
 
     Returns the tables `hand`, `arrangement`, `worth`, `leads` and `assumptions`. Of part of a hand the rest is
@@ -93,10 +93,7 @@ def hand(
         "leads": moves_table(leads, lead_samples),
         "assumptions": assumptions_table([stake]),
     }
-    return Advice(
-        tables,
-        lambda: [*hand_answer(views[0], tables, plays, leads), Passage("", [assumptions_in_words([stake])])],
-    )
+    return Result("hand", known.name, tables, [], answer=partial(hand_answer, views[0], plays, leads))
 
 
 def _worth(

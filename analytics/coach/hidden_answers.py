@@ -34,6 +34,16 @@ class HiddenAnswers:
             hits += any(map(fits, answers))
         return hits / len(self._samples)
 
+    def share_going_out(self, seat: int, move: Play) -> float:
+        """The share in which `seat` can answer with all its cards."""
+        cards_left = self._view.cards_left[seat]
+        return self.share([seat], move, lambda answer: answer.size == cards_left)
+
+    def share_following(self, seats: Sequence[int], move: Play) -> float:
+        """The share in which one of `seats` can answer without a bomb."""
+        bombs = self._view._game.combinations.BOMBS
+        return self.share(seats, move, lambda answer: answer.kind not in bombs)
+
     def is_asked(self, seat: int, move: Play) -> bool:
         """Whether `seat` still has a turn in this trick after `move`, if nobody plays before it."""
         after = self._after(move)

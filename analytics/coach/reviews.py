@@ -4,21 +4,21 @@ import heapq
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import closing
+from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
 import pandas as pd
 
 from analytics.coach.advice import checked_samples
-from analytics.coach.answers import Mistake, Scope, review_answer
 from analytics.coach.assumptions import assumptions_in_words, assumptions_table
 from analytics.coach.moves import MadeMove, MovePricer, made_moves, seat_results
 from analytics.coach.players import PlayerTotals
 from analytics.coach.prices import Method
-from analytics.coach.result import Review
+from analytics.coach.review_answer import Mistake, Scope, review_answer
 from analytics.coach.selection import Selection
 from analytics.coach.stakes import Stake, stake_of, stored_standing
-from analytics.presentation.answers import Passage
+from analytics.presentation.result import Result
 from analytics.records.stored import DatasetLike, Stored, StoredDeal, opened
 from analytics.viewer.comments import CoachWording, add_judgements
 from analytics.viewer.scene import scene_of
@@ -55,7 +55,7 @@ def review(
     model: BotLike = "expert",
     workers: int | None = None,
     progress: bool = True,
-) -> Review:
+) -> Result:
     """Judge each move by what its seat knew.
 
     Returns the tables `mistakes`, `players`, `totals` and `assumptions`, and has a `.replay`.
@@ -97,7 +97,7 @@ def review(
         with thread_pool(workers) as pool:
             judgements = [move.judgement() for move in pool.map(pricer.priced_in_any_case, found.worst_deal)]
         scene = scene_of(referee, fault)
-        add_judgements(scene, referee, judgements, CoachWording(stored.game.scores_in_levels))
+        add_judgements(scene, referee, judgements, CoachWording(stored.game.name))
         scene.assumptions = assumptions_in_words([stake_of(found.worst_deal[0].decision.view)])
         return ShownDeal(scene)
 
@@ -110,15 +110,13 @@ def review(
         "totals": _totals_table(players, reviewer.totals, mistakes),
         "assumptions": assumptions_table(stakes),
     }
-    scope = Scope(len(stakes), selection.n_deals - len(stakes), found.n_unlisted, is_quick)
-
-    def in_words() -> list[Passage]:
-        return [
-            *review_answer(stored.game, mistakes, tables, scope),
-            Passage("", [assumptions_in_words(stakes)]),
-        ]
-
-    return Review(tables, in_words, replay, selection.n_deals == 1 and not is_quick)
+    scope = Scope(stakes, selection.n_deals - len(stakes), found.n_unlisted, is_quick)
+    answer = partial(review_answer, mistakes, scope)
+    result = Result("review", stored.game.name, tables, [], answer=answer, replay=replay)
+    if selection.n_deals == 1 and not is_quick:
+        # A notebook shows a replay that has been made, and one deal's belongs under its answer.
+        _ = result.replay
+    return result
 
 
 class _Findings(NamedTuple):
@@ -217,18 +215,16 @@ def _worst(moves: Iterable[MadeMove], count: int) -> list[MadeMove]:
 
 
 def _mistake(move: MadeMove) -> Mistake:
-    view, judgement = move.decision.view, move.judgement()
-    return Mistake(
-        move.deal_id, view.turn, view.stage, view.seat, move.player, judgement.played, judgement.advised
-    )
+    judgement = move.judgement()
+    return Mistake(move.deal_id, move.player, move.decision.view, judgement.played, judgement.advised)
 
 
 def _mistakes_table(mistakes: Iterable[Mistake], samples: int) -> pd.DataFrame:
     """A row for each mistake. A move is given as its cards, or else as `pass`, `snow` or `decline`."""
     rows = []
     for mistake in mistakes:
-        played, better = mistake.played, mistake.better
-        where = mistake.deal_id, mistake.turn, mistake.seat, mistake.player, mistake.stage
+        view, played, better = mistake.view, mistake.played, mistake.better
+        where = mistake.deal_id, view.turn, view.seat, mistake.player, view.stage
         moves = [" ".join(move.play.cards) or move.play.kind for move in (played, better)]
         rows.append(
             (*where, *moves, played.loss, played.low, played.high, samples, "; ".join(played.reasons))

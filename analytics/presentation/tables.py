@@ -88,7 +88,3 @@ def _fact(item: str, value: Any) -> str:
 
 def _highest_first(cards: str) -> str:
     return " ".join(said(names.JOKER.get(card) or names.spelt([card])) for card in reversed(cards.split()))
-
-
-Column = TextColumn
-Sheet = TextTable

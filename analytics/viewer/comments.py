@@ -4,11 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import Protocol
 
+from analytics.presentation import figures
 from analytics.viewer import words
 from analytics.viewer.judgements import Judgement, PricedMove
 from analytics.viewer.scene import Comment, Curve, Line, Scene, highest_first
 from simulator.cards.names import SEAT, TEAM
-from simulator.language import said, say, say_count
+from simulator.language import say, say_count
 from simulator.referee.tricks import TrickReferee
 
 MOVES_SHOWN = 3
@@ -26,11 +27,11 @@ class Wording(Protocol):
 class CoachWording:
     """The coach speaks of mistakes, and of their cost in the game's unit."""
 
-    def __init__(self, in_levels: bool) -> None:
-        self._in_levels = in_levels
+    def __init__(self, game: str) -> None:
+        self._game = game
 
     def loss_heading(self) -> str:
-        return say("Levels lost") if self._in_levels else say("Score lost")
+        return words.loss_heading(self._game)
 
     def verdict(self, judgement: Judgement) -> str:
         if judgement.advised.was_played:
@@ -38,14 +39,8 @@ class CoachWording:
         move = words.move_words(judgement.advised.play)
         if not judgement.is_mistake:
             return say("The advice was {move}, but this is no clear mistake.", move=move)
-        cost = _loss_figures(judgement.played)
-        if self._in_levels:
-            return say(
-                "A mistake that costs {loss} levels ({low} to {high}). Better was {move}.", move=move, **cost
-            )
-        return say(
-            "A mistake that costs {loss} in score ({low} to {high}). Better was {move}.", move=move, **cost
-        )
+        cost = figures.in_score_unit(words.loss(judgement.played), self._game)
+        return say("A mistake that costs {cost}. Better was {move}.", cost=cost, move=move)
 
     def summary(self, judgements: Sequence[Judgement]) -> str:
         mistakes = sum(judgement.is_mistake for judgement in judgements)
@@ -62,7 +57,7 @@ class HeuristicWording:
     """`heuristic` is no authority, so it only says what it would have played."""
 
     def loss_heading(self) -> str:
-        return say("Behind by")
+        return say("behind by")
 
     def verdict(self, judgement: Judgement) -> str:
         if judgement.advised.was_played:
@@ -136,16 +131,7 @@ def _comment(judgement: Judgement, wording: Wording) -> Comment:
 
 
 def _line(move: PricedMove, is_advised: bool) -> Line:
-    if is_advised:
-        loss = ""
-    elif math.isnan(move.low):
-        loss = _loss_figures(move)["loss"]
-    else:
-        loss = say("{loss} ({low} to {high})", **_loss_figures(move))
-    figures = [loss] if math.isnan(move.win_chance) else [words.chance(move.win_chance), loss]
-    return Line(words.move_words(move.play), figures, words.listed(map(said, move.reasons)), move.was_played)
-
-
-def _loss_figures(move: PricedMove) -> dict[str, str]:
-    values = {"loss": move.loss, "low": move.low, "high": move.high}
-    return {name: f"{value:z.2f}".replace("-", "−") for name, value in values.items()}
+    cells = ["" if is_advised else words.loss(move)]
+    if not math.isnan(move.win_chance):
+        cells.insert(0, figures.rough_chance(move.win_chance))
+    return Line(words.move_words(move.play), cells, words.reasons(move), move.was_played)

@@ -23,6 +23,10 @@ class PricedMove:
     reasons: Sequence[str] = ()
     """Short phrases, such as "breaks a bomb". A `Message` is shown in the reader's language."""
 
+    @property
+    def is_clearly_worse(self) -> bool:
+        return self.low > 0
+
     def wins_as_often_as(self, other: "PricedMove") -> bool:
         """Whether its chance of winning is less than one percentage point below the other's, or above it."""
         return self.win_chance > other.win_chance - 0.01

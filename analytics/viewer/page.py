@@ -64,7 +64,7 @@ def _script_words(scene: Scene, seat_names: list[str]) -> dict[str, Any]:
         "dealt": say("As dealt"),
         "turn": say("turn {turn}", turn="#"),
         "no_points": words.team_points((0, 0)) if has_points else "",
-        "move": say("Move"),
+        "move": say("move"),
         "played": say("played"),
         "chance": [
             say("{team}'s chance of winning, as {seat} saw it: {chance}", team=team, seat=seat, chance="#")

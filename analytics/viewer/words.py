@@ -1,11 +1,14 @@
-"""The words for what the referee found, in the current language."""
+"""The words for cards, moves, results and prices, in the current language."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from math import nan
 from typing import TYPE_CHECKING
 
+from analytics.presentation import figures
 from analytics.viewer.judgements import PricedMove
 from simulator.cards import Play, names
 from simulator.cards.names import JOKER, SEAT, TEAM
+from simulator.games import game_named
 from simulator.language import Message, said, say, say_count
 from simulator.referee.written import Row, Step, Win
 
@@ -69,19 +72,32 @@ def move_words(play: Play) -> str:
     return say("{reason} ({clause})", reason=faces(play.cards), clause=_reading(play))
 
 
-def chance(share: float) -> str:
-    """A chance as a whole percentage. Only a certainty in every sample is 0% or 100%."""
-    if 0 < share < 0.005:
-        return "<1%"
-    if 0.995 <= share < 1:
-        return ">99%"
-    return f"{share:.0%}"
+def short_move_words(play: Play, wild: str | None) -> str:
+    """The cards alone, for a narrow table, unless a wild among them leaves their reading open."""
+    return faces(play.cards) if play.cards and wild not in play.cards else move_words(play)
+
+
+def hundredths(estimate: float, low: float = nan, high: float = nan) -> str:
+    """A figure with any interval, such as `0.24 (0.02 to 0.46)`."""
+    return figures.cell({"estimate": estimate, "low": low, "high": high}, figures.HUNDREDTHS)
+
+
+def loss(move: PricedMove) -> str:
+    return hundredths(move.loss, move.low, move.high)
+
+
+def loss_heading(game: str) -> str:
+    return say("cost in levels") if game_named(game).scores_in_levels else say("cost in score")
+
+
+def reasons(move: PricedMove) -> str:
+    return listed(map(said, move.reasons))
 
 
 def margin_note(moves: Sequence[PricedMove]) -> str:
     """Explain how a move can clearly cost something while it wins as often as the advised one, which is first."""
     advised, *others = moves
-    if not any(move.low > 0 and move.wins_as_often_as(advised) for move in others):
+    if not any(move.is_clearly_worse and move.wins_as_often_as(advised) for move in others):
         return ""
     if all(move.win_chance < _SETTLED for move in moves):
         return say("The deal is all but lost either way: the cost is the size of the defeat.")

@@ -72,7 +72,7 @@ class Facts:
         wilds = self.rest.count(self.view.wild)
         gaps = [len({suit + rank for rank in row} - naturals) for suit in SUITS for row in ROWS_OF_FIVE]
         gaps += [4 - held for rank, held in self.ranks(self.rest).items() if rank not in "BR"]
-        return any(0 < gap <= wilds for gap in gaps)
+        return wilds > 0 and min(gaps) <= wilds
 
     def low_singles(self):
         ranks = self.ranks(self.rest)

@@ -29,5 +29,5 @@ def reviewed_sample(seats, first_chance=0.6, chance_lost=0.1):
                 moves.insert(0, PricedMove(decision.move, 0, 0, 0, chance, was_played=True))
             judgements.append(Judgement(decision.index, seat, moves, bool(others), is_mistake))
     scene = scene_of(referee, None)
-    add_judgements(scene, referee, judgements, CoachWording(in_levels=True))
+    add_judgements(scene, referee, judgements, CoachWording("guandan"))
     return ShownDeal(scene)

@@ -141,7 +141,7 @@ def test_a_review_marks_its_mistakes_on_one_teams_curve():
     shown = reviewed_sample([0, 1])
     south, east = shown.scene.curves
     assert (south.chances[0], east.chances[0]) == ((1, 0.6), (3, pytest.approx(0.4)))
-    assert str(shown).count("A mistake that costs 0.42 levels (0.20 to 0.64). Better was") == 4
+    assert str(shown).count("A mistake that costs 0.42 (0.20 to 0.64) levels. Better was") == 4
     assert "The move played: breaks a bomb, leaves two low singles." in str(shown)
     assert [curve.team for curve in reviewed_sample([1]).scene.curves] == [1]
 
