@@ -22,8 +22,8 @@ from simulator.runs.job import HoldLike
 from simulator.runs.placement import DEFAULT_LISTEN, DEFAULT_TIME_LIMIT, Placement, SchedulerLike
 from simulator.runs.runner import check_folder
 from simulator.runs.workers import Workers
-from simulator.schema.conditions import WhereLike
 from simulator.schema.options import RulesLike
+from simulator.sql.conditions import WhereLike
 
 log = logging.getLogger("paipu")
 

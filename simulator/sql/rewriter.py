@@ -7,12 +7,23 @@ returns what is known of its ranks, or None if it holds none.
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
-from itertools import count, takewhile
+from functools import partial
+from itertools import count
 
 from simulator.schema.ranks import DEAL_LEVEL
 from simulator.sql.allowed import AGGREGATES
 from simulator.sql.comparisons import ORDER_SIGNS, Comparisons, Operand, refusal
+from simulator.sql.functions import (
+    FIND_IN_A_LIST,
+    ORDER_A_LIST,
+    PICK_BY_KEY,
+    QUANTILES,
+    item_of,
+    nested,
+    ranks_of_result,
+)
 from simulator.sql.scopes import Field, Ranks, Scope, as_table, either
+from simulator.sql.sorting import Output, sort_inside, sort_result
 from simulator.sql.syntax import (
     Node,
     arguments_of,
@@ -20,38 +31,12 @@ from simulator.sql.syntax import (
     calls_in,
     column_reference,
     expression_text,
+    groups_by_all,
     inner_expressions,
+    is_grouped,
     overwrite,
     select_all_from,
 )
-
-
-def _names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-# Functions, by what they do with ranks. The result of any other function is taken to hold none.
-_KEEP_FIRST = _names("nullif upper ucase trim ltrim rtrim")
-_PICK_A_ROW = _names("any_value arbitrary first last mode lag lead first_value last_value nth_value")
-_PICK_BY_KEY = _names(
-    """arg_min arg_max argmin argmax min_by max_by
-    arg_min_null arg_max_null arg_min_nulls_last arg_max_nulls_last"""
-)
-_MAKE_A_LIST = _names("list array_agg list_value list_pack array_value")
-_MAKE_A_STRUCT = _names("row struct_pack")
-_KEEP_A_LIST = _names("list_distinct list_filter list_reverse list_slice list_concat array_distinct")
-_TAKE_FROM_A_LIST = _names("unnest list_extract list_element array_extract list_first list_last")
-_ONLY_LIST = _names("list array_agg string_agg listagg group_concat")
-_QUANTILES = _names("median quantile quantile_disc quantile_cont approx_quantile")
-_ORDER_A_LIST = _names(
-    """list_min list_max list_median list_sort list_reverse_sort list_grade_up array_sort array_reverse_sort
-    list_aggregate list_aggr array_aggregate array_aggr"""
-)
-_FIND_IN_A_LIST = _names("contains list_contains list_has array_contains array_has")
-
-
-_Output = tuple[Field, Node | None]
-"""A column of a query's result and, at least if it holds ranks, an expression that `order by` can use for it."""
 
 
 class Rewriter:
@@ -80,32 +65,28 @@ class Rewriter:
 
     def _select(self, node: Node, scope: Scope) -> list[Field]:
         scope.star = self._table(node["from_table"], scope)
-        scope.is_grouped = bool(node["group_expressions"]) or _groups_by_all(node)
-        outputs: list[_Output] = []
+        scope.is_grouped = is_grouped(node)
+        outputs: list[Output] = []
         for item in node["select_list"]:
             outputs += self._select_item(item, scope)
-            if _groups_by_all(node) and self._comparisons.twins and _would_split_groups(item):
+            if groups_by_all(node) and self._comparisons.twins and _would_split_groups(item):
                 raise refusal(self._comparisons.twins[-1])
-        self._visit_all([node["where_clause"], node["group_expressions"], node["qualify"]], scope)
+        others = [modifier for modifier in node["modifiers"] if modifier["type"] != "ORDER_MODIFIER"]
+        self._visit_all([node["where_clause"], node["group_expressions"], node["qualify"], others], scope)
         # In `having`, an alias comes before a column of the same name.
         self._visit_all([node["having"]], replace(scope, star=[*scope.aliases, *scope.star]))
-        for modifier in node["modifiers"]:
-            if modifier["type"] == "ORDER_MODIFIER":
-                modifier["orders"] = self._sorted_result(node, modifier["orders"], outputs, scope)
-            else:
-                self._visit_all(modifier, scope)
-        return [field for field, _ in outputs]
+        sort_result(node, outputs, partial(self._operand, scope=scope), self._comparisons)
+        return [output.field for output in outputs]
 
-    def _select_item(self, item: Node, scope: Scope) -> list[_Output]:
+    def _select_item(self, item: Node, scope: Scope) -> list[Output]:
         """The columns that an item of a select list gives."""
         if item["class"] == "STAR":
             return self._star(item, scope)
         if stars := _stars_in(item):
             self.expression(item, scope)
-            is_pattern = not stars[0][
-                "columns"
-            ]  # As in `* like 'level%'`, which takes some columns unchanged.
-            return [(Field(None), None), *(self._star(stars[0], scope) if is_pattern else [])]
+            # A plain star inside an expression is a pattern, as in `* like 'level%'`, which only picks columns.
+            picked = [] if stars[0]["columns"] else self._star(stars[0], scope)
+            return [Output(Field(None)), *picked]
         if item["class"] == "COLUMN_REF":
             source = scope.find(item["column_names"]) or Field("")
             field = replace(source, name=item["alias"] or item["column_names"][-1], table="")
@@ -119,50 +100,26 @@ class Rewriter:
         if item["alias"]:
             scope.aliases.append(field)
         if field.ranks and "unnest" in calls_in(item):
-            return [(field, column_reference("alias", item["alias"]))]  # A copy would multiply the rows.
-        return [(field, item)]
+            return [Output(field, column_reference("alias", item["alias"]))]  # A copy would add rows.
+        return [Output(field, item)]
 
-    def _star(self, star: Node, scope: Scope) -> list[_Output]:
+    def _star(self, star: Node, scope: Scope) -> list[Output]:
+        """The columns that a star gives, after its `exclude`, `replace` and `rename`."""
         replaced = {entry["key"].lower(): entry["value"] for entry in star["replace_list"]}
         renamed = {entry["key"]["column"].lower(): entry["value"] for entry in star["rename_list"]}
-        outputs: list[_Output] = []
+        outputs: list[Output] = []
         for source in scope.expand(star):
             key = (source.name or "").lower()
             if node := replaced.pop(key, None):
-                outputs.append((Field(source.name, self.expression(node, scope)), node))
+                outputs.append(Output(Field(source.name, self.expression(node, scope)), node))
             else:
                 field = replace(source, name=star["alias"] or renamed.get(key, source.name), table="")
-                outputs.append((field, source.reference() if source.ranks else None))
+                outputs.append(Output(field, source.reference() if source.ranks else None))
         self._visit_all(replaced, scope)
         return outputs
 
-    def _sorted_result(
-        self, select: Node, orders: list[Node], outputs: Sequence[_Output], scope: Scope
-    ) -> list[Node]:
-        """The keys of a query's `order by`, with those that put ranks in order."""
-        known = list(takewhile(lambda output: output[0].name is not None, outputs))
-        picks_rows = any(_picks_rows(modifier) for modifier in select["modifiers"])
-        if _is_order_by_all(orders):
-            if len(known) < len(outputs) or not any(field.ranks for field, _ in known):
-                return orders
-            orders = [{**orders[0], "expression": build_expression(str(n))} for n in range(1, len(known) + 1)]
-            picks_rows = False
-        merges_rows = scope.is_grouped or any(_is_distinct(modifier) for modifier in select["modifiers"])
-        selected = {field.origin for field, _ in outputs}
-        keys: list[Node] = []
-        for order in _with_rows_unpacked(orders):
-            field, node = _output_named(order["expression"], outputs, known)
-            ranks = field.ranks if field else self.expression(node, scope)
-            if ranks and merges_rows and not all(needed.origin in selected for needed in ranks.deal):
-                ranks = ranks.without_deal()
-            before = self._comparisons.sort_keys(Operand(node, ranks), picks_rows=picks_rows and not keys)
-            if _groups_by_all(select) and not AGGREGATES.intersection(calls_in(node)):
-                # Under `group by all`, DuckDB takes no function of a group's column as a key.
-                before = [build_expression("any_value(number)", number=key) for key in before]
-            keys += [*({**order, "expression": key} for key in before), order]
-        return keys
-
     def _set_operation(self, node: Node, scope: Scope) -> list[Field]:
+        """Visit a union, an intersection or a difference of queries."""
         orders = [order for modifier in node["modifiers"] for order in modifier.get("orders", [])]
         parts = [self.query(child, scope) for child in node["children"]]
         result = _stacked(parts, by_name=node["setop_type"] == "UNION_BY_NAME")
@@ -175,9 +132,7 @@ class Rewriter:
         node.update(outer)
         sorting = scope.inner(as_table(result, ""))
         outputs = self._star(node["select_list"][0], sorting)
-        for modifier in node["modifiers"]:
-            if modifier["type"] == "ORDER_MODIFIER":
-                modifier["orders"] = self._sorted_result(node, modifier["orders"], outputs, sorting)
+        sort_result(node, outputs, partial(self._operand, scope=sorting), self._comparisons)
         return result
 
     # The `from` clause.
@@ -196,6 +151,7 @@ class Rewriter:
         return fields
 
     def _table_columns(self, node: Node, scope: Scope) -> list[Field]:
+        """The columns of one table of a `from` clause, before it gives them an alias."""
         match node["type"]:
             case "EMPTY":
                 return []
@@ -217,6 +173,7 @@ class Rewriter:
         return [Field(None)]
 
     def _join(self, node: Node, scope: Scope) -> list[Field]:
+        """Visit a join. Of a column that its tables share, `*` takes only the left one."""
         left = self._table(node["left"], scope)
         right = self._table(node["right"], scope)
         self._visit_all([node["condition"]], scope)
@@ -235,7 +192,7 @@ class Rewriter:
         return left if node["join_type"] in ("SEMI", "ANTI") else [*left, *right]
 
     def _pivot(self, node: Node, outer: Scope) -> list[Field]:
-        """Which columns a pivot keeps is not worked out, so any of its source may be among them."""
+        """Visit a pivot or an unpivot. Which columns it keeps is not worked out, so any of its source's may be."""
         scope = outer.inner()
         scope.star = self._table(node["source"], scope)
         self._visit_all(node["aggregates"], scope)
@@ -254,7 +211,7 @@ class Rewriter:
             case "POSITIONAL_REFERENCE":
                 return scope.fields[node["index"] - 1].ranks if node["index"] <= len(scope.fields) else None
             case "STAR":
-                return _nested([field.ranks for field in scope.expand(node)])
+                return nested([field.ranks for field in scope.expand(node)])
             case "COMPARISON":
                 self._comparison(node, scope)
             case "BETWEEN":
@@ -312,9 +269,11 @@ class Rewriter:
             return
         template = "value >= lower_bound and value <= upper_bound"
         both = build_expression(template, value=value.node, lower_bound=lower.node, upper_bound=upper.node)
+        edits = self._comparisons.edits
         self._comparisons.order_comparison(both["children"][0], ">=", value, lower)
         self._comparisons.order_comparison(both["children"][1], "<=", value, upper)
-        overwrite(node, both)
+        if self._comparisons.edits > edits:
+            overwrite(node, both)
 
     def _subquery(self, node: Node, scope: Scope) -> Ranks | None:
         result = self.query(node["subquery"]["node"], scope)
@@ -328,116 +287,69 @@ class Rewriter:
         return None
 
     def _operator(self, node: Node, scope: Scope) -> Ranks | None:
-        operands = [self.expression(child, scope) for child in node["children"]]
+        operands = [self._operand(child, scope) for child in node["children"]]
+        every = [operand.ranks for operand in operands]
         match node["type"]:
             case "COMPARE_IN" | "COMPARE_NOT_IN":
-                self._equality(Operand(node["children"][0], operands[0]), node["children"][1:], scope)
+                self._equality(operands[0], node["children"][1:], scope)
             case "OPERATOR_COALESCE" | "OPERATOR_TRY" | "OPERATOR_UNPACK":
-                return either(operands)
+                return either(every)
             case "ARRAY_CONSTRUCTOR":
-                return _nested(operands)
-            case "ARRAY_SLICE" if operands[0] and operands[0].is_nested:
-                return operands[0]
+                return nested(every)
+            case "ARRAY_SLICE" if every[0] and every[0].is_nested:
+                return every[0]
             case "ARRAY_EXTRACT":
-                return _element(operands[0])
+                return ranks_of_result("array_extract", operands)
         return None
 
     def _call(self, node: Node, scope: Scope) -> Ranks | None:
+        """Visit the call of a function, which may be an aggregate or a window."""
         name = node["function_name"].lower()
         _make_receiver_an_argument(node, scope)
         operands = self._arguments(node, scope)
         self._visit_all([node.get(part) for part in ("filter", "filter_expr", "partitions")], scope)
-        self._sort_inside(node, name, scope)
-        first = operands[0].ranks if operands else None
+        sees_groups = scope.is_grouped and node["class"] == "WINDOW"
+        sort_inside(node, partial(self._operand, scope=scope), self._comparisons, sees_groups=sees_groups)
+        if not operands:
+            return None
+        first = operands[0]
         every = [operand.ranks for operand in operands]
-        if name in ("min", "max") and first:
+        if name in ("min", "max") and first.ranks:
             _pick_by_own_value(node, name)
-            return self._picked_by_key(arguments_of(node), [first, first])
-        if name in _PICK_BY_KEY and len(operands) > 1:
+            return self._picked_by_key(arguments_of(node), [first.ranks, first.ranks])
+        if name in PICK_BY_KEY and len(operands) > 1:
             return self._picked_by_key(arguments_of(node), every)
         if name in ("greatest", "least"):
             self._comparisons.extreme(node, name, operands)
             return either(every)
-        if name in _QUANTILES | _ORDER_A_LIST and first:
-            raise refusal(first.twin)
-        if (
-            name in _FIND_IN_A_LIST
-            and len(operands) == 2
-            and operands[0].node.get("function_name") == "list_value"
-        ):
-            self._equality(operands[1], arguments_of(operands[0].node), scope)
-        return _result_of(name, every)
+        if name in QUANTILES | ORDER_A_LIST and first.ranks:
+            raise refusal(first.ranks.twin)
+        if name in FIND_IN_A_LIST and first.node.get("function_name") == "list_value":
+            self._equality(operands[-1], arguments_of(first.node), scope)
+        return ranks_of_result(name, operands)
 
     def _arguments(self, call: Node, scope: Scope) -> list[Operand]:
-        """A call's arguments. The first parameter of a lambda takes the items of the list before it."""
         operands: list[Operand] = []
         for node in arguments_of(call):
             if node["class"] == "LAMBDA" and operands:
-                parameters = (
-                    [node["lhs"]] if node["lhs"]["class"] == "COLUMN_REF" else inner_expressions(node["lhs"])
-                )
-                fields = [Field(parameter.get("column_names", [""])[-1]) for parameter in parameters]
-                for field in fields[:1]:
-                    field.ranks = _element(operands[0].ranks)
-                self.expression(node["expr"], scope.inner(fields))
+                self._lambda(node, item_of(operands[0].ranks), scope)
                 operands.append(Operand(node, None))
             else:
                 operands.append(self._operand(node, scope))
         return operands
 
+    def _lambda(self, node: Node, items: Ranks | None, scope: Scope) -> None:
+        """Visit a lambda whose first parameter takes the `items` of a list."""
+        parameters = list(inner_expressions(node["lhs"])) or [node["lhs"]]
+        fields = [Field(parameter.get("column_names", [""])[-1]) for parameter in parameters]
+        fields[0].ranks = items
+        self.expression(node["expr"], scope.inner(fields))
+
     def _picked_by_key(self, arguments: Sequence[Node], ranks: Sequence[Ranks | None]) -> Ranks | None:
-        """For a call such as `arg_max(value, key)`, whose third argument would ask for a list."""
+        """Rewrite the key of a call such as `arg_max(value, key)`. A third argument asks for a list of values."""
         self._comparisons.make_key(Operand(arguments[1], ranks[1]))
         value = ranks[0] and ranks[0].without_deal()
-        return _nested([value]) if len(arguments) > 2 else value
-
-    def _sort_inside(self, call: Node, name: str, scope: Scope) -> None:
-        """Rewrite the `order by` of a window, and that among an aggregate's arguments."""
-        for holder, key in ((call, "orders"), (call, "arg_orders"), (call.get("order_bys") or {}, "orders")):
-            keys: list[Node] = []
-            for order in _with_rows_unpacked(holder.get(key, [])):
-                operand = self._operand(order["expression"], scope)
-                if operand.ranks and name in _QUANTILES:
-                    raise refusal(operand.ranks.twin)
-                if operand.ranks and scope.is_grouped and call["class"] == "WINDOW":
-                    operand = Operand(operand.node, operand.ranks.without_deal())
-                # With `distinct`, DuckDB sorts only by the arguments. `mode` takes its argument from here.
-                if not call["distinct"] and name != "mode":
-                    before = self._comparisons.sort_keys(
-                        operand, picks_rows=not keys and name not in _ONLY_LIST
-                    )
-                    keys += [{**order, "expression": number} for number in before]
-                keys.append(order)
-            if keys:
-                holder[key] = keys
-
-
-def _result_of(function: str, arguments: Sequence[Ranks | None]) -> Ranks | None:
-    """What is known of the result of a function that compares nothing."""
-    first = arguments[0] if arguments else None
-    if function == "if":
-        return either(arguments[1:])
-    if function == "ifnull":
-        return either(arguments)
-    if function in _MAKE_A_LIST:
-        return _nested(arguments)
-    if function in _MAKE_A_STRUCT:
-        return _nested([first])
-    if function in _TAKE_FROM_A_LIST:
-        return _element(first)
-    if function in _PICK_A_ROW:
-        return first and first.without_deal()
-    return first if function in _KEEP_FIRST | _KEEP_A_LIST else None
-
-
-def _nested(items: Sequence[Ranks | None]) -> Ranks | None:
-    ranks = either(items)
-    return ranks and replace(ranks.without_deal(), is_nested=True)
-
-
-def _element(whole: Ranks | None) -> Ranks | None:
-    """An item of a list of ranks. That of text, such as a card's suit, is no rank."""
-    return replace(whole, is_nested=False) if whole and whole.is_nested else None
+        return nested([value]) if len(arguments) > 2 else value
 
 
 def _stacked(parts: Sequence[list[Field]], *, by_name: bool) -> list[Field]:
@@ -460,52 +372,6 @@ def _stars_in(node: Node) -> list[Node]:
     if node["class"] == "SUBQUERY" or node["type"] == "OPERATOR_UNPACK":
         return []
     return [star for inner in inner_expressions(node) for star in _stars_in(inner)]
-
-
-def _is_order_by_all(orders: Sequence[Node]) -> bool:
-    key = orders[0]["expression"]
-    return len(orders) == 1 and key["class"] == "STAR" and not key["expr"] and not key["exclude_list"]
-
-
-def _with_rows_unpacked(orders: Sequence[Node]) -> list[Node]:
-    """Sort keys, with `(a, b)` as the two keys that it amounts to."""
-    unpacked = []
-    for order in orders:
-        key = order["expression"]
-        parts = arguments_of(key) if key.get("function_name") == "row" else [key]
-        unpacked += [{**order, "expression": part} for part in parts]
-    return unpacked
-
-
-def _output_named(
-    key: Node, outputs: Sequence[_Output], numbered: Sequence[_Output]
-) -> tuple[Field | None, Node]:
-    """The column of the result that a sort key names or numbers, if any, and an expression for the key."""
-    found: Sequence[_Output] = []
-    if key["class"] == "COLUMN_REF" and len(key["column_names"]) == 1:
-        found = [output for output in outputs if output[0].is_named(key["column_names"][0])]
-    elif key["class"] == "POSITIONAL_REFERENCE":
-        found = numbered[key["index"] - 1 :]
-    elif (
-        key["class"] == "CONSTANT"
-        and key["literal"]["kind"] == "INTEGER"
-        and key["literal"]["text"].isdecimal()
-    ):
-        found = numbered[int(key["literal"]["text"]) - 1 :]
-    return (found[0][0], found[0][1] or key) if found else (None, key)
-
-
-def _picks_rows(modifier: Node) -> bool:
-    """Whether a modifier makes the order decide which rows are kept."""
-    return modifier["type"].startswith("LIMIT") or bool(modifier.get("distinct_on_targets"))
-
-
-def _is_distinct(modifier: Node) -> bool:
-    return modifier["type"] == "DISTINCT_MODIFIER" and not modifier["distinct_on_targets"]
-
-
-def _groups_by_all(select: Node) -> bool:
-    return select["aggregate_handling"] == "FORCE_AGGREGATES"
 
 
 def _would_split_groups(item: Node) -> bool:

@@ -17,7 +17,7 @@ class Ranks:
     deal: tuple["Field", ...] = ()
     """The columns that identify each value's deal, and then its play's kind if that counts. Empty if lost."""
     is_nested: bool = False
-    """Each value is a list or a struct of ranks, or the expression stands for several columns."""
+    """Each value holds ranks without being one, as a list does, or the expression stands for several columns."""
     has_other_text: bool = False
     """Some values may be no ranks, as in `coalesce(level, 'all')`."""
 

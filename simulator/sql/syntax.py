@@ -40,12 +40,14 @@ def _parser() -> "duckdb.DuckDBPyConnection":
 
 
 def _call(function: str, text: str) -> str:
+    """The result of one of DuckDB's functions from text to text."""
     # A literal and not a parameter, for which DuckDB would import pandas.
     with _parser().cursor() as connection:
         return connection.sql(f"select {function}({quoted(text)})").fetchall()[0][0]
 
 
 def _serialized(sql: str) -> Node:
+    """DuckDB's answer for some SQL: its `statements`, or an `error` with an `error_message`."""
     if "\0" in sql or (not sql.isascii() and any("\ud800" <= letter <= "\udfff" for letter in sql)):
         raise InputError(Message("the SQL holds a character that is not text: {sql}", sql=ascii(sql)))
     return json.loads(_call("json_serialize_sql", sql))
@@ -108,6 +110,7 @@ def _parsed_template(sql: str) -> Node:
 
 
 def _filled(part: Any, parts: dict[str, Node]) -> Any:
+    """A copy of a part of a template, with `parts` in the place of the columns that have their names."""
     if isinstance(part, list):
         return [_filled(item, parts) for item in part]
     if not isinstance(part, dict):
@@ -146,6 +149,14 @@ def calls_in(node: Node, outside: Collection[str] = ()) -> Iterator[str]:
     if name not in outside and node["class"] != "SUBQUERY":
         for inner in inner_expressions(node):
             yield from calls_in(inner, outside)
+
+
+def groups_by_all(select: Node) -> bool:
+    return select["aggregate_handling"] == "FORCE_AGGREGATES"
+
+
+def is_grouped(select: Node) -> bool:
+    return bool(select["group_expressions"]) or groups_by_all(select)
 
 
 def arguments_of(call: Node) -> list[Node]:

@@ -84,6 +84,8 @@ GUANDAN_QUERIES = [
      "select play_rank from plays where kind = 'pair' and deal_id = 0 order by play_rank_no"),
     ("select play_rank > 'B' as top, count(*) filter (play_rank > 'B') from plays group by all order by all",
      "select play_rank_no > 16, count(*) filter (play_rank_no > 16) from plays group by all order by all"),
+    ("select count(*) from tributes where returned[2] > '8' and right(paid, 1) >= 'B'",
+     "select count(*) from tributes where returned_no > 8 and paid_no >= 16"),
     ("select count(*) from tributes where paid > returned",
      "select count(*) from tributes where paid_no > returned_no"),
 ]  # fmt: skip
@@ -145,6 +147,7 @@ def test_a_listing_has_ranks_in_order(runs, query):
         ("select max(columns(*)) from matches", "level_0_no"),
         ("from deals where (level, turns) > ('K', 0)", "level_no"),
         ("from deals where level > all (select level_1 from matches)", "level_no"),
+        ("from deals where lower(level) > 'k'", "level_no"),
         ("from deals where level > 'Z'", "level_no"),
         ("from deals where level = 'B'", "level_no"),
         ("from deals where level > turns", "level_no"),
@@ -190,7 +193,9 @@ def test_a_query_that_is_right_as_it_stands_gives_what_duckdb_gives(runs, query)
 
 
 def test_columns_keep_their_names(runs):
-    query = "select max(level), min(level) > 'K', count(*), [1], greatest('2', min(level)) as g from deals"
+    query = """
+        select max(level), min(level) > 'K', min(level) between '2' and '3', [1], greatest('2', min(level)) as g
+        from deals"""
     assert runs["guandan"].sql(query).columns == runs["guandan"].connection.sql(query).columns
 
 
