@@ -289,7 +289,7 @@ class StudyContext:
 
 def names_of(bots: "Iterable[Bot]") -> str:
     """The names of some bots, each once."""
-    return ", ".join(dict.fromkeys(bot.name for bot in bots))
+    return ", ".join(sorted({bot.name for bot in bots}))
 
 
 def _arguments(values: Mapping[str, Any]) -> str:

@@ -9,7 +9,7 @@ import pytest
 from tests.support import ROOT
 
 DOCS = ROOT / "docs"
-FINDINGS = runpy.run_path(str(DOCS / "findings.py"))
+FINDINGS = runpy.run_path(str(ROOT / "scripts" / "findings.py"))
 
 
 def rows(*estimates, reach=1):
@@ -18,7 +18,7 @@ def rows(*estimates, reach=1):
 
 def test_the_page_has_the_figures_that_were_measured():
     text = (DOCS / "findings.md").read_text(encoding="utf-8")
-    assert FINDINGS["page"](text, pd.read_csv(DOCS / "findings.csv")) == text, "run docs/findings.py --bots"
+    assert FINDINGS["page"](text, pd.read_csv(DOCS / "findings.csv")) == text, "run scripts/findings.py --bots"
     assert text.count("| `greedy` | `heuristic` | `expert` |") == 7
 
 
