@@ -84,10 +84,11 @@ class Result(dict[str, pd.DataFrame]):
 
     @cached_property
     def replay(self) -> Any:
-        """A review's replay, as `analytics.show` gives one: of the deal with the worst mistake, or the first."""
-        if self._replay is None:
-            raise AttributeError("only a review has a replay")
-        return self._replay()
+        """A review's replay, as `analytics.show` gives one: of the deal with the worst mistake, or the first.
+
+        Other results have None.
+        """
+        return self._replay() if self._replay else None
 
     def __missing__(self, table: str) -> pd.DataFrame:
         raise KeyError(" ".join([f"{unknown(Message('table'), table, self)}.", *self.notes]))
@@ -105,7 +106,7 @@ class Result(dict[str, pd.DataFrame]):
     def _repr_html_(self) -> str | None:
         html = as_html(self._answer_with_notes())
         # A replay that has been made costs nothing more to show.
-        if "replay" in vars(self):
+        if vars(self).get("replay"):
             html += self.replay._repr_html_()
         return html or None
 

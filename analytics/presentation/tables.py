@@ -47,6 +47,8 @@ def text_table(
             return figures.interval(row, figures.unit_in(row, unit)) or say("too few")
         if pd.isna(value):
             return ""
+        if column == "exact" and figures.unit_in(row, unit).is_share:
+            return figures.chance(value)
         if column in ("estimate", "exact") and "low" in row:
             return figures.amount(value, row, figures.unit_in(row, unit))
         if column in _CHANCES:

@@ -14,6 +14,8 @@ from simulator.dataset.shards import ShardWriter
 from simulator.dataset.writer import writing
 from simulator.games import game_named
 
+EVERY_DEAL = 10_000
+
 
 @pytest.fixture(scope="session")
 def matches(tmp_path_factory):
@@ -27,7 +29,24 @@ def matches(tmp_path_factory):
 @pytest.fixture(scope="session")
 def studied(matches):
     """Gives a study of a game's matches. It is made once, so a test must not change it."""
-    return functools.cache(lambda game, name: analytics.study(name, matches[game], sample=800))
+
+    @functools.cache
+    def study(game, name):
+        return analytics.study(name, matches[game], sample=EVERY_DEAL if name == "snow" else 800)
+
+    return study
+
+
+@pytest.fixture
+def printed_again(studied, monkeypatch):
+    """Gives the arguments of a command that prints one of those studies without working it out again."""
+
+    def arguments(game, name):
+        found = studied(game, name)
+        monkeypatch.setattr("analytics.studies.api.study", lambda *_, **options: found)
+        return "study", name, "DIR"
+
+    return arguments
 
 
 @pytest.fixture(scope="session")
@@ -40,6 +59,12 @@ def reported(matches, tmp_path_factory):
         return analytics.report(matches[game], path, sample=400, bots="greedy,random"), path
 
     return report
+
+
+@pytest.fixture
+def short_careers(monkeypatch):
+    """Long careers take most of the time of a small study of snow."""
+    monkeypatch.setattr("analytics.studies.careers.DEALS", (100,))
 
 
 @pytest.fixture

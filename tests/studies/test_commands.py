@@ -40,8 +40,8 @@ def test_odds_are_named_tables_of_unrounded_numbers(capsys):
 
 
 @pytest.mark.parametrize(("name", "game"), [("bombs", "paoyao"), ("tribute", "guandan"), ("snow", "paoyao")])
-def test_every_estimate_has_its_interval_and_n(capsys, matches, name, game):
-    status, out, _ = command(capsys, "study", name, matches[game], "--sample", 300, "--format", "json")
+def test_every_estimate_has_its_interval_and_n(capsys, printed_again, name, game):
+    status, out, _ = command(capsys, *printed_again(game, name), "--format", "json")
     tables = json.loads(out)
     assert status == 0
     assert {"item": "players", "value": "greedy"} in tables.pop("basis")
@@ -99,6 +99,7 @@ def test_each_question_runs_as_it_is(matches, game):
         assert all(run.sql(file.read_text("utf-8")).fetchall() for file in questions)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_a_single_match_makes_a_report(tmp_path, game):
     simulator.simulate(game, matches=1, bots="greedy", out=tmp_path / "one")
@@ -113,6 +114,7 @@ def test_a_single_match_makes_a_report(tmp_path, game):
     assert "nan" not in page.text.lower().split()
 
 
+@pytest.mark.slow
 def test_a_report_opens_with_findings_that_link_to_their_sections(reported):
     studies, path = reported("guandan")
     page = Page(path)

@@ -18,7 +18,9 @@ def rows(*estimates, reach=1):
 
 def test_the_page_has_the_figures_that_were_measured():
     text = (DOCS / "findings.md").read_text(encoding="utf-8")
-    assert FINDINGS["page"](text, pd.read_csv(DOCS / "findings.csv")) == text, "run scripts/findings.py --bots"
+    assert FINDINGS["page"](text, pd.read_csv(DOCS / "findings.csv")) == text, (
+        "run scripts/findings.py --bots"
+    )
     assert text.count("| `greedy` | `heuristic` | `expert` |") == 7
 
 

@@ -51,6 +51,7 @@ def test_the_gap_is_the_one_that_the_arena_finds(tmp_path, pick):
     assert found["shares"].groupby("measure")["estimate"].sum().tolist() == pytest.approx([1, 1])
 
 
+@pytest.mark.slow
 def test_hands_foretell_nothing_of_results_that_are_shuffled(written, tmp_path, pick):
     real = analytics.open(simulator.simulate("paoyao", deals=600, bots="greedy", out=tmp_path / "real"))
     winners = np.random.default_rng(0).integers(0, 2, 600).tolist()

@@ -20,7 +20,7 @@ def printed(encoding, *arguments):
     return done.stdout.decode(encoding)
 
 
-@pytest.mark.parametrize("encoding", ["cp936", "cp1252"])
+@pytest.mark.parametrize("encoding", ["cp936", pytest.param("cp1252", marks=pytest.mark.slow)])
 def test_a_code_page_gets_stand_ins_for_what_it_lacks(matches, encoding):
     query = "select '♠−ü掼' as text"
     assert "Guandan" in printed(encoding, "--help")

@@ -79,6 +79,7 @@ def test_a_table_of_replays_says_that_the_dataset_does_not_give_it(studied):
     }
 
 
+@pytest.mark.slow
 def test_the_report_folds_each_query_away(reported):
     studies, path = reported("guandan")
     page = html.unescape(path.read_text("utf-8"))
@@ -94,4 +95,4 @@ def test_a_result_is_a_dict_that_pickles_and_shows_its_answer(studied):
         assert isinstance(copy, dict) and list(copy) == list(found)
         assert str(copy).startswith(found.answer()[0].sentences[0])
         assert "<table>" in copy._repr_html_()
-        assert not hasattr(copy, "replay")
+        assert copy.replay is None

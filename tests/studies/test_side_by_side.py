@@ -43,13 +43,14 @@ def test_other_cards_under_the_same_ids_are_not_paired(runs):
 
 
 def test_cards_pair_deals_whatever_their_ids(runs, tmp_path):
-    for deal in range(40):
-        analytics.export(runs["usual"], tmp_path / f"{39 - deal:02}.paipu", deal=deal + 100)
+    with analytics.open(runs["usual"]) as usual:
+        for deal in range(4):
+            analytics.export(usual, tmp_path / f"{3 - deal}.paipu", deal=deal + 100)
     for path in tmp_path.glob("*.paipu"):
         lines = path.read_text("utf-8").splitlines()
         path.write_text("\n".join(line for line in lines if not line.startswith("deal_id")), "utf-8")
     simulator.import_records(sorted(tmp_path.glob("*.paipu")), tmp_path / "club")
-    assert "40 deals" in analytics.side_by_side(runs["usual"], tmp_path / "club")["notes"]["note"][0]
+    assert "4 deals" in analytics.side_by_side(runs["usual"], tmp_path / "club")["notes"]["note"][0]
 
 
 def test_a_dataset_differs_from_itself_by_nothing(runs):

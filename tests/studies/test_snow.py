@@ -13,8 +13,6 @@ import analytics
 import simulator
 from analytics.studies.careers import _scenario, chances_of_reaching
 
-EVERY_DEAL = 10_000
-
 
 @pytest.fixture(scope="module")
 def run(matches):
@@ -23,8 +21,8 @@ def run(matches):
 
 
 @pytest.fixture(scope="module")
-def snow(run):
-    return analytics.study("snow", run, sample=EVERY_DEAL)
+def snow(studied):
+    return studied("paoyao", "snow")
 
 
 def test_offers_after_play_is_over_are_counted_apart_and_a_quit_is_not_counted(written, pick):
@@ -119,8 +117,7 @@ def test_skill_helps_a_career_and_quitting_hurts_it(snow):
     assert (np.diff(chances, axis=1) < 0).all()
 
 
-def test_a_careers_interval_covers_the_chance_at_the_true_scores(monkeypatch):
-    monkeypatch.setattr("analytics.studies.careers.DEALS", (100,))
+def test_a_careers_interval_covers_the_chance_at_the_true_scores(short_careers):
     rng, shares = np.random.default_rng(6), np.array([0.8, 0.15, 0.05])
 
     def chance_of_25(counts):
@@ -139,7 +136,7 @@ def sheet_study(tmp_path, sheet):
 
 
 @pytest.mark.parametrize("rows", ["0,1,\n1,2,\n0,4,\n", "0,1,\n1,2,small\n0,4,big\n"])
-def test_a_sheet_that_shows_only_some_snows_gives_no_share_of_them(tmp_path, rows):
+def test_a_sheet_that_shows_only_some_snows_gives_no_share_of_them(tmp_path, short_careers, rows):
     found = sheet_study(tmp_path, "winner,score,snow\n" + rows * 70)
     assert list(found) == ["basis", "careers"]
     assert [note.partition(":")[0] for note in found.notes[:2]] == [

@@ -86,6 +86,7 @@ def test_the_parts_add_up_to_the_whole_rule(tribute):
     )
 
 
+@pytest.mark.slow
 def test_the_whole_rule_is_the_deals_as_played_less_the_deals_without_it(matches, pick):
     query = f"select avg((winner = level_team)::int) from deals where {PAID}"
     with analytics.open(matches["guandan"]) as run:

@@ -34,6 +34,7 @@ def study(run):
     return analytics.study("tribute", run, bots="greedy", sample=200)
 
 
+@pytest.mark.slow
 def test_who_owes_follows_from_the_payments_or_a_partners_jokers(records, tmp_path_factory):
     def one_opponent_resists(record):
         team = re.search(r"level_team (.)", record)
@@ -53,6 +54,7 @@ def test_who_owes_follows_from_the_payments_or_a_partners_jokers(records, tmp_pa
     assert played[0] == played[1]
 
 
+@pytest.mark.slow
 def test_what_one_opponent_resisted_is_not_guessed(records, tmp_path_factory):
     whole, bare = (
         import_of(text, tmp_path_factory.mktemp("import"))

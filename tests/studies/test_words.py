@@ -59,12 +59,8 @@ def test_only_a_certainty_is_100_percent_and_only_nothing_is_0():
 
 
 @pytest.mark.parametrize(("game", "name"), STUDIES)
-def test_the_answer_fits_a_screen_and_all_the_rest_is_in_chinese_too(
-    printed, studied, monkeypatch, game, name
-):
-    found = studied(game, name)
-    monkeypatch.setattr("analytics.studies.api.study", lambda *_, **options: found)
-    command = ("study", name, "DIR")
+def test_the_answer_fits_a_screen_and_all_the_rest_is_in_chinese_too(printed, printed_again, game, name):
+    command = printed_again(game, name)
     answer = printed(*command).splitlines()
     assert re.search(r"\d.* \(.* to .*\)", " ".join(answer[:2]))
     assert len(answer) <= 32
@@ -81,8 +77,8 @@ def test_odds_line_up_in_chinese(printed, game):
     assert len({cell_len(line[: line.index("%")]) for line in ladder}) == 1 < len(ladder)
 
 
-@pytest.mark.parametrize("form", ["json", "csv"])
-def test_the_language_leaves_data_alone(printed, matches, form):
+@pytest.mark.parametrize("form", ["json", pytest.param("csv", marks=pytest.mark.slow)])
+def test_the_language_leaves_data_alone(printed, matches, short_careers, form):
     command = ("study", "snow", matches["paoyao"], "--sample", 50, "--format", form)
     assert printed(*command, "--lang", "zh") == printed(*command)
 
