@@ -14,7 +14,7 @@ import numpy as np
 from analytics.database import Database, is_ctrl_c, passing_on_ctrl_c
 from analytics.deal_levels import add_deal_level
 from analytics.source import Source, checked_source
-from analytics.views import create_views, label_of
+from analytics.views import create_views, label_of, read_files
 from simulator.cards import SEATS
 from simulator.dataset.folder import Folder, Location
 from simulator.dataset.manifest import Manifest
@@ -50,7 +50,7 @@ class Dataset:
         """Every view that a query may read."""
         self.tables: list[str] = [name for name in game.tables if name in self.views]
         """The views that are stored."""
-        self.rank_aware = RankAwareSql(views_of(game.tables), game.kinds, len(self.sources) > 1)
+        self.rank_aware = RankAwareSql(views_of(game), game.kinds, len(self.sources) > 1)
         """Makes users' SQL on the views compare ranks by strength."""
 
     @property
@@ -120,7 +120,7 @@ class Dataset:
             for table in tables:
                 conditions[table] = f"{conditions.get(table, 'true')} and deal_id not in (from {left_out})"
             self.sources = [replace(self.source, conditions=conditions)]
-            create_views(self.connection, self.sources)
+            read_files(self.connection, self.source)
         return count
 
     @contextmanager

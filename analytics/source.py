@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from simulator.dataset.folder import Folder, Location
 from simulator.dataset.health import find_damage
 from simulator.dataset.manifest import Manifest, Recipe
+from simulator.dataset.views import files_sql
 from simulator.errors import InputError
 from simulator.games import Game, game_named
 from simulator.language import Message
@@ -69,13 +70,8 @@ class Source:
 
     def stored_sql(self, table: str) -> str:
         """The SQL for a table's rows as they are in the files, to stand after `from`."""
-        names = [shard.file_name(table) for shard in self.manifest.shards if table in shard.files]
-        if not names:
-            nulls = ", ".join(f"null::{c.type} as {c.name}" for c in self.game.tables[table].stored)
-            return f"(select {nulls} where false)"
-        # DuckDB takes each path as a pattern, and `key=value` folders as columns.
-        files = ", ".join(quoted(glob.escape(self._url(name))) for name in names)
-        rows = f"read_parquet([{files}], hive_partitioning = false)"
+        # DuckDB takes each path as a pattern.
+        rows = files_sql(self.manifest, table, lambda name: glob.escape(self._url(name)))
         return f"(from {rows} where {self.conditions[table]})" if table in self.conditions else rows
 
     def _url(self, name: str) -> str:
@@ -111,8 +107,3 @@ def _how_partial(folder: Folder, manifest: Manifest) -> Message:
     if manifest.recipe.kind == "matches":
         return Message("{folder} is partial: it holds {done:,} of {count:,} matches", **facts)
     return Message("{folder} is partial: it holds {done:,} of {count:,} deals", **facts)
-
-
-def quoted(text: str) -> str:
-    """`text` as an SQL string literal."""
-    return "'" + text.replace("'", "''") + "'"

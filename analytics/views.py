@@ -1,43 +1,76 @@
-"""Making the views of open datasets in their database."""
+"""Making the views and macros of open datasets in their database."""
 
 import os
 from collections.abc import Sequence
 
 import duckdb
 
-from analytics.source import Source, quoted
+from analytics.source import Source
+from simulator.dataset.views import view_queries
 from simulator.errors import InputError
 from simulator.language import Message
-from simulator.schema.positions import position_facts_sql
+from simulator.schema.literals import literal
 from simulator.schema.ranks import DEAL_LEVEL
-from simulator.schema.views import views_of
+from simulator.schema.views import macros_of
 
 
 def create_views(connection: duckdb.DuckDBPyConnection, sources: Sequence[Source]) -> list[str]:
-    """Make or replace every view that any of the sources has, and return their names."""
-    game = sources[0].game
-    views = views_of(game.tables)
-    level = f"{DEAL_LEVEL}(deal_id, dataset)" if len(sources) > 1 else f"{DEAL_LEVEL}(deal_id)"
+    """Make the macros, and every view that any of the sources has. Returns the names of the views."""
+    macros = macros_of(sources[0].game, [source.rules for source in sources])
+    connection.execute("\n".join(macro.statement() for macro in macros))
+    if len(sources) == 1:
+        return create_source_views(connection, sources[0], "main", label_of(sources[0], sources))
+
+    # Each dataset has its own views in a schema of its own, so that no join or window mixes two.
     selects: dict[str, list[str]] = {}
-    for source in sources:
-        label = f"{quoted(label_of(source, sources))} as dataset, " if len(sources) > 1 else ""
-        rows = {name: source.stored_sql(name) for name in source.recipe.tables}
-        if "plays" in rows:
-            rows["positions"] = position_facts_sql(game.tables["plays"], rows["plays"])
-        for name, sql in rows.items():
-            selects.setdefault(name, []).append(f"select {label}{views[name].select_list(level)} from {sql}")
-    for name, parts in selects.items():
+    for number, source in enumerate(sources):
+        schema = f"dataset_{number}"
+        label = label_of(source, sources)
+        level = f"{DEAL_LEVEL}(deal_id, {literal(label)})"
+        for view in create_source_views(connection, source, schema, label, level):
+            columns = "*" if view == "datasets" else f"{literal(label)} as dataset, *"
+            selects.setdefault(view, []).append(f"select {columns} from {schema}.{view}")
+    for view, parts in selects.items():
+        _create_unbound(connection, view, " union all ".join(parts))
+    return list(selects)
+
+
+def create_source_views(
+    connection: duckdb.DuckDBPyConnection,
+    source: Source,
+    schema: str,
+    label: str,
+    deal_level: str = f"{DEAL_LEVEL}(deal_id)",
+) -> list[str]:
+    """Make one dataset's views in a schema, and return their names."""
+    connection.execute(f"create schema if not exists {schema}")
+    read_files(connection, source, schema)
+    queries = view_queries(source.recipe, label, deal_level)
+    for view, query in queries.items():
+        _create_unbound(connection, f"{schema}.{view}", query)
+    return list(queries)
+
+
+def read_files(connection: duckdb.DuckDBPyConnection, source: Source, schema: str = "main") -> None:
+    """Point a schema's views `stored_TABLE`, on which all the others rest, at the rows of `source`."""
+    for table in source.recipe.tables:
+        columns = ", ".join(column.name for column in source.game.tables[table].stored)
+        query = f"select {columns} from {source.stored_sql(table)}"
         try:
-            connection.execute(f"create or replace view {name} as {' union all '.join(parts)}")
+            connection.execute(f"create or replace view {schema}.stored_{table} as {query}")
         except duckdb.Error as error:
             cause = str(error).splitlines()[0]
             raise InputError(
-                Message("the files of {view} are not as paipu writes them: {cause}", view=name, cause=cause)
+                Message("the files of {view} are not as paipu writes them: {cause}", view=table, cause=cause)
             ) from None
-    return list(selects)
 
 
 def label_of(source: Source, sources: Sequence[Source]) -> str:
     """The folder's own name if that tells the datasets apart, else its path as given."""
     names = {os.path.basename(other.folder.root) for other in sources}
     return os.path.basename(source.folder.root) if len(names) == len(sources) else source.folder.shown
+
+
+def _create_unbound(connection: duckdb.DuckDBPyConnection, view: str, query: str) -> None:
+    """Make a view that DuckDB looks into only when it is used. Most go unused, and opening should be quick."""
+    connection.execute(f"create view {view} with (defer_binding = true) as {query}")

@@ -23,7 +23,7 @@ from simulator.cards import SEATS
 from simulator.errors import InputError
 from simulator.language import Message
 from simulator.schema.columns import Twin
-from simulator.sql.syntax import quoted
+from simulator.schema.literals import literal
 
 ARM = "arm"
 """The column that tells apart the datasets of `observe_arms`."""
@@ -124,7 +124,7 @@ class Observations:
         values = [
             value for (value,) in self._rows(f"select distinct {_name(column)} {known_rows} order by all")
         ]
-        counts = ", ".join(f"count(*) filter ({_name(column)} = {quoted(str(value))})" for value in values)
+        counts = ", ".join(f"count(*) filter ({_name(column)} = {literal(str(value))})" for value in values)
         per_unit = f"select {counts} {known_rows} group by {UNIT}"
         rows = self._rows(f"select count(*), * from ({per_unit}) group by all order by all")
         return pd.DataFrame([row[1:] for row in rows], index=[row[0] for row in rows], columns=values)
@@ -200,10 +200,10 @@ class Observations:
         their squares.
         """
         keys = _keys(by)
-        weight = " ".join(f"when {quoted(name)} then {number}" for name, number in weights.items())
+        weight = " ".join(f"when {literal(name)} then {number}" for name, number in weights.items())
         # A unit has at most one cell in an arm, so these add up in the order of the arms.
         influence = " + ".join(
-            f"sum(if(_arm = {quoted(name)}, _weight * (_y - _mean * _n) / _size, 0))" for name in weights
+            f"sum(if(_arm = {literal(name)}, _weight * (_y - _mean * _n) / _size, 0))" for name in weights
         )
         is_whole = self._is_whole(measure)
         return f"""
@@ -245,11 +245,11 @@ def observe_arms(arms: Mapping[str, Dataset], query: str) -> Iterator[Observatio
     """The rows of one query on several datasets, whose deals are paired by their ids."""
     first, *others = arms
     is_duplicate = any(map(is_duplicate_play, arms.values()))
-    labels = f"enum({', '.join(map(quoted, arms))})"
+    labels = f"enum({', '.join(map(literal, arms))})"
 
     def rows_of(arm: str) -> duckdb.DuckDBPyRelation:
         rows = with_units(arms[arm], arms[arm].sql(query), is_duplicate)
-        return rows.select(f"*, {quoted(arm)}::{labels} as {ARM}")
+        return rows.select(f"*, {literal(arm)}::{labels} as {ARM}")
 
     host = arms[first]
     with _temporary_table(host, rows_of(first)) as table:
@@ -266,13 +266,13 @@ def observe_pair(arms: Mapping[str, Dataset], query: str, units: pd.DataFrame) -
     """The rows of one query on two datasets, which share only the `units` that `shared_cards` gives."""
     (first, one), (second, other) = arms.items()
     # The first dataset's units get even numbers. One of the second gets its partner's number, or an odd one.
-    ours = _rows_with_units(one, query).select(f"* replace (2 * {UNIT} as {UNIT}), {quoted(first)} as {ARM}")
+    ours = _rows_with_units(one, query).select(f"* replace (2 * {UNIT} as {UNIT}), {literal(first)} as {ARM}")
     their_unit = f"coalesce(2 * _partner, 2 * {UNIT} + 1)"
     with _temporary_table(one, ours) as table:
         with other.querying():
             theirs = _rows_with_units(other, query).join(other.connection.from_df(units), UNIT, how="left")
             theirs = theirs.select(
-                f"* exclude (_partner) replace ({their_unit} as {UNIT}), {quoted(second)} as {ARM}"
+                f"* exclude (_partner) replace ({their_unit} as {UNIT}), {literal(second)} as {ARM}"
             )
             if theirs.columns != ours.columns:
                 raise InputError(Message("the query gives other columns for each of the two datasets"))

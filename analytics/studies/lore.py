@@ -10,7 +10,7 @@ from analytics.studies.sayings import SAYINGS, Saying, own_sayings
 from analytics.what_ifs.turns import turn_table
 from simulator.errors import InputError
 from simulator.language import Message
-from simulator.schema.views import views_of
+from simulator.schema.views import macros_of, views_of
 from simulator.sql.allowed import check_allowed
 from simulator.sql.conditions import condition_text
 
@@ -85,7 +85,7 @@ def _trial(context: StudyContext, saying: Saying) -> "Trial":
         row = turn_table(context.game, of_returns=any(choice.names_returns for choice in choices))
         at, _ = context.run.rank_aware.expression(condition_text(saying.at), row)
         # People pass sayings around.
-        check_allowed(at, views_of(context.game.tables))
+        check_allowed(at, views_of(context.game), macros_of(context.game, [context.run.source.rules]))
     except InputError as error:
         raise InputError(Message("in the saying {name}: {cause}", name=saying.name, cause=error)) from None
     return Trial(at, choices, apart=True, most=TURNS_PER_SAMPLE * context.sample, reach=REACH)

@@ -20,7 +20,7 @@ KNOWN_BEFORE_PLAY = {
 
 def turn_table(game: Game, *, of_returns: bool) -> Table:
     """The row that a condition sees: that of a turn, or of the return of a card for tribute."""
-    views = views_of(game.tables)
+    views = views_of(game)
     if of_returns:
         position = [
             column for column in views["positions"].shown if column.name in ("deal_id", "turn", "seat")

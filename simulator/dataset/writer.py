@@ -15,6 +15,7 @@ from simulator.dataset.health import find_damage, present_files
 from simulator.dataset.lock import LOCK, Claim, locked
 from simulator.dataset.manifest import MANIFEST, SHARD_FILE_NAME, Manifest, Recipe, Shard, differences
 from simulator.dataset.shards import ShardWriter
+from simulator.dataset.views_file import ViewsFile
 from simulator.errors import InputError
 from simulator.files.atomic import SECONDS_OF_PATIENCE, is_draft, remove_dead_drafts
 from simulator.language import Message, say
@@ -35,6 +36,7 @@ class DatasetWriter:
         self.manifest = manifest
         self.claim = claim
         self.saved = manifest.done
+        self._views_file = ViewsFile(folder, manifest)
         self._next_save = 0.0
 
     def record(self, shard: Shard) -> None:
@@ -55,6 +57,7 @@ class DatasetWriter:
     def save(self) -> None:
         self.claim.confirm()
         self.manifest.save(self.folder)
+        self._views_file.write(self.manifest)
         self.saved = self.manifest.done
 
 

@@ -14,6 +14,7 @@ from simulator.dataset.health import find_damage, present_files
 from simulator.dataset.lock import locked
 from simulator.dataset.manifest import MANIFEST, SHARD_FILE_NAME, Manifest, Recipe
 from simulator.dataset.shards import ShardWriter, read_shard_file, write_shard_file
+from simulator.dataset.views_file import VIEWS_FILE, ViewsFile
 from simulator.dataset.writer import (
     DatasetWriter,
     existing_manifest,
@@ -91,7 +92,7 @@ def _remove(writer: DatasetWriter, *, keep_folder: bool) -> None:
     """Remove what a failed import has written, as far as that can be done."""
     folder = writer.folder
     shard_files = filter(SHARD_FILE_NAME.fullmatch, present_files(folder, writer.manifest))
-    for name in [*shard_files, MANIFEST]:
+    for name in [*shard_files, VIEWS_FILE, MANIFEST]:
         with suppress(OSError):
             folder.remove(name)
     if folder.is_local:
@@ -118,7 +119,9 @@ def _mend(broken: Folder, whole: Folder) -> None:
                 name = shard.file_name(table)
                 shard.files[table] = write_shard_file(broken, name, whole.read(name), file.rows)
         claim.confirm()
+        views_file = ViewsFile(broken, Manifest.load(broken))
         manifest.save(broken)
+        views_file.write(manifest)
         remove_leftovers(broken, manifest)
 
 

@@ -16,6 +16,7 @@ from simulator.kernels.records import Array, Records, Words
 from simulator.language import Message, say
 from simulator.proportions import clopper_pearson
 from simulator.runs.job import Job
+from simulator.schema.views import macros_of
 from simulator.sql.conditions import HandFilter
 
 log = logging.getLogger("paipu")
@@ -85,7 +86,8 @@ class _Sieve:
         self._job = replace(job, recipe=replace(job.recipe, duplicate=False))
         self._engine, self._table = job.game.engine, job.game.tables["hands"]
         self._state, self._out = self._job.new_state(0, 0), new_buffers(self._engine.layouts.OUTPUT)
-        self._filter = HandFilter(job.recipe.where, self._table) if job.recipe.where else None
+        macros = macros_of(job.game, [job.game.rules.of(job.recipe.rules)])
+        self._filter = HandFilter(job.recipe.where, self._table, macros) if job.recipe.where else None
 
     def restart(self, seed: int, first: int) -> None:
         run = self._state["run"]

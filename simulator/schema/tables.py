@@ -1,6 +1,7 @@
 """The tables, with the columns that both games have. Each game adds its own."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import permutations
 
 from simulator.cards import BIG_JOKER, CARD_BITS, PLAIN_RANKS, SEATS, SMALL_JOKER, to_masks
@@ -134,3 +135,20 @@ def matches(*own: Column) -> Table:
         Column("winner", "INTEGER", "The team that won; null for a draw.", optional=True),
     )
     return Table("matches", "A match.", columns + own)
+
+
+def has_points(plays: Table) -> bool:
+    """Whether the cards of a game with this table of `plays` carry points."""
+    return any(column.name == "points" for column in plays.columns)
+
+
+def like_play_rank(plays: Table, name: str, doc: str, sql: str | None, kind_column: str | None) -> Column:
+    """A column of ranks that stand in the order of `plays.play_rank`. `kind_column` holds the play's kind."""
+    [twin] = (column.twin for column in plays.columns if column.twin)
+    own_twin = replace(
+        twin,
+        name=f"{name}_no",
+        doc=f"`{name}` by its strength, as in `plays.play_rank_no`.",
+        kind_column=kind_column if twin.kind_column else None,
+    )
+    return Column(name, "VARCHAR", doc, sql=sql, twin=own_twin)

@@ -3,16 +3,60 @@
 SQL from a file may use these and no others, and their columns tell which values are ranks.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Protocol
 
+from simulator.schema.bombs import bomb_rows_sql, bombs_table, dealt_bomb_rows_sql, dealt_bombs_table
+from simulator.schema.card_words import WORD_MACROS
 from simulator.schema.columns import Table
-from simulator.schema.positions import positions_table
-from simulator.schema.ranks import DEAL_LEVEL
+from simulator.schema.contract import Contents, GameSql
+from simulator.schema.datasets import datasets_table
+from simulator.schema.macros import Macro, counting_macros
+from simulator.schema.matches import match_rows_sql, matches_table
+from simulator.schema.opening_hands import OPENING_HANDS, opening_words_sql
+from simulator.schema.options import Rules
+from simulator.schema.positions import position_rows_sql, positions_table
+from simulator.schema.tricks import trick_rows_sql, tricks_table
 
-OWN_FUNCTIONS = (DEAL_LEVEL,)
-"""The names of the functions and macros that paipu adds to DuckDB's."""
+
+class QueriedGame(Protocol):
+    """The part of a game that its views are made from."""
+
+    rules: type[Rules]
+    tables: dict[str, Table]
+    sql: GameSql
 
 
-def views_of(tables: Mapping[str, Table]) -> dict[str, Table]:
-    """A game's stored `tables`, and the views that are worked out from them, by name."""
-    return {**tables, "positions": positions_table(tables["plays"])}
+def views_of(game: QueriedGame) -> dict[str, Table]:
+    """The description of each view, by name: first those that are stored, then those worked out from them."""
+    plays = game.tables["plays"]
+    views = [
+        *game.tables.values(),
+        matches_table(game.tables["matches"], game.sql),
+        OPENING_HANDS,
+        positions_table(plays),
+        tricks_table(plays),
+        bombs_table(plays, game.sql),
+        dealt_bombs_table(plays),
+        datasets_table(game.rules),
+    ]
+    return {view.name: view for view in views}
+
+
+def macros_of(game: QueriedGame, rules: Sequence[Rules]) -> list[Macro]:
+    """The macros for open datasets that have these rules. Each comes after those that it calls."""
+    return [*counting_macros(game.sql.BOMB_SIZE), *WORD_MACROS, *game.sql.macros(rules)]
+
+
+def rows_of_views(contents: Contents) -> Mapping[str, str]:
+    """For each view of deals that a dataset has, the SQL that it selects from. A view may read earlier ones."""
+    rows = {name: f"stored_{name}" for name in contents.tables}
+    if "matches" in rows:
+        rows["matches"] = match_rows_sql(contents)
+    rows["opening_hands"] = opening_words_sql(contents)
+    if "plays" in rows:
+        rows["positions"] = position_rows_sql(contents)
+        rows["tricks"] = trick_rows_sql(contents)
+        rows["bombs"] = bomb_rows_sql(contents)
+    rows["dealt_bombs"] = dealt_bomb_rows_sql(contents)
+    return rows

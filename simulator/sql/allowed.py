@@ -1,11 +1,12 @@
 """What SQL from a file may do: read the dataset's views, and compute. Whatever is not listed here is refused."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from simulator.errors import InputError
 from simulator.language import Message
-from simulator.schema.views import OWN_FUNCTIONS
+from simulator.schema.macros import Macro
+from simulator.schema.ranks import DEAL_LEVEL
 from simulator.sql.syntax import TOO_DEEP, Node, parse_expression
 
 _EXPRESSIONS = """
@@ -65,38 +66,39 @@ _FUNCTIONS = frozenset(
         *" ".join([_OPERATORS, _LOGIC, _ARITHMETIC, _TEXT, _DATES, _NESTED_VALUES, _WINDOWS]).split(),
         *(f"{prefix}_{name}" for prefix in ("list", "array") for name in _OF_LISTS.split()),
         *AGGREGATES,
-        *OWN_FUNCTIONS,
+        DEAL_LEVEL,
     ]
 )
 
 
-def check_allowed(condition: str, views: Collection[str]) -> None:
-    """Refuse a condition that could do more than read the named views."""
+def check_allowed(condition: str, views: Collection[str], macros: Iterable[Macro]) -> None:
+    """Refuse a condition that could do more than read the named views and call the public ones of `macros`."""
+    functions = _FUNCTIONS | {macro.name for macro in macros if macro.is_public}
     try:
-        _check(parse_expression(condition), frozenset(views))
+        _check(parse_expression(condition), frozenset(views), functions)
     except RecursionError:
         raise InputError(TOO_DEEP) from None
 
 
-def _check(part: Any, tables: frozenset[str]) -> None:
-    """Check a part of a tree and all inside it. `tables` are the names that it may read."""
+def _check(part: Any, tables: frozenset[str], functions: frozenset[str]) -> None:
+    """Check a part of a tree and all inside it. It may read the `tables` and call the `functions`."""
     if isinstance(part, list):
         for item in part:
-            _check(item, tables)
+            _check(item, tables, functions)
     elif isinstance(part, dict):
         # Each query of a `with` clause sees those before it. Any other name would be looked up as a file.
         for named in part.get("cte_map", {}).get("map", []):
-            _check(named["value"], tables)
+            _check(named["value"], tables, functions)
             tables |= {_folded(named["key"])}
-        _check_node(part, tables)
+        _check_node(part, tables, functions)
         for key, inner in part.items():
             if key == "right" and part.get("type") == "RECURSIVE_CTE_NODE":
-                _check(inner, tables | {_folded(part["cte_name"])})
+                _check(inner, tables | {_folded(part["cte_name"])}, functions)
             elif key != "cte_map":
-                _check(inner, tables)
+                _check(inner, tables, functions)
 
 
-def _check_node(node: Node, tables: frozenset[str]) -> None:
+def _check_node(node: Node, tables: frozenset[str], functions: frozenset[str]) -> None:
     kind = node.get("class") or node.get("type")
     if not isinstance(kind, str):
         return  # A mere container, such as an argument.
@@ -111,7 +113,7 @@ def _check_node(node: Node, tables: frozenset[str]) -> None:
     elif kind == "TABLE_FUNCTION":
         _check_function(node["function"], _TABLE_FUNCTIONS.split())
     elif kind in ("FUNCTION", "WINDOW"):
-        _check_function(node, _FUNCTIONS)
+        _check_function(node, functions)
 
 
 def _check_function(call: Node, allowed: Collection[str]) -> None:

@@ -10,9 +10,10 @@ from simulator.cards.kinds import kind_named
 from simulator.errors import InputError
 from simulator.language import Message, said
 from simulator.schema.columns import Twin
+from simulator.schema.literals import literal
 from simulator.schema.ranks import DEAL_LEVEL
 from simulator.sql.scopes import Ranks, either
-from simulator.sql.syntax import Node, build_expression, overwrite, quoted
+from simulator.sql.syntax import Node, build_expression, overwrite
 
 ORDER_SIGNS = {
     "COMPARE_LESSTHAN": "<",
@@ -151,7 +152,7 @@ class Comparisons:
         passing = [rank for rank in numbers if passes(numbers[rank], numbers[bound])]
         if typed == bound and passing == [rank for rank in numbers if passes(rank, bound)]:
             return
-        template = f"value in ({', '.join(map(quoted, passing))})" if passing else "value <> value"
+        template = f"value in ({', '.join(map(literal, passing))})" if passing else "value <> value"
         self._edit(node, build_expression(template, value=column.node), twin)
 
     def _strength_among(self, operand: Operand, operands: Sequence[Operand]) -> Node:
@@ -164,7 +165,7 @@ class Comparisons:
             return _strength(self._spelt(operand, ranks.twin), ranks)
         # Only the rows will show whether this expression holds ranks.
         text = build_expression("value::varchar", value=operand.node)
-        complaint = quoted(said(refusal(ranks.twin)))
+        complaint = literal(said(refusal(ranks.twin)))
         template = f"if(value is not null and face is null, error({complaint}), number)"
         return build_expression(
             template, value=text, face=_face_value(text, ranks), number=_strength(text, ranks)
@@ -221,7 +222,7 @@ def _strength(value: Node, ranks: Ranks) -> Node:
 
 def _constant_for(node: Node, text: str) -> Node:
     """A constant to stand for `node`. A parameter stays in it, since DuckDB refuses values that are not used."""
-    template = f"if(value is null, null, {quoted(text)})" if node["class"] == "PARAMETER" else quoted(text)
+    template = f"if(value is null, null, {literal(text)})" if node["class"] == "PARAMETER" else literal(text)
     return build_expression(template, value=node)
 
 

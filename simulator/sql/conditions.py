@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from simulator.cards.notation import parse_seat
 from simulator.errors import InputError
 from simulator.language import Message
 from simulator.schema.columns import Table
+from simulator.schema.macros import Macro
 from simulator.sql.allowed import check_allowed
 from simulator.sql.statements import RankAwareSql
 from simulator.sql.syntax import sealed_connection, sql_cause
@@ -75,10 +76,10 @@ def _seats_and_conditions(where: WhereLike) -> list[tuple[object, object]]:
 class HandFilter:
     """Tests hands against the `seat_conditions` of a run. They are checked, as a manifest may hold them."""
 
-    def __init__(self, conditions: Mapping[str, str], hands: Table) -> None:
+    def __init__(self, conditions: Mapping[str, str], hands: Table, macros: Sequence[Macro]) -> None:
         for seat, condition in conditions.items():
             try:
-                check_allowed(condition, [hands.name])
+                check_allowed(condition, [hands.name], macros)
             except InputError as error:
                 raise _error_of_seat(seat, error) from None
         self._conditions = conditions
@@ -86,6 +87,8 @@ class HandFilter:
         # A candidate for a deal has no id yet.
         self._columns = ", ".join(c.name for c in (*hands.shown, *hands.twins()) if c.name != "deal_id")
         self._connection = sealed_connection()
+        for macro in macros:
+            self._connection.execute(macro.statement())
 
     def meets(self, seat: str, stored_hands: "pa.Table") -> "np.ndarray":
         """For each of a seat's hands, given as they are stored, whether it meets the seat's condition."""

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from simulator.errors import InputError
 from simulator.language import Message
+from simulator.schema.literals import literal
 
 if TYPE_CHECKING:
     import duckdb
@@ -43,7 +44,7 @@ def _call(function: str, text: str) -> str:
     """The result of one of DuckDB's functions from text to text."""
     # A literal and not a parameter, for which DuckDB would import pandas.
     with _parser().cursor() as connection:
-        return connection.sql(f"select {function}({quoted(text)})").fetchall()[0][0]
+        return connection.sql(f"select {function}({literal(text)})").fetchall()[0][0]
 
 
 def _serialized(sql: str) -> Node:
@@ -161,11 +162,6 @@ def is_grouped(select: Node) -> bool:
 
 def arguments_of(call: Node) -> list[Node]:
     return [argument["expression"] for argument in call["arguments"]]
-
-
-def quoted(text: str) -> str:
-    """`text` as an SQL string literal."""
-    return "'" + text.replace("'", "''") + "'"
 
 
 def sql_cause(error: Exception) -> str:

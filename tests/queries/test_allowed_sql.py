@@ -23,7 +23,7 @@ VIEWS = ["deals", "plays", "positions"]
     ],
 )
 def test_conditions_on_the_views_pass(condition):
-    assert check_allowed(condition, VIEWS) is None
+    assert check_allowed(condition, VIEWS, []) is None
 
 
 @pytest.mark.parametrize(
@@ -66,4 +66,4 @@ def test_conditions_on_the_views_pass(condition):
 )
 def test_all_else_is_refused(condition, named):
     with pytest.raises(InputError, match=named):
-        check_allowed(condition, VIEWS)
+        check_allowed(condition, VIEWS, [])

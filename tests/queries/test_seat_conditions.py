@@ -33,4 +33,4 @@ def test_a_run_that_compared_levels_alphabetically_is_not_extended_with_other_de
 
 def test_a_condition_from_a_manifest_is_checked_before_it_runs():
     with pytest.raises(InputError, match="seat 2: a condition may not call the function 'enable_profiling'"):
-        HandFilter({"2": "exists (from enable_profiling(save_location = 'victim.json'))"}, HANDS)
+        HandFilter({"2": "exists (from enable_profiling(save_location = 'victim.json'))"}, HANDS, [])

@@ -1,0 +1,57 @@
+"""The SQL that turns a dataset's files into its views. paipu runs it, and writes it to `views.sql` for others."""
+
+from collections.abc import Callable, Mapping
+
+from simulator.dataset.manifest import Manifest, Recipe
+from simulator.games import game_named
+from simulator.schema.contract import Contents
+from simulator.schema.datasets import bots_text
+from simulator.schema.literals import literal
+from simulator.schema.ranks import DEAL_LEVEL
+from simulator.schema.views import rows_of_views, views_of
+
+
+def files_sql(manifest: Manifest, table: str, path_of: Callable[[str], str] = str) -> str:
+    """The SQL for a table's rows as they are in the files, to stand after `from`.
+
+    `path_of` gives the pattern by which DuckDB finds a file, from its name in the dataset's folder.
+    """
+    names = [shard.file_name(table) for shard in manifest.shards if table in shard.files]
+    if not names:
+        columns = game_named(manifest.recipe.game).tables[table].stored
+        nulls = ", ".join(f"null::{column.type} as {column.name}" for column in columns)
+        return f"(select {nulls} where false)"
+    # DuckDB would take a folder named `key=value` for a column.
+    return f"read_parquet({literal([path_of(name) for name in names])}, hive_partitioning = false)"
+
+
+def view_queries(recipe: Recipe, name: str, deal_level: str = f"{DEAL_LEVEL}(deal_id)") -> Mapping[str, str]:
+    """The query of each view of the dataset called `name`, in terms of its views `stored_TABLE`.
+
+    `deal_level` is the SQL for the level of a row's deal.
+    """
+    game = game_named(recipe.game)
+    views = views_of(game)
+    contents = Contents(
+        tables={table: game.tables[table] for table in recipe.tables},
+        game=game.sql,
+        pays_tribute="tributes" in recipe.tables and game.rules.of(recipe.rules).as_dict()["tribute"],
+        may_be_partial=recipe.kind == "imported",
+    )
+    queries = {}
+    for view, rows in {**rows_of_views(contents), "datasets": _recipe_row(recipe, name)}.items():
+        # Hands know their level, even those that were dealt and never played.
+        level = "level" if view == "dealt_bombs" else deal_level
+        queries[view] = f"select {views[view].select_list(level)}\nfrom {rows}"
+    return queries
+
+
+def _recipe_row(recipe: Recipe, name: str) -> str:
+    """The one row of `datasets`, to stand after `from`."""
+    values = {
+        "dataset": name,
+        "seed": recipe.seed,
+        "bots": bots_text([bot["name"] for bot in recipe.bots]),
+        **game_named(recipe.game).rules.of(recipe.rules).as_dict(),
+    }
+    return f"(select {', '.join(f'{literal(value)} as {column}' for column, value in values.items())})"

@@ -1,0 +1,97 @@
+"""The file `views.sql`, which gives a dataset's views and macros in plain DuckDB. paipu never runs it."""
+
+import itertools
+import logging
+import os
+from collections.abc import Iterator
+
+from simulator.dataset.folder import Folder
+from simulator.dataset.manifest import Manifest
+from simulator.dataset.views import files_sql, view_queries
+from simulator.games import game_named
+from simulator.language import say, speaking
+from simulator.schema.literals import literal
+from simulator.schema.ranks import DEAL_LEVEL
+from simulator.schema.views import macros_of, views_of
+
+log = logging.getLogger("paipu")
+
+VIEWS_FILE = "views.sql"
+
+_HEADING = """\
+-- The views and macros of this paipu dataset, for DuckDB 1.4 or later. Run it from the dataset's folder:
+--
+--     duckdb -init views.sql
+--     duckdb.execute(open("views.sql", encoding="utf-8").read())      (in Python)
+--
+-- Then these say what there is:
+--
+--     select table_name, column_name, comment from duckdb_columns() where comment is not null;
+--     select function_name, parameters, comment from duckdb_functions() where comment is not null;
+--
+-- paipu writes this file again whenever the dataset grows.
+"""
+
+
+class ViewsFile:
+    """Keeps a dataset's `views.sql` in step with its manifest."""
+
+    def __init__(self, folder: Folder, manifest: Manifest) -> None:
+        self._folder = folder
+        # The file is read by people of either language, wherever it was made.
+        with speaking("en"):
+            self._definitions = "\n".join(_definitions(manifest, os.path.basename(folder.root)))
+        self._last_written = self._content(manifest)
+
+    def write(self, manifest: Manifest) -> None:
+        """Write the file for the manifest's shards. One that paipu did not write so is kept under another name."""
+        try:
+            found = self._folder.read(VIEWS_FILE)
+        except FileNotFoundError:
+            found = self._last_written
+        if found != self._last_written:
+            self._keep(found)
+        self._last_written = self._content(manifest)
+        self._folder.write(VIEWS_FILE, self._last_written)
+
+    def _content(self, manifest: Manifest) -> bytes:
+        stored = (
+            f"create or replace view stored_{table} as from {files_sql(manifest, table)};"
+            for table in manifest.recipe.tables
+        )
+        return "\n".join([_HEADING, *stored, "", self._definitions]).encode()
+
+    def _keep(self, content: bytes) -> None:
+        taken = self._folder.listing()
+        names = (f"views-kept-{number}.sql" for number in itertools.count(1))
+        name = next(name for name in names if name not in taken)
+        self._folder.write(name, content)
+        log.warning(
+            say(
+                "{file} is written afresh; the one that was there is kept as {name}",
+                file=VIEWS_FILE,
+                name=name,
+            )
+        )
+
+
+def _definitions(manifest: Manifest, name: str) -> Iterator[str]:
+    """The statements that make each macro and view, and describe it."""
+    recipe = manifest.recipe
+    game = game_named(recipe.game)
+    if game.first_level is not None and "deals" in recipe.tables:
+        level = "select any_value(_deal.level) from (select deal_id as _id, level from stored_deals) as _deal"
+        yield f"create or replace macro {DEAL_LEVEL}(id) as ({level} where _deal._id = id);\n"
+    for macro in macros_of(game, [game.rules.of(recipe.rules)]):
+        if macro.is_public:
+            yield macro.statement()
+            yield f"comment on macro {macro.name} is {literal(macro.doc)};\n"
+        else:
+            yield f"-- {macro.doc}\n{macro.statement()}\n"
+    views = views_of(game)
+    for view, query in view_queries(recipe, name).items():
+        yield f"create or replace view {view} as {query};"
+        yield f"comment on view {view} is {literal(views[view].doc)};"
+        for column in (*views[view].shown, *views[view].twins()):
+            yield f'comment on column {view}."{column.name}" is {literal(column.doc)};'
+        yield ""
