@@ -103,6 +103,7 @@ def rank_named(game: str, name: str) -> int:
 
 
 def _index_of(what: Message, name: str, names: list[str]) -> int:
+    """The place of `name` among `names`, or an error that lists them."""
     if name not in names:
         raise unknown(what, name, names)
     return names.index(name)

@@ -1,7 +1,7 @@
 """A deal that Python steps through, for searches and for looking at positions."""
 
-from collections.abc import Sequence, Sized
-from typing import Any
+from collections.abc import Mapping, Sequence, Sized
+from typing import Any, Self
 
 import numpy as np
 
@@ -9,14 +9,14 @@ from simulator.bots.view import View
 from simulator.cards import HAND_SIZE, SEATS, Play, from_masks
 from simulator.cards.notation import CardsLike, parse_hold
 from simulator.errors import InputError, checked_seed, whole_number
-from simulator.games import game_named
-from simulator.kernels.layouts import STAGES
+from simulator.games import Game, game_named
+from simulator.kernels.layouts import NOBODY, STAGES
 from simulator.kernels.loop import Engine
-from simulator.kernels.records import copied
+from simulator.kernels.records import StateRecord, copied
 from simulator.language import Message
 from simulator.referee.standing import Standing
 from simulator.rules.settings import level_unless_drawn, rules_of
-from simulator.schema.options import RulesLike
+from simulator.schema.options import Rules, RulesLike
 
 
 class State:
@@ -47,35 +47,37 @@ class State:
         previous_order: Sequence[int] | None = None,
     ) -> None:
         self._game = game_named(game)
-        if hands is not None and (
-            isinstance(hands, str) or not isinstance(hands, Sized) or len(hands) != SEATS
-        ):
-            raise InputError(Message("give four hands, each of up to {most} cards", most=HAND_SIZE))
-        hold = {seat: cards for seat, cards in enumerate(() if hands is None else hands) if _is_given(cards)}
-        held = parse_hold(hold, suits_matter=self._game.suits_matter)
-        unit, rank = (
-            whole_number(Message("the id of the deal"), deal_id, 0),
-            level_unless_drawn(self._game, level),
-        )
+        held = _held_cards(self._game, hands)
+        deal_id = whole_number(Message("the id of the deal"), deal_id, 0)
+        rank = level_unless_drawn(self._game, level)
         self._rules = rules_of(self._game, rules)
-        self._state = self._engine.new_state(
-            self._rules, checked_seed(seed), rank, held, range(unit, unit + 1)
-        )
-        self._engine.open_deal(self._state, np.empty(0, self._engine.layouts.SETUP))
-
-        script = np.array([self._state["setup"]])
-        if leader is not None:
-            script["leader"] = whole_number(Message("the leader"), leader, 0, SEATS - 1)
-        if not isinstance(previous_order, Sized | None):
-            raise InputError(
-                Message("the previous order is a list of seats, not {given}", given=repr(previous_order))
-            )
-        if previous_order is not None and len(previous_order):
-            script["previous_order"] = self._checked_order(list(previous_order))
-        self._engine.open_deal(self._state, script)
         self._view: View | None = None
         self._standing: Standing | None = None
         """How the match stands, where a record or a dataset tells."""
+
+        # The seed deals first. Then the same cards are opened again, with whatever else was given.
+        engine = self._engine
+        self._state = engine.new_state(
+            self._rules, checked_seed(seed), rank, held, range(deal_id, deal_id + 1)
+        )
+        engine.open_deal(self._state, np.empty(0, engine.layouts.SETUP))
+        script = np.array([self._state["setup"]])
+        if leader is not None:
+            script["leader"] = whole_number(Message("the leader"), leader, 0, SEATS - 1)
+        if order := _checked_order(self._game, previous_order):
+            script["previous_order"] = order
+        engine.open_deal(self._state, script)
+
+    @classmethod
+    def _from_record(cls, game: Game, rules: Rules, record: StateRecord, standing: Standing | None) -> Self:
+        """The state that owns one of the engine's records."""
+        state = cls.__new__(cls)
+        state._game = game
+        state._rules = rules
+        state._state = record
+        state._standing = standing
+        state._view = None
+        return state
 
     @property
     def view(self) -> View:
@@ -86,6 +88,7 @@ class State:
 
     @property
     def seat(self) -> int:
+        """The seat to move."""
         return int(self._state["public"]["seat"])
 
     @property
@@ -99,6 +102,7 @@ class State:
 
     @property
     def hands(self) -> list[tuple[str, ...]]:
+        """The cards that each seat holds."""
         return [from_masks(*masks) for masks in zip(self._state["once"], self._state["twice"], strict=True)]
 
     @property
@@ -116,15 +120,15 @@ class State:
         return list(self.view.moves)
 
     def step(self, move: Play | str) -> None:
+        """Make a move for the seat to move: a legal `Play`, or its cards as text."""
         if self.over:
             raise InputError(Message("the deal is over"))
         self._engine.step(self._state, *self.view._choice(move))
         self._view = None
 
     def copy(self) -> "State":
-        twin = State.__new__(State)
-        vars(twin).update(vars(self), _state=copied(self._state), _view=None)
-        return twin
+        """A state that can be stepped on without changing this one."""
+        return State._from_record(self._game, self._rules, copied(self._state), self._standing)
 
     __copy__ = copy
 
@@ -139,27 +143,41 @@ class State:
         self._state = np.frombuffer(bytearray(members["_state"]), self._engine.layouts.STATE)[0]
 
     def __repr__(self) -> str:
-        return f"<{self._game.name} state; {repr(self.view)[1:]}"
+        return f"<{self._game.name} state; {repr(self.view).removeprefix('<')}"
 
     @property
     def _engine(self) -> Engine:
         return self._game.engine
 
-    def _checked_order(self, order: list[int]) -> list[int]:
-        if not self._game.has_tribute:
-            raise InputError(
-                Message("{game} has no tribute, so it takes no previous order", game=self._game.name)
-            )
-        seats = [whole_number(Message("a seat"), seat, 0, SEATS - 1) for seat in order]
-        double_out = len(seats) >= 2 and seats[0] ^ seats[1] == 2
-        if len(set(seats)) < len(seats) or len(seats) < 3 - double_out:
-            raise InputError(
-                Message(
-                    "{order} is no finish order: it needs the seats out until both of a team are", order=order
-                )
-            )
-        return [*seats[:2], -1 if double_out else seats[2]]
+
+def _held_cards(game: Game, hands: Sequence[CardsLike] | None) -> Mapping[int, Sequence[str]]:
+    """The cards of each seat for which a user gave any."""
+    if hands is None:
+        return {}
+    if isinstance(hands, str) or not isinstance(hands, Sized) or len(hands) != SEATS:
+        raise InputError(Message("give four hands, each of up to {most} cards", most=HAND_SIZE))
+    given = {seat: cards for seat, cards in enumerate(hands) if not _is_empty(cards)}
+    return parse_hold(given, suits_matter=game.suits_matter)
 
 
-def _is_given(cards: object) -> bool:
-    return len(cards) > 0 if isinstance(cards, Sized) else cards is not None
+def _checked_order(game: Game, given: Sequence[int] | None) -> list[int] | None:
+    """A user's finish order as a setup holds it: three seats, or two partners and NOBODY."""
+    if _is_empty(given):
+        return None
+    if not isinstance(given, Sized):
+        raise InputError(Message("the previous order is a list of seats, not {given}", given=repr(given)))
+    if not game.has_tribute:
+        raise InputError(Message("{game} has no tribute, so it takes no previous order", game=game.name))
+    seats = [whole_number(Message("a seat"), seat, 0, SEATS - 1) for seat in given]
+    is_double_out = len(seats) >= 2 and seats[0] % 2 == seats[1] % 2
+    if len(set(seats)) < len(seats) or len(seats) < (2 if is_double_out else 3):
+        raise InputError(
+            Message(
+                "{order} is no finish order: it needs the seats out until both of a team are", order=seats
+            )
+        )
+    return [*seats[:2], NOBODY if is_double_out else seats[2]]
+
+
+def _is_empty(given: object) -> bool:
+    return given is None or (isinstance(given, Sized) and len(given) == 0)

@@ -16,7 +16,7 @@ from simulator.dataset.arrow import arrow_schema
 from simulator.dataset.folder import Folder
 from simulator.dataset.manifest import Manifest, Recipe, Shard
 from simulator.kernels.records import Array
-from simulator.records.retracing import Tables
+from simulator.records.replay import RowsByTable
 from simulator.runs.cores import thread_pool
 from simulator.runs.progress import Progress
 from simulator.schema.columns import DEAL_IDS_PER_MATCH, Table
@@ -155,7 +155,7 @@ def _comparable(column: pa.ChunkedArray) -> pa.ChunkedArray:
     )
 
 
-def _against_recipe(recipe: Recipe, stored: Tables, made: Tables) -> Iterator[Array]:
+def _against_recipe(recipe: Recipe, stored: RowsByTable, made: RowsByTable) -> Iterator[Array]:
     """The deals that are legal, but not those that the run was asked for."""
 
     def where(rows: pa.Table, is_wrong: Array | pa.ChunkedArray) -> Array:

@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from analytics.dataset import Dataset
-from analytics.studies.replays import setups_of
+from analytics.playable_deals import playable_setups
+from analytics.stored_deals import read_deals
 from simulator.cards import HAND_SIZE, SEATS
 from simulator.dataset.manifest import Manifest, Shard
 from simulator.errors import InputError
@@ -19,7 +20,6 @@ from simulator.games import game_named
 from simulator.kernels.records import Array, Records, StateRecord, Words
 from simulator.positions.stored import StoredDeals
 from simulator.runs.job import Job
-from simulator.runs.replays import as_script
 from simulator.schema.columns import DEAL_IDS_PER_MATCH
 from simulator.schema.conditions import sql_cause
 from simulator.schema.positions import positions_table
@@ -100,20 +100,10 @@ class Piece:
             self.run.connection.unregister("_piece")
 
     def restored(self, deal_ids: Words, state: StateRecord) -> StoredDeals:
-        game = game_named(self.run.game)
-
-        def rows(columns: str, source: str) -> duckdb.DuckDBPyRelation:
-            return self.run.sql(f"select {columns} from {source} where {_among(deal_ids)}")
-
-        if self.setups is None:
-            masks = rows("*", self._stored("hands")).order("deal_id, seat").select("held_once, held_twice")
-            deals = rows("*", self._view("deals")).order("deal_id")
-            setups = as_script(game, deals.fetchnumpy(), masks.fetchnumpy())
-        else:
-            setups = self.setups
-        plays = rows("deal_id, turn, kind, play_rank, cards", self._view("plays")).to_arrow_table()
-        tributes = rows("*", self._view("tributes")).to_arrow_table() if game.has_tribute else None
-        return StoredDeals(game, state, setups, plays, tributes)
+        """Some of its deals, ready to be replayed from a new state."""
+        source = replace(self.run.source, manifest=self.manifest)
+        with self.run.querying():
+            return StoredDeals(source.game, state, read_deals(source, self.run.connection, _among(deal_ids)))
 
     def _stored(self, table: str) -> str:
         return (
@@ -172,7 +162,7 @@ def _of_a_run(run: Dataset, chance: np.random.Generator | None) -> list[Piece]:
 
 def _of_given_deals(run: Dataset, chance: np.random.Generator | None) -> list[Piece]:
     """Records come in order of time or of table, so their units are shuffled."""
-    setups = setups_of(run, "deal_id in (select deal_id from plays where turn = 0)", "")
+    setups, _ = playable_setups(run, "deal_id in (select deal_id from plays where turn = 0)")
     units, unit_of_deal = np.unique(_units(run, setups["deal_id"], setups["match_id"]), return_inverse=True)
     places = np.arange(len(units)) if chance is None else chance.permutation(len(units))
     count = -(-len(setups) // PIECE_DEALS)

@@ -5,27 +5,16 @@ import tempfile
 import warnings
 from collections.abc import Callable
 
-import numpy as np
-
 from analytics.dataset import Dataset, one_dataset
+from analytics.playable_deals import playable_setups
 from analytics.stats.samples import drawn
-from analytics.studies.queries import question_sql
 from simulator.bots.kinds import BotsLike
-from simulator.cards import SEATS
-from simulator.cards.names import joined
 from simulator.dataset.folder import Folder, Location
 from simulator.errors import InputError
 from simulator.language import Message, said
 from simulator.runs.placement import Placement, SchedulerLike
-from simulator.runs.replays import as_script, play_again, replay_job
+from simulator.runs.replays import play_again, replay_job
 from simulator.schema.options import RulesLike
-
-_LACKS = {
-    "hands": Message("all four hands"),
-    "level": Message("the level"),
-    "tribute": Message("who owes tribute"),
-    "leader": Message("who led"),
-}
 
 
 class NothingToReplay(InputError):
@@ -112,7 +101,7 @@ def replay_noting(
             raise InputError(Message("a replay needs a dataset of played deals; make it with paipu simulate"))
         source = dataset.source
         job = replay_job(source.recipe, rules, bots, snow, plays, source.folder)
-        script, lacking = _chosen_setups(dataset, where, "" if sample is None else drawn(sample, seed))
+        script, lacking = playable_setups(dataset, where, "" if sample is None else drawn(sample, seed))
     if lacking and not len(script):
         raise NothingToReplay(Message("no deal can be played again, as {lacking}", lacking=lacking))
     if lacking:
@@ -142,58 +131,3 @@ def replay_noting(
         raise
     result.database.adopt(temporary)
     return result
-
-
-def setups_of(run: Dataset, where: str | None, sampling: str) -> np.ndarray:
-    """The kernels' setups for the deals that meet a condition and can be played."""
-    return _chosen_setups(run, where, sampling)[0]
-
-
-def _chosen_setups(run: Dataset, where: str | None, sampling: str) -> tuple[np.ndarray, str]:
-    """The kernels' setups for the deals that meet a condition, and why any of those cannot be played.
-
-    `sampling` ends the query that chooses among the deals that can.
-    """
-    hands = run.source.stored_sql("hands")
-    connection = run.connection.cursor()
-    try:
-        # In a notebook DuckDB's bar is a widget, which a saved copy cannot show.
-        connection.execute("set enable_progress_bar = false")
-        wanted = f"from deals where (\n{where or 'true'}\n)"
-        counts = {}
-        if run.source.recipe.kind == "imported":
-            connection.execute(f"create temp table wanted as {_with_what_is_lacking(run, wanted)}")
-            counts = dict(connection.sql("select lacking, count(*) from wanted group by all").fetchall())
-            wanted = "from wanted where lacking is null"
-        connection.execute(f"create temp table chosen as from ({wanted}) {sampling}")
-        deals = connection.sql("from chosen order by deal_id").fetchnumpy()
-        masks = connection.sql(
-            f"select held_once, held_twice from {hands} semi join chosen using (deal_id) order by deal_id, seat"
-        ).fetchnumpy()
-    finally:
-        connection.interrupt()  # After Ctrl-C, closing would wait for the query.
-        connection.close()
-
-    reasons = [
-        Message("the records do not say {what} (missing: {count:,})", what=what, count=counts[name])
-        for name, what in _LACKS.items()
-        if name in counts
-    ]
-    lacking = joined("; ", reasons) if reasons else ""
-    if not len(deals["deal_id"]):
-        return np.zeros(0, run.source.game.engine.layouts.SETUP), lacking
-    return as_script(run.source.game, deals, masks), lacking
-
-
-def _with_what_is_lacking(run: Dataset, deals: str) -> str:
-    """A query of imported deals with a column `lacking`: the first thing that playing one takes and it has not."""
-    game = run.source.game
-    all_hands = f"select deal_id from {run.source.stored_sql('hands')} group by all having count(*) = {SEATS}"
-    lacks = {"hands": f"deal_id not in ({all_hands})"}
-    if game.has_tribute:
-        completed = question_sql(game, "previous_orders")
-        deals = f"from ({completed}\n) semi join ({deals}) using (deal_id)"
-        lacks |= {"level": "level is null", "tribute": "not knows_who_pays_whom"}
-    lacks["leader"] = "leader is null"
-    cases = " ".join(f"when {condition} then '{name}'" for name, condition in lacks.items())
-    return f"select *, case {cases} end as lacking from ({deals})"

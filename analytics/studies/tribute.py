@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from analytics.exact import guandan
+from analytics.previous_orders import PREVIOUS_ORDERS_SQL
 from analytics.stats.observations import ARM, Observations, observe, observe_arms
 from analytics.studies.context import Part, StudyContext, Unanswerable
 from analytics.studies.frames import TablesByName, stacked, with_all
@@ -40,7 +41,7 @@ def tribute_query(context: StudyContext, columns: str, *, with_card: bool = Fals
     """A query of these columns of tribute.sql, and of cards_due.sql `with_card`. It runs on replays too."""
     steps = {}
     if context.recipe.kind == "imported" and context.count("previous_order is null"):
-        steps["deals"] = context.sql("previous_orders")
+        steps["deals"] = PREVIOUS_ORDERS_SQL
     steps["debts"] = context.sql("tribute")
     source = "debts"
     if with_card:
@@ -254,7 +255,7 @@ def _unplayable(context: StudyContext, where: str) -> int:
     """Count the deals with hands that may meet the condition, and whose tribute cannot be set up again."""
     if not context.count("previous_order is null"):
         return 0
-    steps = {"deals": context.sql("previous_orders"), "debts": context.sql("tribute")}
+    steps = {"deals": PREVIOUS_ORDERS_SQL, "debts": context.sql("tribute")}
     select = f"""select count(*) from deals semi join debts using (deal_id) semi join hands using (deal_id)
         where not knows_who_pays_whom and ({where}) is not false"""
     return context.run.sql(with_steps(steps, select)).fetchall()[0][0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -16,7 +16,7 @@ from simulator.errors import InputError, checked_seed, whole_number
 from simulator.games import Game, game_named
 from simulator.kernels.layouts import STAGES
 from simulator.kernels.records import Array
-from simulator.positions.decision_rows import stretches
+from simulator.positions.decision_rows import decision_rows
 from simulator.runs.job import Job
 
 
@@ -107,10 +107,8 @@ def _of_piece(piece: Piece, size: int, forced: bool, move_inputs: bool) -> Itera
         ).fetchnumpy()
         if not len(ids := seats["deal_id"][::SEATS]):
             return
-        if piece.setups is not None:
-            piece = replace(piece, setups=piece.setups[np.isin(piece.setups["deal_id"], ids)])
         stored = piece.restored(ids, state)
-    for rows, moves, inputs in stretches(game, state, stored, size, forced, move_inputs):
+    for rows, moves, inputs in decision_rows(stored, size, forced, move_inputs):
         at = SEATS * rows["deal"] + rows["seat"]
         yield Decisions(
             deal_id=ids[rows["deal"]],

@@ -14,12 +14,12 @@ from analytics.training.networks import Layers, fresh_layers, layers_from, store
 from analytics.training.soap import Soap
 from simulator.bots.kinds import Bot
 from simulator.cards import SEATS
-from simulator.expert.kernels import MOST_SAMPLES_A_DEAL, SAMPLE
+from simulator.expert.entry_points import MOST_SAMPLES_A_DEAL, SAMPLE
 from simulator.expert.model import Model, new_model, write_layers
 from simulator.expert.network import empty_model
 from simulator.games import Game
-from simulator.kernels.intrinsics import address_of
 from simulator.kernels.layouts import SCRATCH
+from simulator.kernels.numba_internals import address_of
 from simulator.kernels.records import Array, Records
 from simulator.schema.options import Rules
 

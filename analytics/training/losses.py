@@ -10,9 +10,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from analytics.training import samples as kernels
 from analytics.training.networks import Layers, outputs
 from simulator.expert import beliefs
-from simulator.expert.kernels import Expert
-from simulator.expert.network import OUTPUT_ONE, PREFERENCE, SCORE, WIN
-from simulator.expert.vectors import WIDTH
+from simulator.expert.entry_points import Expert
+from simulator.expert.network import OUTPUT_ONE, PREFERENCE, SCORE, WIDTH, WIN
 from simulator.kernels.hidden_cards import SHARING
 from simulator.kernels.records import Records, new_record
 

@@ -6,10 +6,9 @@ import numpy as np
 import torch
 
 from simulator.expert import beliefs
-from simulator.expert.kernels import Expert
+from simulator.expert.entry_points import Expert
 from simulator.expert.model import inputs_of
-from simulator.expert.network import NETWORK, OUTPUT_ONE, SUM_BITS, WEIGHT_BITS
-from simulator.expert.vectors import WIDTH
+from simulator.expert.network import NETWORK, OUTPUT_ONE, SUM_BITS, WEIGHT_BITS, WIDTH
 from simulator.kernels.records import Array
 
 Layers = dict[str, torch.Tensor]

@@ -9,14 +9,14 @@ from numba import types
 
 from simulator.cards import RANKS, SEATS
 from simulator.expert.beliefs import COUNT_OF
-from simulator.expert.kernels import SAMPLE
+from simulator.expert.entry_points import SAMPLE
 from simulator.expert.layouts import SHORTLIST
-from simulator.expert.network import HIDDEN_BITS, OUTPUT_ONE, SCORE, WIN
-from simulator.expert.vectors import WIDTH
+from simulator.expert.network import HIDDEN_BITS, OUTPUT_ONE, SCORE, WIDTH, WIN
 from simulator.kernels import words as w
 from simulator.kernels.compiler import Entry, inlined
 from simulator.kernels.hidden_cards import COPIES, SHARING, count_ways, draw_counts
 from simulator.kernels.records import Array, Records
+from simulator.language import Message
 
 _HEIGHTS = len(RANKS)
 _ACTIVATION = np.float32(1 / (1 << HIDDEN_BITS))
@@ -118,7 +118,9 @@ def _surprises(samples: Records, every: int, odds: Array, uniform: Array, task: 
 
 
 def _entry(function: Any, *arguments: Any) -> Entry:
-    return Entry(function, types.void(numba.from_dtype(SAMPLE)[::1], *arguments), __name__, "the trainer")
+    return Entry(
+        function, types.void(numba.from_dtype(SAMPLE)[::1], *arguments), __name__, Message("the trainer")
+    )
 
 
 _ROWS = types.float32[:, ::1]

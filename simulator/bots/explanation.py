@@ -11,9 +11,9 @@ from simulator.errors import InputError
 from simulator.expert.appraisal import appraise, values
 from simulator.expert.network import OUTPUT_ONE, PREFERENCE
 from simulator.expert.player import PRIOR
-from simulator.kernels.intrinsics import address_of
 from simulator.kernels.layouts import SCRATCH
 from simulator.kernels.moves import MOST_MOVES
+from simulator.kernels.numba_internals import address_of
 from simulator.kernels.records import new_record
 from simulator.language import Message
 from simulator.schema.options import plain_name

@@ -30,7 +30,7 @@ from simulator.cards import SEATS
 from simulator.errors import BotError, InputError, unknown
 from simulator.expert.model import Model, model_of, read_model
 from simulator.games import Game
-from simulator.kernels.intrinsics import address_of
+from simulator.kernels.numba_internals import address_of
 from simulator.kernels.records import Scratch
 from simulator.language import Message
 from simulator.schema.options import plain_name

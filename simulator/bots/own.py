@@ -15,9 +15,9 @@ from simulator.bots.programs import Program, at_line
 from simulator.bots.programs import describe_failure as describe_failure
 from simulator.errors import InputError, unknown
 from simulator.games import Game
-from simulator.kernels.intrinsics import address_of, call_bot
 from simulator.kernels.layouts import MOST_WEIGHTS, bot_signature
 from simulator.kernels.narrowing import is_among
+from simulator.kernels.numba_internals import address_of, call_bot
 from simulator.kernels.records import Scratch, ViewRecord
 from simulator.language import Message
 

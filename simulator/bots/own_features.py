@@ -12,9 +12,6 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 from numba import types
-from numba.core import ir
-from numba.core.compiler import Compiler
-from numba.core.errors import TypingError
 from numba.extending import is_jitted, register_jitable
 
 from simulator.bots.fingerprint import fingerprint
@@ -26,7 +23,8 @@ from simulator.files.cache import cache_home
 from simulator.games import Game
 from simulator.heuristic.scoring import Feature, Features
 from simulator.kernels.layouts import MOST_WEIGHTS
-from simulator.language import Message, say
+from simulator.kernels.numba_internals import ReadOnlyCompiler, make_read_only
+from simulator.language import Message
 from simulator.schema.options import plain_name
 
 TRUST_SWITCH = "PAIPU_TRUST_FEATURES"
@@ -90,9 +88,10 @@ def compiled_features(game: Game, program: Program) -> CompiledFeatures:
         for member in vars(module).values():
             is_function = isinstance(member, FunctionType) or is_jitted(member)
             if is_function and member.__module__ == module.__name__:
-                _make_checked(member)
+                make_read_only(member)
     guarded = Features(feature._replace(function=_guarded(game, feature)) for feature in features)
-    weighted_sum, write_values = guarded.kernels()
+    weighted_sum = guarded.score_kernel()
+    write_values = guarded.measure_kernel()
 
     def score(view: Any, choice: Any, weights: Any) -> float:
         return weighted_sum(view, choice, weights)
@@ -162,37 +161,12 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, Number | str) else None
 
 
-class _ReadOnlyCompiler(Compiler):
-    """numba's compiler, but it refuses a function that writes to a record.
-
-    Features are shown the game's own record, since a copy for each move would cost more than the heuristic.
-    """
-
-    def compile_extra(self, function: Any) -> Any:
-        compiled = super().compile_extra(function)
-        typed = compiled.type_annotation
-        for block in typed.blocks.values():
-            for write in block.find_insts((ir.SetAttr, ir.SetItem, ir.StaticSetItem)):
-                if isinstance(typed.typemap[write.target.name], types.Record | types.NestedArray):
-                    raise TypingError(say("a feature may only read the view"), write.loc)
-        return compiled
-
-
-def _make_checked(function: Any) -> None:
-    """Compile a function that features may call with bounds checks, and refuse it if it writes to the view."""
-    if is_jitted(function):
-        function.targetoptions["boundscheck"] = True
-        function._compiler.pipeline_class = _ReadOnlyCompiler
-    else:
-        register_jitable(boundscheck=True, pipeline_class=_ReadOnlyCompiler)(function)
-
-
 def _guarded(game: Game, feature: Feature) -> Callable[..., float]:
     """Compile a feature, and wrap it so that a failure or a value that is no number raises a `BotError`."""
     what = Message("the feature {name}", name=feature.name)
     view, choice, _ = game.heuristic.own_signature.args
     try:
-        own = numba.njit((view, choice), boundscheck=True, pipeline_class=_ReadOnlyCompiler)(feature.function)
+        own = numba.njit((view, choice), boundscheck=True, pipeline_class=ReadOnlyCompiler)(feature.function)
     except Exception as error:  # numba's errors have no one base.
         raise compile_failure(what, error, game.engine.layouts.VIEW) from error
     if not isinstance(own.nopython_signatures[0].return_type, types.Integer | types.Float | types.Boolean):

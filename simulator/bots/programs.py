@@ -20,13 +20,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from numba.core.caching import NullCache
 from numba.extending import is_jitted
 
 from simulator.bots.fingerprint import file_fingerprint, fingerprint, is_installed, own_imports
 from simulator.bots.printing import printing_to_stderr
 from simulator.errors import InputError
 from simulator.files.text import read_text
+from simulator.kernels.numba_internals import never_cache
 from simulator.language import Message
 
 _loading = threading.RLock()
@@ -198,7 +198,7 @@ class _Package(MetaPathFinder, Loader):
         exec(compile(self._sources[self._key(Path(file))], file, "exec"), vars(module))
         for function in filter(is_jitted, vars(module).values()):
             if function.__module__ == module.__name__:
-                function._cache = NullCache()  # It would refer to a module that no later process has.
+                never_cache(function)  # It would refer to a module that no later process has.
 
     def _import(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0

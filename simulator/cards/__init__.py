@@ -19,7 +19,7 @@ CARD_AT_BIT = {bit: card for card, bit in CARD_BITS.items()}
 
 
 def in_order(cards: Iterable[str]) -> tuple[str, ...]:
-    """By rank from 2 to the big joker, then by suit."""
+    """The cards by rank from 2 to the big joker, then by suit."""
     return tuple(sorted(cards, key=CARD_BITS.__getitem__))
 
 
@@ -34,12 +34,14 @@ def to_masks(cards: Iterable[str]) -> tuple[int, int]:
 
 
 def from_masks(once: int, twice: int) -> tuple[str, ...]:
+    """The cards of the two masks that `to_masks` gives, in order."""
     cards: list[str] = []
     once, twice = int(once), int(twice)
     while once:
-        bit = once & -once
-        cards += [CARD_AT_BIT[bit.bit_length() - 1]] * (2 if twice & bit else 1)
-        once ^= bit
+        lowest_bit = once & -once
+        copies = 2 if (twice & lowest_bit) else 1
+        cards += [CARD_AT_BIT[lowest_bit.bit_length() - 1]] * copies
+        once ^= lowest_bit
     return tuple(cards)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from simulator.cards import HAND_SIZE, RANKS, SEATS
-from simulator.expert.entries import Inputs
+from simulator.expert.sparse import Inputs
 from simulator.kernels.hidden_cards import COPIES
 from simulator.kernels.records import Array
 

@@ -1,88 +1,107 @@
-"""The value of a position from all four hands."""
+"""The critic: a network that values a position from all four hands."""
 
 from collections.abc import Callable
 from typing import Any
 
 from simulator.cards import SEATS
 from simulator.expert import inputs
-from simulator.expert.entries import Block, Inputs
-from simulator.expert.layouts import work_in
-from simulator.expert.network import finish, model_at
-from simulator.expert.vectors import add_rows
+from simulator.expert.layouts import CAN_ANSWER, CAN_BOMB, CAN_GO_OUT, work_in
+from simulator.expert.network import N_OUTPUTS, add_rows, model_at, run_later_layers
+from simulator.expert.sparse import Inputs
 from simulator.heuristic.scoring import PositionKernels
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
 from simulator.kernels.compiler import kernel
 from simulator.kernels.layouts import PLAYING
 from simulator.kernels.records import Records, Scratch, StateRecord, ViewRecord
+from simulator.kernels.seats import partner_of, seat_after
 
 _TOP_SINGLE = m.make_move(m.SINGLE, w.BIG, 0, w.BIG, 1, 1)
-"""Only bombs beat it."""
+"""A play that every bomb beats, and nothing else."""
 
 
 def critic_inputs(own: inputs.GameInputs) -> Inputs:
-    hands = [Block(f"{b.name}_{ahead}", *b[1:]) for ahead in range(SEATS) for b in [*inputs.HAND, *own.HAND]]
-    return Inputs([*inputs.TABLE, *own.TABLE, *hands])
+    """The critic's inputs: the table, and then each hand from the mover's on."""
+    blocks = Inputs([*inputs.TABLE, *own.TABLE])
+    for ahead in range(SEATS):
+        blocks += [block._replace(name=f"{block.name}_{ahead}") for block in (*inputs.HAND, *own.HAND)]
+    return blocks
 
 
 @kernel
 def _look_as(state: StateRecord, seat: int) -> None:
+    """Make the view that of any seat, as if it were to move."""
     view = state.public
-    view.seat, view.once, view.twice, view.counts = (
-        seat,
-        state.once[seat],
-        state.twice[seat],
-        state.counts[seat],
-    )
+    view.seat = seat
+    view.once = state.once[seat]
+    view.twice = state.twice[seat]
+    view.counts = state.counts[seat]
 
 
 def critic(position: PositionKernels, own: inputs.GameInputs) -> Callable[[StateRecord, Records], int]:
-    """Make a game's critic. It takes a scratch space for each seat, and leaves its judgement in the first."""
-    own_table, shared_hand = inputs.TABLE.size, inputs.HAND.size
-    first_hand, each_hand = own_table + own.TABLE.size, shared_hand + own.HAND.size
+    """Make a game's critic. It takes a state and a scratch space for each seat."""
+    own_table_start = inputs.TABLE.size
+    hands_start = own_table_start + own.TABLE.size
+    shared_hand_size = inputs.HAND.size
+    hand_size = shared_hand_size + own.HAND.size
 
     @kernel
     def size_up(view: ViewRecord, scratch: Scratch, hand: Any) -> None:
-        """The strongest bomb of the view's hand, and how it could answer the play to beat."""
-        stage, to_beat = view.stage, view.to_beat
-        hand.counts, hand.bomb, hand.answers = own.heights(view, view.counts), 0, 0
+        """Fill in the HAND_STRENGTH of the view's hand. The view is changed meanwhile, to list moves."""
+        stage = view.stage
+        to_beat = view.to_beat
+        hand.counts = own.heights(view, view.counts)
+        hand.bomb = hand.answers = 0
         view.stage = PLAYING
         if to_beat != m.PASS and view.holder != view.seat:
-            for index in range(1, position.candidates(view, scratch.moves)):
+            for index in range(1, position.candidates(view, scratch.moves)):  # The first is the pass.
                 move = scratch.moves[index]
-                hand.answers |= (2 if m.is_bomb(move) else 1) | (
-                    4 if m.size(move) == view.left[view.seat] else 0
-                )
+                hand.answers |= CAN_BOMB if m.is_bomb(move) else CAN_ANSWER
+                hand.answers |= CAN_GO_OUT if m.size(move) == view.left[view.seat] else 0
         view.to_beat = _TOP_SINGLE
         for index in range(position.candidates(view, scratch.moves)):
             hand.bomb = max(hand.bomb, m.strength(scratch.moves[index]))
-        view.stage, view.to_beat = stage, to_beat
+        view.stage = stage
+        view.to_beat = to_beat
 
     def judge(state: StateRecord, scratches: Records) -> int:
-        view, mover = state.public, state.public.seat
-        network, work = model_at(scratches[0].model).critic, work_in(scratches[0].workspace)
-        judgement, hands = work.judgement, work.hands
-        n = inputs.table(view, judgement.entries, 0, 0)
-        n = own.table(view, judgement.entries, n, own_table)
+        """Value the state for the mover's team, in the first scratch space's `estimate` and its JUDGEMENT.
+
+        It returns 0, so that it can be called like a bot.
+        """
+        view = state.public
+        mover = view.seat
+        work = work_in(scratches[0].workspace)
+        judgement = work.judgement
+        entries = judgement.entries
+        hands = work.hands
+
+        n = inputs.table(view, entries, 0, 0)
+        n = own.table(view, entries, n, own_table_start)
         for seat in range(SEATS):
             _look_as(state, seat)
             size_up(view, scratches[seat], hands[seat])
         for ahead in range(SEATS):
-            seat, index = (mover + ahead) & 3, first_hand + each_hand * ahead
+            seat = seat_after(mover, ahead)
             judgement.counts[ahead] = hands[seat].counts
             if view.left[seat]:
                 _look_as(state, seat)
-                whole = position.choice(
-                    view, scratches[seat], position.situation(view, scratches[seat]), m.PASS
-                )
+                scratch = scratches[seat]
+                whole_hand = position.choice(view, scratch, position.situation(view, scratch), m.PASS)
+                opponent = seat_after(seat, 1)
+                start = hands_start + hand_size * ahead
                 n = inputs.hand(
-                    whole, hands[seat], hands[seat ^ 1], hands[seat ^ 3], judgement.entries, n, index
+                    whole_hand, hands[seat], hands[opponent], hands[partner_of(opponent)], entries, n, start
                 )
-                n = own.hand(view, whole, judgement.entries, n, index + shared_hand)
+                n = own.hand(view, whole_hand, entries, n, start + shared_hand_size)
         _look_as(state, mover)
         judgement.n_entries = n
-        add_rows(judgement.first_layer, network.first_bias, network.first, judgement.entries, n)
-        finish(network, judgement.first_layer, work.hidden, judgement.outputs)
+
+        network = model_at(scratches[0].model).critic
+        add_rows(judgement.first_layer, network.first_bias, network.first, entries, n)
+        run_later_layers(network, judgement.first_layer, work.hidden, judgement.outputs)
+        for output in range(N_OUTPUTS):
+            scratches[0].estimate[output] = judgement.outputs[output]
         return 0
 
     return judge

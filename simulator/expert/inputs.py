@@ -1,23 +1,31 @@
 """The inputs that both games have. A model knows them by their names and sizes, so none may change its meaning.
 
 Seats count on from the mover: 0 is the mover, 1 the next opponent, 2 the partner. Ranks go by height.
+
+Each group of inputs has a kernel that appends its entries to `entries[:n]`, and returns the new length. `start` is the
+index of the group's first input. The factors and offsets bring amounts to about 1, which is 16 steps.
 """
 
 from typing import Any, Protocol
 
 from simulator.cards import SEATS
-from simulator.expert.entries import Inputs, amount, count_ranks, flag, flag_if, flag_ranks, steps
+from simulator.expert.sparse import Inputs, amount, count_ranks, flag, flag_if, flag_ranks, steps
 from simulator.heuristic.scoring import Choice
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
 from simulator.kernels.compiler import kernel
-from simulator.kernels.intrinsics import bit_length, popcount
 from simulator.kernels.layouts import PLAYING
+from simulator.kernels.numba_internals import bit_length, popcount
 from simulator.kernels.records import Array, ViewRecord
+from simulator.kernels.seats import partner_of, seat_after
 
 KINDS = 16
-_PLAIN_KINDS, _NEAR, _MANY = 8, 8, 12
-"""Kinds that may be no bombs; bands of cards left; and the most plays that are told apart."""
+_PLAIN_KINDS = 8
+"""The first so many kinds include all that are no bombs."""
+_BANDS = 8
+"""The values of `_band`."""
+_MANY = 12
+"""So many numbers of cards or of plays are told apart. The last stands for all that are higher."""
 
 TABLE = Inputs()
 """What lies open. Both networks see it."""
@@ -28,7 +36,7 @@ _FIRST_OUT = TABLE.flags("first_out", SEATS)
 _TO_BEAT = TABLE.flags("holder_and_kind", SEATS * KINDS)
 _TO_BEAT_HEIGHT = TABLE.flags("height_to_beat", 15)
 _TO_BEAT_STRENGTH = TABLE.amounts("strength_and_size_to_beat", 2)
-_HOLDER_LEFT = TABLE.flags("holder_and_cards_left", SEATS * _NEAR)
+_HOLDER_LEFT = TABLE.flags("holder_and_cards_left", SEATS * _BANDS)
 _WAITING = TABLE.flags("may_answer", SEATS)
 _PASSED = TABLE.flags("passed_in_trick", SEATS)
 
@@ -51,7 +59,7 @@ _KIND = MOVE.flags("kind_by_holder", 3 * KINDS)
 _HEIGHT = MOVE.flags("height", 15)
 _KIND_HEIGHT = MOVE.amounts("height_of_kind", KINDS)
 _RAISE = MOVE.amounts("raise_size_and_shortfall", 3)
-_SIZE_AGAINST = MOVE.flags("size_against_cards_left", 3 * 3 * _NEAR)
+_SIZE_AGAINST = MOVE.flags("size_against_cards_left", 3 * 3 * _BANDS)
 _LED_BY = MOVE.flags("kind_refused_or_led", 3 * 2)
 _BREAKS = MOVE.flags("cards_left_of_the_rank", 5)
 _CARDS_AFTER = MOVE.flags("cards_after", _MANY)
@@ -76,63 +84,69 @@ _HAND_ANSWERS = HAND.flags("can_answer_can_bomb_can_go_out", 3)
 
 
 class GameInputs(Protocol):
-    """A game's own inputs. Each function lists its entries from `index` on."""
+    """What a game adds to each group of inputs, and the kernels that list that."""
 
     TABLE: Inputs
     MEMORY: Inputs
     MOVE: Inputs
     HAND: Inputs
 
-    def heights(self, view: ViewRecord, counts: int) -> int: ...
-    def snow_stakes(self, view: ViewRecord) -> int: ...
-    def table(self, view: ViewRecord, entries: Array, n: int, index: int) -> int: ...
-    def memory(self, view: ViewRecord, entries: Array, n: int, index: int) -> int: ...
-    def move(self, view: ViewRecord, c: Any, entries: Array, n: int, index: int) -> int: ...
-    def hand(self, view: ViewRecord, c: Any, entries: Array, n: int, index: int) -> int: ...
+    def heights(self, view: ViewRecord, counts: int) -> int:
+        """The counts in order of height."""
+
+    def snow_stakes(self, view: ViewRecord) -> int:
+        """What a failed snow scores, or 0 in a game without snow."""
+
+    def table(self, view: ViewRecord, entries: Array, n: int, start: int) -> int: ...
+    def memory(self, view: ViewRecord, entries: Array, n: int, start: int) -> int: ...
+    def move(self, view: ViewRecord, c: Any, entries: Array, n: int, start: int) -> int: ...
+    def hand(self, view: ViewRecord, c: Any, entries: Array, n: int, start: int) -> int: ...
 
 
 @kernel
 def _band(cards_left: int) -> int:
-    """0 to 5 as they are, then 6 to 10, then more."""
+    """A number of cards, coarsely: 0 to 5 as they are, 6 for 6 to 10, and 7 for more."""
     return cards_left if cards_left < 6 else 6 + (cards_left > 10)
 
 
 @kernel
-def _top(ranks: int) -> int:
-    """-1 for an empty set."""
-    return (bit_length(ranks) + 3 >> 2) - 1
+def _highest(ranks: int) -> int:
+    """The highest rank in a set, or -1 if it is empty."""
+    return ((bit_length(ranks) + 3) >> 2) - 1
 
 
 @kernel
-def table(view: ViewRecord, entries: Array, n: int, index: int) -> int:
-    n = flag(entries, n, index + _STAGE + view.stage)
+def table(view: ViewRecord, entries: Array, n: int, start: int) -> int:
+    """List the TABLE inputs."""
+    n = flag(entries, n, start + _STAGE + view.stage)
     for ahead in range(SEATS):
-        seat = (view.seat + ahead) & 3
-        n = flag(entries, n, index + _LEFT + _MANY * ahead + min(view.left[seat], _MANY - 1))
-        n = steps(entries, n, index + _LEFT_AMOUNT + ahead, view.left[seat] - 12)
-        n = flag_if(entries, n, index + _FIRST_OUT + ahead, view.order[0] == seat)
-        n = flag_if(entries, n, index + _WAITING + ahead, view.waiting >> seat & 1 and ahead)
-        n = flag_if(entries, n, index + _PASSED + ahead, view.passed >> seat & 1)
+        seat = seat_after(view.seat, ahead)
+        n = flag(entries, n, start + _LEFT + _MANY * ahead + min(view.left[seat], _MANY - 1))
+        n = steps(entries, n, start + _LEFT_AMOUNT + ahead, view.left[seat] - 12)
+        n = flag_if(entries, n, start + _FIRST_OUT + ahead, view.order[0] == seat)
+        n = flag_if(entries, n, start + _WAITING + ahead, ((view.waiting >> seat) & 1) and ahead)
+        n = flag_if(entries, n, start + _PASSED + ahead, (view.passed >> seat) & 1)
     if view.to_beat == m.PASS:
-        return flag(entries, n, index + _TO_BEAT)
-    holder = (view.holder - view.seat) & 3
-    n = flag(entries, n, index + _TO_BEAT + KINDS * holder + m.kind(view.to_beat))
-    n = flag(entries, n, index + _TO_BEAT_HEIGHT + m.height(view.to_beat))
-    n = steps(entries, n, index + _TO_BEAT_STRENGTH, m.strength(view.to_beat) // 3)
-    n = steps(entries, n, index + _TO_BEAT_STRENGTH + 1, 3 * m.size(view.to_beat))
-    return flag(entries, n, index + _HOLDER_LEFT + _NEAR * holder + _band(view.left[view.holder]))
+        return flag(entries, n, start + _TO_BEAT)
+    holder_ahead = seat_after(view.holder, -view.seat)
+    n = flag(entries, n, start + _TO_BEAT + KINDS * holder_ahead + m.kind(view.to_beat))
+    n = flag(entries, n, start + _TO_BEAT_HEIGHT + m.height(view.to_beat))
+    n = steps(entries, n, start + _TO_BEAT_STRENGTH, m.strength(view.to_beat) // 3)
+    n = steps(entries, n, start + _TO_BEAT_STRENGTH + 1, 3 * m.size(view.to_beat))
+    return flag(entries, n, start + _HOLDER_LEFT + _BANDS * holder_ahead + _band(view.left[view.holder]))
 
 
 @kernel
-def recall(view: ViewRecord, pasts: Any) -> None:
-    """Sum up what each seat has done."""
+def sum_up_history(view: ViewRecord, histories: Any) -> None:
+    """Fill in each seat's SEAT_HISTORY from the turns so far."""
     for seat in range(SEATS):
-        past = pasts[seat]
+        past = histories[seat]
         past.played = past.led = past.last_lead = past.heights = past.bombs = past.wilds = past.passes = 0
-    trick = -1
+    last_trick = -1
     for index in range(view.turn):
         turn = view.history[index]
-        past, kind = pasts[turn.seat], m.kind(turn.move)
+        past = histories[turn.seat]
+        kind = m.kind(turn.move)
         past.passes = past.passes + 1 if turn.move == m.PASS else 0
         if turn.move != m.PASS:
             past.played += w.counts_of(turn.once, turn.twice)
@@ -140,120 +154,148 @@ def recall(view: ViewRecord, pasts: Any) -> None:
             if m.is_bomb(turn.move):
                 past.bombs += 1
             else:
-                past.heights = past.heights & ~(15 * w.one(kind)) | (m.height(turn.move) + 1) * w.one(kind)
-                if turn.trick != trick:
-                    past.led, past.last_lead = past.led | w.one(kind), kind
-        trick = turn.trick
+                other_kinds = past.heights & ~(w.NIBBLE * w.one(kind))
+                past.heights = other_kinds | ((m.height(turn.move) + 1) * w.one(kind))
+                if turn.trick != last_trick:
+                    past.led |= w.one(kind)
+                    past.last_lead = kind
+        last_trick = turn.trick
 
 
 @kernel
-def memory(view: ViewRecord, unseen: int, pasts: Any, entries: Array, n: int, index: int) -> int:
-    """The counts in `unseen` and in `pasts` are by height."""
-    n = count_ranks(entries, n, index + _UNSEEN, unseen, 2)
-    n = flag_ranks(entries, n, index + _NONE_UNSEEN, w.ALL_RANKS ^ w.at_least(unseen, 1))
-    for size in range(4):
-        n = steps(entries, n, index + _UNSEEN_SETS + size, 2 * popcount(w.at_least(unseen, size + 3)))
-    for size in range(3):
-        n = flag(entries, n, index + _TOP_UNSEEN + 16 * size + _top(w.at_least(unseen, size + 1)) + 1)
+def memory(view: ViewRecord, unseen: int, histories: Any, entries: Array, n: int, start: int) -> int:
+    """List the MEMORY inputs. The counts in `unseen` and in `histories` are by height."""
+    n = count_ranks(entries, n, start + _UNSEEN, unseen, 2)
+    n = flag_ranks(entries, n, start + _NONE_UNSEEN, w.ALL_RANKS ^ w.at_least(unseen, 1))
+    for size in range(3, 7):
+        n = steps(entries, n, start + _UNSEEN_SETS + size - 3, 2 * popcount(w.at_least(unseen, size)))
+    for size in range(1, 4):
+        n = flag(entries, n, start + _TOP_UNSEEN + 16 * (size - 1) + _highest(w.at_least(unseen, size)) + 1)
     for other in range(3):
-        seat, kinds = (view.seat + other + 1) & 3, index + _PLAIN_KINDS * other
-        past = pasts[seat]
+        seat = seat_after(view.seat, other + 1)
         if not view.left[seat]:
             continue
-        n = count_ranks(entries, n, index + _PLAYED + 15 * other, past.played, 3)
+        past = histories[seat]
+        kinds = start + _PLAIN_KINDS * other
+        habits = start + _HABITS + 3 * other
+        n = count_ranks(entries, n, start + _PLAYED + 15 * other, past.played, 3)
         n = flag_ranks(entries, n, kinds + _LED, past.led)
         n = flag(entries, n, kinds + _LAST_LEAD + past.last_lead)
         for kind in range(1, _PLAIN_KINDS):
             n = steps(entries, n, kinds + _REFUSED + kind, w.count(view.refused[seat], kind))
             n = steps(entries, n, kinds + _LAST_HEIGHT + kind, w.count(past.heights, kind))
-        n = steps(entries, n, index + _HABITS + 3 * other, 8 * past.bombs)
-        n = steps(entries, n, index + _HABITS + 3 * other + 1, 8 * past.wilds)
-        n = steps(entries, n, index + _HABITS + 3 * other + 2, 3 * min(past.passes, 8))
+        n = steps(entries, n, habits, 8 * past.bombs)
+        n = steps(entries, n, habits + 1, 8 * past.wilds)
+        n = steps(entries, n, habits + 2, 3 * min(past.passes, 8))
     return n
 
 
 @kernel
 def _plays_and_bombs(after: Any) -> int:
+    """One number for a hand's plays and its bombs, each as far as they are told apart."""
     return _MANY * min(after.bombs, 3) + min(after.plays, _MANY - 1)
 
 
 @kernel
-def _ends(entries: Array, n: int, index: int, ranks: int, chances: int) -> int:
-    """How likely the lowest, the second lowest and the highest of some sets are to lose, or to hold."""
-    second = ranks & ranks - 1
+def _chances_of_ends(entries: Array, n: int, index: int, ranks: int, chances: int) -> int:
+    """List three amounts: how likely the lowest and the second lowest of some sets are to lose, and the top to hold."""
+    above_lowest = ranks & (ranks - 1)
     if ranks:
         n = steps(entries, n, index, 15 - w.count(chances, w.lowest(ranks)))
-        n = steps(entries, n, index + 2, w.count(chances, _top(ranks)))
-    return steps(entries, n, index + 1, 15 - w.count(chances, w.lowest(second))) if second else n
+        n = steps(entries, n, index + 2, w.count(chances, _highest(ranks)))
+    if above_lowest:
+        n = steps(entries, n, index + 1, 15 - w.count(chances, w.lowest(above_lowest)))
+    return n
 
 
 @kernel
 def move(
-    view: ViewRecord, c: Any, hand: int, spent: int, shortfall: float, pasts: Any, entries: Array, index: int
+    view: ViewRecord,
+    c: Any,
+    hand: int,
+    spent: int,
+    shortfall: float,
+    histories: Any,
+    entries: Array,
+    start: int,
 ) -> int:
-    """`hand` and `spent` are counts by height. `shortfall` is how far the heuristic scores it below its best."""
-    kind, size, rest = m.kind(c.move), m.size(c.move), hand - spent
-    holder = 0 if view.to_beat == m.PASS else 1 + (view.holder == view.seat ^ 2)
-    n = flag(entries, 0, index + _KIND + KINDS * holder + kind)
-    n = amount(entries, n, index + _RAISE + 2, shortfall / 4)
+    """List the MOVE inputs, from `entries[0]` on.
+
+    `hand` and `spent` are counts by height. `shortfall` is how far the heuristic scores the move below its best.
+    """
+    kind = m.kind(c.move)
+    size = m.size(c.move)
+    rest = hand - spent
+
+    # The move itself.
+    holder = (
+        0 if view.to_beat == m.PASS else 1 + (view.holder == partner_of(view.seat))
+    )  # nobody, opponent, partner
+    n = flag(entries, 0, start + _KIND + KINDS * holder + kind)
+    n = amount(entries, n, start + _RAISE + 2, shortfall / 4)
     if spent:
         height = m.height(c.move) if view.stage == PLAYING else w.lowest(spent)
-        n = flag(entries, n, index + _HEIGHT + height)
-        n = steps(entries, n, index + _KIND_HEIGHT + kind, 2 * height - 14)
-        n = flag(entries, n, index + _BREAKS + min(w.count(rest, w.lowest(spent)), 4))
+        n = flag(entries, n, start + _HEIGHT + height)
+        n = steps(entries, n, start + _KIND_HEIGHT + kind, 2 * height - 14)
+        n = flag(entries, n, start + _BREAKS + min(w.count(rest, w.lowest(spent)), 4))
+
+    # How a play stands against the play to beat, and against each other seat.
     if spent and view.stage == PLAYING:
         if kind == m.kind(view.to_beat):
-            n = steps(entries, n, index + _RAISE, 2 * (m.height(c.move) - m.height(view.to_beat)))
-        n = steps(entries, n, index + _RAISE + 1, 3 * size)
-        n = flag(entries, n, index + _HOLDS + int(5 * c.holds))
+            n = steps(entries, n, start + _RAISE, 2 * (m.height(c.move) - m.height(view.to_beat)))
+        n = steps(entries, n, start + _RAISE + 1, 3 * size)
+        n = flag(entries, n, start + _HOLDS + int(5 * c.holds))
         for other in range(0 if m.is_bomb(c.move) else 3):
-            seat = (view.seat + other + 1) & 3
-            n = flag(
-                entries,
-                n,
-                index + _SIZE_AGAINST + _NEAR * (3 * other + min(size, 3) - 1) + _band(view.left[seat]),
-            )
-            refused = view.left[seat] and w.count(view.refused[seat], kind) >= 15 - m.height(c.move)
-            n = flag_if(entries, n, index + _LED_BY + 2 * other, refused)
-            n = flag_if(
-                entries,
-                n,
-                index + _LED_BY + 2 * other + 1,
-                view.left[seat] and w.count(pasts[seat].led, kind),
-            )
-    n = flag(entries, n, index + _CARDS_AFTER + min(view.left[view.seat] - size, _MANY - 1))
-    n = flag(entries, n, index + _PLAYS_AFTER + _plays_and_bombs(c.after))
-    n = flag_ranks(entries, n, index + _SINGLES, c.after.singles)
-    n = flag_ranks(entries, n, index + _PAIRS, c.after.pairs)
-    n = flag_ranks(entries, n, index + _TRIPLES, w.exactly(rest, 3))
-    n = count_ranks(entries, n, index + _QUADS, rest & 15 * w.at_least(rest, 4), 4)
-    n = flag(entries, n, index + _LOOSE + min(popcount(c.after.singles), 5))
-    n = flag(entries, n, index + _LOOSE + 6 + min(popcount(c.after.pairs), 5))
-    n = _ends(entries, n, index + _CHANCES, c.after.singles, c.at.single_chances)
-    return _ends(entries, n, index + _CHANCES + 3, c.after.pairs, c.at.pair_chances)
+            seat = seat_after(view.seat, other + 1)
+            cards_left = view.left[seat]
+            seat_and_size = 3 * other + min(size, 3) - 1
+            has_refused = cards_left and w.count(view.refused[seat], kind) >= 15 - m.height(c.move)
+            has_led = cards_left and w.count(histories[seat].led, kind)
+            n = flag(entries, n, start + _SIZE_AGAINST + _BANDS * seat_and_size + _band(cards_left))
+            n = flag_if(entries, n, start + _LED_BY + 2 * other, has_refused)
+            n = flag_if(entries, n, start + _LED_BY + 2 * other + 1, has_led)
+
+    # The hand that it leaves.
+    n = flag(entries, n, start + _CARDS_AFTER + min(view.left[view.seat] - size, _MANY - 1))
+    n = flag(entries, n, start + _PLAYS_AFTER + _plays_and_bombs(c.after))
+    n = flag_ranks(entries, n, start + _SINGLES, c.after.singles)
+    n = flag_ranks(entries, n, start + _PAIRS, c.after.pairs)
+    n = flag_ranks(entries, n, start + _TRIPLES, w.exactly(rest, 3))
+    n = count_ranks(entries, n, start + _QUADS, rest & (w.NIBBLE * w.at_least(rest, 4)), 4)
+    n = flag(entries, n, start + _LOOSE + min(popcount(c.after.singles), 5))
+    n = flag(entries, n, start + _LOOSE + 6 + min(popcount(c.after.pairs), 5))
+    n = _chances_of_ends(entries, n, start + _CHANCES, c.after.singles, c.at.single_chances)
+    return _chances_of_ends(entries, n, start + _CHANCES + 3, c.after.pairs, c.at.pair_chances)
 
 
 @kernel
-def hand(c: Choice, own: Any, one: Any, other: Any, entries: Array, n: int, index: int) -> int:
-    """A hand against the two opposing ones. Each has its `counts` by height, its best `bomb`, and its `answers`."""
-    after, losers = c.after, c.after.plays
-    n = flag(entries, n, index + _HAND_PLAYS + _plays_and_bombs(after))
-    n = amount(entries, n, index + _HAND_SUMS, after.worth / 3)
-    n = steps(entries, n, index + _HAND_SUMS + 1, 3 * after.plays)
-    n = steps(entries, n, index + _HAND_SUMS + 2, 8 * after.bombs)
-    n = steps(entries, n, index + _HAND_SUMS + 3, own.bomb // 4)
-    for size in range(3):
-        sets = after.pairs if size else after.singles
-        if size == 2:
+def hand(c: Choice, own: Any, opponent: Any, other_opponent: Any, entries: Array, n: int, start: int) -> int:
+    """List the HAND inputs. `c` is the choice to pass with that hand, and the next three are HAND_STRENGTH records."""
+    split = c.after
+    n = flag(entries, n, start + _HAND_PLAYS + _plays_and_bombs(split))
+    n = amount(entries, n, start + _HAND_SUMS, split.worth / 3)
+    n = steps(entries, n, start + _HAND_SUMS + 1, 3 * split.plays)
+    n = steps(entries, n, start + _HAND_SUMS + 2, 8 * split.bombs)
+    n = steps(entries, n, start + _HAND_SUMS + 3, own.bomb // 4)
+
+    # A set wins if no opponent has a higher one of its size.
+    losers = split.plays
+    for size in range(1, 4):
+        if size == 1:
+            sets = split.singles
+        elif size == 2:
+            sets = split.pairs
+        else:
             sets = w.exactly(own.counts, 3)
-        n = flag_ranks(entries, n, index + _HAND_SETS + 15 * size, sets)
-        top = _top(w.at_least(one.counts, size + 1) | w.at_least(other.counts, size + 1))
-        winners = popcount(sets & w.above(max(top, 0) - 1))
-        n = steps(entries, n, index + _HAND_SURE + 2 * size, 8 * winners)
-        n = steps(entries, n, index + _HAND_SURE + 2 * size + 1, 4 * (popcount(sets) - winners))
+        their_best = _highest(w.at_least(opponent.counts, size) | w.at_least(other_opponent.counts, size))
+        winners = popcount(sets & w.above(max(their_best, 0) - 1))
         losers -= winners
-    n = flag(entries, n, index + _HAND_LOSERS + max(0, min(losers - after.bombs + 3, _MANY - 1)))
-    n = flag_if(entries, n, index + _HAND_BOMB, own.bomb > max(one.bomb, other.bomb))
-    for answer in range(3):
-        n = flag_if(entries, n, index + _HAND_ANSWERS + answer, own.answers >> answer & 1)
+        n = flag_ranks(entries, n, start + _HAND_SETS + 15 * (size - 1), sets)
+        n = steps(entries, n, start + _HAND_SURE + 2 * (size - 1), 8 * winners)
+        n = steps(entries, n, start + _HAND_SURE + 2 * (size - 1) + 1, 4 * (popcount(sets) - winners))
+
+    n = flag(entries, n, start + _HAND_LOSERS + max(0, min(losers - split.bombs + 3, _MANY - 1)))
+    n = flag_if(entries, n, start + _HAND_BOMB, own.bomb > max(opponent.bomb, other_opponent.bomb))
+    for bit in range(3):
+        n = flag_if(entries, n, start + _HAND_ANSWERS + bit, (own.answers >> bit) & 1)
     return n

@@ -13,12 +13,13 @@ from simulator.expert.network import OUTPUT_ONE, PREFERENCE, SCORE, WIN
 from simulator.heuristic.scoring import PositionKernels
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
-from simulator.kernels.compiler import Entry, kernel
-from simulator.kernels.intrinsics import call_bot, copy_position
+from simulator.kernels.compiler import Entry, kernel, part_of
 from simulator.kernels.layouts import OVER, SCRATCH, SNOWING
 from simulator.kernels.loop import NO_MOVE, Engine
+from simulator.kernels.numba_internals import call_bot, copy_position
 from simulator.kernels.records import Array, Records, Scratch, StateRecord, ViewRecord, Words
 from simulator.kernels.tricks import set_hand, show_hand
+from simulator.language import Message
 
 _SURPRISE = 0.05
 """The least weight of a move, since others need not play as the model would."""
@@ -124,15 +125,15 @@ class LookAhead:
             return round(100 * after.worth), after.bombs, after.plays, after.singles
 
         state, scratches = numba.from_dtype(engine.layouts.STATE), numba.from_dtype(SCRATCH)[::1]
-        word, real, whose = types.int64, types.float64, f"{engine.game}'s"
+        word, real = types.int64, types.float64
         hands, words = word[:, :, ::1], word[::1]
         signature = types.void(state, hands, word, real[::1], scratches, word, real[::1])
-        self.fit = Entry(fit, signature, module, f"{whose} reading of the play")
+        self.fit = Entry(fit, signature, module, part_of(engine.game, Message("reading of the play")))
         signature = types.void(
             state, state, hands, word[:, ::1], words, scratches, words, word, real, real[:, :, :, ::1]
         )
-        self.play = Entry(play, signature, module, f"{whose} look ahead")
+        self.play = Entry(play, signature, module, part_of(engine.game, Message("look ahead")))
         signature = types.UniTuple(word, 4)(
             numba.from_dtype(engine.layouts.VIEW), scratches.dtype, word, word
         )
-        self.outlook = Entry(outlook, signature, module, f"{whose} outlook of a hand")
+        self.outlook = Entry(outlook, signature, module, part_of(engine.game, Message("outlook of a hand")))

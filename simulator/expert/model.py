@@ -15,9 +15,9 @@ from pydantic import BaseModel, Field, ValidationError
 
 from simulator.errors import InputError, cause_of
 from simulator.expert import beliefs
-from simulator.expert.entries import Block, Inputs
-from simulator.expert.kernels import Expert
+from simulator.expert.entry_points import Expert
 from simulator.expert.network import MOST_INPUTS, NETWORK, empty_model
+from simulator.expert.sparse import Block, Inputs
 from simulator.files.arrays import json_header, read_arrays
 from simulator.files.atomic import checked_path, draft_of
 from simulator.kernels.records import Array, Scratch

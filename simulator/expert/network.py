@@ -8,33 +8,44 @@ from typing import Any
 
 import numpy as np
 
-from simulator.expert.vectors import DOTS_AT_ONCE, WIDTH, dots, record_at
 from simulator.kernels.compiler import kernel
 from simulator.kernels.layouts import MOST_WEIGHTS, layout
+from simulator.kernels.numba_internals import record_at, row_adder, row_multiplier
 from simulator.kernels.records import Array
 
-SECOND_WIDTH = 32
 MOST_INPUTS = 2048
-PREFERENCE, WIN, SCORE = range(3)
+WIDTH = 128
+SECOND_WIDTH = 32
+"""The units of the two hidden layers."""
+N_OUTPUTS = 3
+PREFERENCE, WIN, SCORE = range(N_OUTPUTS)
 """The outputs: a move's logit, the log odds that the mover's team wins, and its expected signed score."""
 
-SUM_BITS, HIDDEN_BITS, WEIGHT_BITS = 10, 7, 10
-"""The bits after the point: in the first layer's rows, in both hidden layers, and in the later layers' weights."""
-OUTPUT_ONE = 1 << HIDDEN_BITS + WEIGHT_BITS
+# The bits after the point of the fixed-point numbers.
+SUM_BITS = 10  # in the first layer's rows and their sums
+HIDDEN_BITS = 7  # in the activations of both hidden layers
+WEIGHT_BITS = 10  # in the later layers' weights
+OUTPUT_ONE = 1 << (HIDDEN_BITS + WEIGHT_BITS)
+
 _CACHE_LINE = 64
+_ROWS_AT_ONCE = 16
+
+add_rows = row_adder(WIDTH)
+_dot_rows = row_multiplier(WIDTH, _ROWS_AT_ONCE)
 
 NETWORK = layout(
     first=(np.int16, (MOST_INPUTS, WIDTH)),
     first_bias=(np.int16, WIDTH),
     second=(np.int16, (SECOND_WIDTH, WIDTH)),
     second_bias=(np.int32, SECOND_WIDTH),
-    last=(np.int16, (3, SECOND_WIDTH)),
-    last_bias=(np.int32, 3),
+    last=(np.int16, (N_OUTPUTS, SECOND_WIDTH)),
+    last_bias=(np.int32, N_OUTPUTS),
 )
+"""The weights and biases of the three layers."""
 
 MODEL = layout(
     player=NETWORK,  # sees one seat's view, and a move
-    gap=(np.uint8, -NETWORK.itemsize % _CACHE_LINE),
+    gap=(np.uint8, -NETWORK.itemsize % _CACHE_LINE),  # so that the critic starts a cache line too
     critic=NETWORK,  # sees all four hands
     weights=(float, MOST_WEIGHTS),  # of the heuristic whose best moves the player ranks
     snow_stakes=int,  # what a failed snow scored in training
@@ -50,17 +61,21 @@ def empty_model() -> Array:
 
 
 @kernel
-def finish(network: Any, sums: Array, hidden: Array, outputs: Array) -> None:
-    """From the first layer's sums, which become its activations, to the outputs."""
+def run_later_layers(network: Any, sums: Array, hidden: Array, outputs: Array) -> None:
+    """Work out the outputs from the first layer's sums, which become its activations. `hidden` is working space."""
     for unit in range(WIDTH):
-        sums[unit] = max(sums[unit], 0) >> SUM_BITS - HIDDEN_BITS
-    for first in range(0, SECOND_WIDTH, DOTS_AT_ONCE):
-        dots(hidden[first:], sums, network.second[first])
-    preference, win, score = network.last_bias[PREFERENCE], network.last_bias[WIN], network.last_bias[SCORE]
+        sums[unit] = max(sums[unit], 0) >> (SUM_BITS - HIDDEN_BITS)
+    for first in range(0, SECOND_WIDTH, _ROWS_AT_ONCE):
+        _dot_rows(hidden[first:], sums, network.second[first])
+    preference = network.last_bias[PREFERENCE]
+    win = network.last_bias[WIN]
+    score = network.last_bias[SCORE]
     # One loop for all three, since the compiler would unroll a shorter one and use no vectors.
     for unit in range(len(hidden)):
         activation = max(hidden[unit] + network.second_bias[unit], 0) >> WEIGHT_BITS
         preference += activation * network.last[PREFERENCE, unit]
         win += activation * network.last[WIN, unit]
         score += activation * network.last[SCORE, unit]
-    outputs[PREFERENCE], outputs[WIN], outputs[SCORE] = preference, win, score
+    outputs[PREFERENCE] = preference
+    outputs[WIN] = win
+    outputs[SCORE] = score

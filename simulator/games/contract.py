@@ -9,12 +9,13 @@ from simulator.referee.standing import MatchEquity, Standing
 from simulator.schema.contract import GameSql
 
 if TYPE_CHECKING:
-    from simulator.expert.kernels import Expert
+    from simulator.expert.entry_points import Expert
     from simulator.expert.look_ahead import LookAhead
     from simulator.heuristic.scoring import Heuristic
     from simulator.kernels.compiler import Entry
     from simulator.kernels.loop import Engine
     from simulator.kernels.play_outs import PlayOuts
+    from simulator.kernels.replay import Replay
 
 
 class Equity(Protocol):
@@ -66,7 +67,7 @@ class Game(RefereedGame, Protocol):
     @property
     def play_outs(self) -> "PlayOuts": ...
     @property
-    def retrace(self) -> "Entry": ...
+    def replay(self) -> "Replay": ...
     @property
     def fewest_plays(self) -> "Entry": ...
     @property

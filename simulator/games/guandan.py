@@ -12,12 +12,13 @@ from simulator.guandan.referee.match import MatchReferee
 from simulator.guandan.tables import KINDS, PLAY_RANKS, TABLES
 
 if TYPE_CHECKING:
-    from simulator.expert.kernels import Expert
+    from simulator.expert.entry_points import Expert
     from simulator.expert.look_ahead import LookAhead
     from simulator.heuristic.scoring import Heuristic
     from simulator.kernels.compiler import Entry
     from simulator.kernels.loop import Engine
     from simulator.kernels.play_outs import PlayOuts
+    from simulator.kernels.replay import Replay
 
 
 class Guandan(Game):
@@ -65,10 +66,10 @@ class Guandan(Game):
         return PLAY_OUTS
 
     @property
-    def retrace(self) -> "Entry":
-        from simulator.guandan.engine.retracing import RETRACE
+    def replay(self) -> "Replay":
+        from simulator.guandan.engine.replay import REPLAY
 
-        return RETRACE
+        return REPLAY
 
     @property
     def fewest_plays(self) -> "Entry":

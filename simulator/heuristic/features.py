@@ -1,11 +1,15 @@
-"""The features that are the same in both games. Each game gives them their places among its own."""
+"""The features that are the same in both games. Each game gives them their places among its own.
+
+Each takes the view and `c`, the choice. Its docstring is the meaning that users read.
+"""
 
 from simulator.heuristic.scoring import Choice, when
 from simulator.heuristic.threats import nearness
 from simulator.kernels import moves as m
 from simulator.kernels.compiler import inlined
-from simulator.kernels.intrinsics import popcount
+from simulator.kernels.numba_internals import popcount
 from simulator.kernels.records import ViewRecord
+from simulator.kernels.seats import partner_of
 
 
 @inlined
@@ -16,7 +20,7 @@ def scaled_height(move: int) -> float:
 
 @inlined
 def partner_may_answer(view: ViewRecord) -> bool:
-    return view.waiting >> (view.seat ^ 2) & 1 == 1
+    return ((view.waiting >> partner_of(view.seat)) & 1) == 1
 
 
 @when("always")

@@ -1,16 +1,17 @@
-"""Moves side by side, field by field, so that the processor can score several with each instruction."""
+"""Moves side by side, field by field, so that the processor can score several with each instruction.
+
+The buffer has a row of `LANES` words for the moves, and then one for each field of `Rest`. A lane is one column.
+"""
 
 from typing import Any
 
-from numba import config
-from numba.core.codegen import get_host_cpu_features
-
 from simulator.heuristic.plans import Rest
 from simulator.kernels.compiler import inlined
+from simulator.kernels.moves import PASS
+from simulator.kernels.numba_internals import has_instructions
 
-_INSTRUCTIONS = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-LANES_PAY = "+avx512vpopcntdq" in _INSTRUCTIONS.split(",")
-"""Features count bits and make floats of whole words. Without vector instructions for both, lanes are slower."""
+LANES_PAY = has_instructions("avx512vpopcntdq")
+"""Whether lanes are faster here. They need vector instructions to count bits and to make floats of whole words."""
 MOST_AT_ONCE = 64
 VECTOR = 8
 """Lanes are scored in whole multiples of this, which spares a slower loop for the remainder."""
@@ -20,6 +21,7 @@ LANE_WORDS = LANES * (1 + len(Rest._fields))
 
 @inlined
 def fill_lane(lanes: Any, lane: int, move: int, rest: Rest) -> None:
+    """Put a move, and what it leaves of the hand, in a lane."""
     lanes[lane] = move
     for field in range(len(rest)):
         lanes[(field + 1) * LANES + lane] = rest[field]
@@ -27,14 +29,15 @@ def fill_lane(lanes: Any, lane: int, move: int, rest: Rest) -> None:
 
 @inlined
 def pad_lanes(lanes: Any, count: int) -> int:
-    """Fill up the last vector with passes, and return the lanes to score."""
+    """Fill up the last vector with passes. Returns `count`, rounded up to whole vectors."""
     for lane in range(VECTOR):
-        fill_lane(lanes, count + lane, 0, Rest(0, 0, 0, 0, 0, 0))
-    return (count + VECTOR - 1) & -VECTOR
+        fill_lane(lanes, count + lane, PASS, Rest(0, 0, 0, 0, 0, 0))
+    return (count + VECTOR - 1) & ~(VECTOR - 1)
 
 
 @inlined
 def rest_in(lanes: Any, lane: int) -> Rest:
+    """What the move in a lane leaves of the hand."""
     return Rest(
         lanes[LANES + lane],
         lanes[2 * LANES + lane],

@@ -6,9 +6,12 @@ from simulator.kernels import moves as m
 from simulator.kernels.compiler import inlined
 from simulator.kernels.layouts import PLAYING, RETURNING, SNOWING
 from simulator.kernels.records import ViewRecord
+from simulator.kernels.seats import partner_of
 
 
 class Occasions(NamedTuple):
+    """Which occasions a move is. docs/own-ideas.md says what each one means."""
+
     always: bool
     plays: bool
     leads: bool
@@ -22,12 +25,16 @@ class Occasions(NamedTuple):
 
 @inlined
 def is_play(view: ViewRecord, move: int) -> bool:
+    """Whether the move puts cards down in a trick."""
     return (view.stage == PLAYING) & (move != m.PASS)
 
 
 @inlined
 def occasions_of(view: ViewRecord, move: int) -> Occasions:
-    plays, on_lead, on_partner = is_play(view, move), view.to_beat == m.PASS, view.holder == view.seat ^ 2
+    """The occasions of a move. `&` stands for `and`, since a branch would keep the scoring out of vectors."""
+    plays = is_play(view, move)
+    on_lead = view.to_beat == m.PASS
+    on_partner = view.holder == partner_of(view.seat)
     on_opponent = (view.stage == PLAYING) & (not (on_lead | on_partner))
     return Occasions(
         always=True,
@@ -42,5 +49,6 @@ def occasions_of(view: ViewRecord, move: int) -> Occasions:
     )
 
 
-SAMPLE_MOVES = (m.PASS, m.SINGLE, m.make_move(m.SINGLE, 0, 1, 0, 0, 0), m.SNOW)
-"""An occasion that any move of a position has, one of these has too."""
+_SOME_BOMB = m.make_move(kind=m.SINGLE, height=0, rung=1, base=0, width=0, length=0)
+SAMPLE_MOVES = (m.PASS, m.SINGLE, _SOME_BOMB, m.SNOW)
+"""One move of each sort. If none of them has an occasion in some position, no legal move there has it."""

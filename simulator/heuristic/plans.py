@@ -11,20 +11,25 @@ from typing import NamedTuple
 import numpy as np
 
 from simulator.kernels.compiler import inlined, kernel
-from simulator.kernels.intrinsics import copy_record, lowest_bit
 from simulator.kernels.layouts import MOST_PARTS, MOST_PLANS
+from simulator.kernels.numba_internals import copy_record, lowest_bit
 from simulator.kernels.records import Array, Plan, Scratch, ViewRecord
-from simulator.kernels.words import contains
+from simulator.kernels.words import N_RANKS, contains
 
 _SLACK = 60
 """A plan that is this much worse than the one it grew from is dropped."""
 _SHORTLIST = 4
 """How many plans are tried for a move that is no sequence."""
-_WORST = -1 << 40
+_SHORTLISTED = (1 << _SHORTLIST) - 1
+
+# To find the best plan with `max` alone, a key holds its worth above a byte that is highest for the first plan.
+_INDEX_BITS = 8
+_LAST_INDEX = (1 << _INDEX_BITS) - 1
+_WORST_KEY = -(1 << 40)
 
 
 class Rest(NamedTuple):
-    """What the best plan has left after a move."""
+    """What the best plan has left after a move. The members are as in `layouts.PLAN`, but `worth` is the total."""
 
     counts: int
     wilds: int
@@ -35,57 +40,84 @@ class Rest(NamedTuple):
 
 
 class Planner(NamedTuple):
-    add_part: Callable[..., None]
+    """A game's kernels that depend on what its sets are worth."""
+
     list_plans: Callable[..., None]
     best_plan: Callable[..., Rest]
 
 
 def byte_worths(worth_of_set: Callable[[int, int], int]) -> Array:
-    """The worth of every byte of a word of counts, from that of `size` cards at a `height`."""
-    sizes = range(16)
-    worths = np.array(
-        [[worth_of_set(h, n) if h < 15 and 0 < n <= 8 else 0 for n in sizes] for h in range(16)]
-    )
-    return (worths[1::2, :, None] + worths[0::2, None, :]).reshape(8, 256).astype(np.int16)
+    """Tabulate the worth of every value of each byte of a word of counts, from `worth_of_set(height, size)`."""
+    worths = np.zeros((16, 16), np.int16)
+    for height in range(N_RANKS):
+        for size in range(1, 9):
+            worths[height, size] = worth_of_set(height, size)
+    high_nibbles = worths[1::2, :, None]
+    low_nibbles = worths[0::2, None, :]
+    return (high_nibbles + low_nibbles).reshape(8, 256)
 
 
 @kernel
 def sum_over_ranks(worths: Array, counts: int) -> int:
+    """The worth of playing each rank as one set, by a table from `byte_worths`."""
     worth = 0
     for byte in range(8):
-        worth += worths[byte, counts >> 8 * byte & 255]
+        worth += worths[byte, (counts >> (8 * byte)) & 0xFF]
     return worth
 
 
 @kernel
 def start_planning(scratch: Scratch, view: ViewRecord, level: int, counts: int, wilds: int) -> bool:
-    """False if the scratch space already has the plans for this hand. Otherwise it starts on them."""
+    """Start on the plans for the view's hand, with the one that has no parts. False if they are listed already."""
     known = scratch.planned_for
     if known[0] == view.once and known[1] == view.twice and known[2] == level:
         return False
-    known[0], known[1], known[2] = view.once, view.twice, level
-    scratch.n_parts, scratch.n_plans = 0, 1
+    known[0] = view.once
+    known[1] = view.twice
+    known[2] = level
+    scratch.n_parts = 0
+    scratch.n_plans = 1
     plain = scratch.plans[0]
-    plain.counts, plain.wilds = counts, wilds
+    plain.counts = counts
+    plain.wilds = wilds
     plain.flush = plain.worth = plain.n_sequences = plain.n_flushes = 0
     return True
 
 
 @kernel
+def add_part(scratch: Scratch, counts: int, wilds: int, flush: int, worth: int) -> None:
+    """Note a sequence that plans may set aside. `flush` is the mask of its cards if it is a straight flush."""
+    if scratch.n_parts < MOST_PARTS:
+        part = scratch.parts[scratch.n_parts]
+        part.counts = counts
+        part.wilds = wilds
+        part.flush = flush
+        part.worth = worth
+        part.n_sequences = flush == 0
+        part.n_flushes = flush != 0
+        scratch.n_parts += 1
+
+
+@kernel
 def _can_spare(plan: Plan, counts: int, wilds: int, cards: int) -> bool:
-    return contains(plan.counts, counts) & (wilds <= plan.wilds) & (plan.flush & cards == 0)
+    """Whether the plan has these counts and wilds outside its parts, and no card of the mask in its flushes."""
+    return contains(plan.counts, counts) & (wilds <= plan.wilds) & ((plan.flush & cards) == 0)
 
 
 @kernel
 def _bring_best_forward(scratch: Scratch) -> None:
-    """The plan without sequences stays first, since it can spare any move."""
-    plans, spare = scratch.plans, scratch.plans[MOST_PLANS]
-    for place in range(1, _SHORTLIST if scratch.n_plans > _SHORTLIST else 0):
-        best = _WORST
+    """Move the best plans onto the shortlist. The one without parts stays first, since it can spare any move."""
+    if scratch.n_plans <= _SHORTLIST:
+        return
+    plans = scratch.plans
+    spare = plans[MOST_PLANS]
+    for place in range(1, _SHORTLIST):
+        best_key = _WORST_KEY
         for index in range(place, scratch.n_plans):
-            best = max(best, plans[index].total << 8 | 255 - index)
-        copy_record(spare, plans[255 - (best & 255)])
-        copy_record(plans[255 - (best & 255)], plans[place])
+            best_key = max(best_key, (plans[index].total << _INDEX_BITS) | (_LAST_INDEX - index))
+        best = plans[_LAST_INDEX - (best_key & _LAST_INDEX)]
+        copy_record(spare, best)
+        copy_record(best, plans[place])
         copy_record(plans[place], spare)
 
 
@@ -93,68 +125,73 @@ def planner(worth_in_sets: Callable[[int, int], int]) -> Planner:
     """Make a game's planner from its kernel for the worth of counts and wilds without sequences."""
 
     @kernel
-    def add_part(scratch: Scratch, counts: int, wilds: int, flush: int, worth: int) -> None:
-        if scratch.n_parts < MOST_PARTS:
-            part = scratch.parts[scratch.n_parts]
-            part.counts, part.wilds, part.flush, part.worth = counts, wilds, flush, worth
-            part.n_sequences, part.n_flushes = flush == 0, flush != 0
-            scratch.n_parts += 1
-
-    @kernel
     def list_plans(scratch: Scratch) -> None:
-        """Breadth first, so that a hand with too many plans loses only those with the most parts."""
+        """List the plans by adding one part at a time.
+
+        It goes breadth first, so that a hand with too many plans loses only those with the most parts.
+        """
         plans = scratch.plans
         plans[0].total = worth_in_sets(plans[0].counts, plans[0].wilds)
         plans[0].addable = (1 << scratch.n_parts) - 1
-        visited, n_plans = 0, 1
+        n_plans = 1
+        visited = 0
         while visited < n_plans:
-            plan, first_child, good_parts = plans[visited], n_plans, 0
+            plan = plans[visited]
             visited += 1
+            first_child = n_plans
+            good_parts = 0
             untried = plan.addable
             while untried and n_plans < MOST_PLANS:
-                part, grown = scratch.parts[lowest_bit(untried)], plans[n_plans]
+                part = scratch.parts[lowest_bit(untried)]
                 if _can_spare(plan, part.counts, part.wilds, part.flush):
-                    grown.counts, grown.wilds = plan.counts - part.counts, plan.wilds - part.wilds
-                    grown.flush, grown.addable = plan.flush | part.flush, untried
-                    grown.worth = plan.worth + part.worth
-                    grown.n_sequences = plan.n_sequences + part.n_sequences
-                    grown.n_flushes = plan.n_flushes + part.n_flushes
-                    grown.total = grown.worth + worth_in_sets(grown.counts, grown.wilds)
-                    is_good = grown.total >= plan.total - _SLACK
+                    child = plans[n_plans]
+                    child.counts = plan.counts - part.counts
+                    child.wilds = plan.wilds - part.wilds
+                    child.flush = plan.flush | part.flush
+                    child.worth = plan.worth + part.worth
+                    child.n_sequences = plan.n_sequences + part.n_sequences
+                    child.n_flushes = plan.n_flushes + part.n_flushes
+                    child.total = child.worth + worth_in_sets(child.counts, child.wilds)
+                    child.addable = untried
+                    is_good = child.total >= plan.total - _SLACK
                     n_plans += is_good
                     good_parts |= (untried & -untried) * is_good
                 untried &= untried - 1
-            for child in range(first_child, n_plans):
-                plans[child].addable &= good_parts
+            for index in range(first_child, n_plans):
+                plans[index].addable &= good_parts
         scratch.n_plans = n_plans
         _bring_best_forward(scratch)
 
     @inlined
     def best_plan(scratch: Scratch, counts: int, wilds: int, cards: int, is_sequence: bool) -> Rest:
-        """The best plan without these counts and wilds, and this mask of cards.
+        """What the best plan has left once these counts and wilds, and this mask of cards, are played.
 
-        A sequence is best taken from a plan that lacks it, which need not be a good plan for the whole hand.
+        A sequence is best taken from a plan that lacks it, which need not be a good plan for the whole hand. So for
+        a sequence every plan is tried, and for other moves only the shortlist.
         """
-        # Which plans fit is hard to predict, so that is found first, without branches.
-        best, fitting = _WORST, 0
+        # Which plans fit is hard to predict, so that is found first, without branches. A set has a bit for each plan.
+        all_plans = (1 << scratch.n_plans) - 1
+        fitting = 0
         for index in range(_SHORTLIST):
             fitting |= _can_spare(scratch.plans[index], counts, wilds, cards) << index
-        fitting &= (1 << scratch.n_plans) - 1
-        others = (1 << scratch.n_plans) - 1 & -1 << _SHORTLIST if is_sequence else 0
+        fitting &= all_plans
+        others = (all_plans & ~_SHORTLISTED) if is_sequence else 0
         while others:
-            fitting |= (others & -others) * _can_spare(
-                scratch.plans[lowest_bit(others)], counts, wilds, cards
-            )
+            fits = _can_spare(scratch.plans[lowest_bit(others)], counts, wilds, cards)
+            fitting |= (others & -others) * fits
             others &= others - 1
+
+        best_key = _WORST_KEY
         while fitting:
             index = lowest_bit(fitting)
             fitting &= fitting - 1
             plan = scratch.plans[index]
             worth = plan.worth + worth_in_sets(plan.counts - counts, plan.wilds - wilds)
-            best = max(best, worth << 8 | 255 - index)
-        plan = scratch.plans[255 - (best & 255)]
+            best_key = max(best_key, (worth << _INDEX_BITS) | (_LAST_INDEX - index))
+        best = scratch.plans[_LAST_INDEX - (best_key & _LAST_INDEX)]
+        worth = best_key >> _INDEX_BITS
         return Rest(
-            plan.counts - counts, plan.wilds - wilds, plan.n_sequences, plan.n_flushes, plan.flush, best >> 8
+            best.counts - counts, best.wilds - wilds, best.n_sequences, best.n_flushes, best.flush, worth
         )
 
-    return Planner(add_part, list_plans, best_plan)
+    return Planner(list_plans, best_plan)

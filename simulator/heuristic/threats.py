@@ -1,4 +1,7 @@
-"""What the opponents are likely to hold, judged from the cards that a seat has not seen."""
+"""What the opponents are likely to hold, judged from the cards that a seat has not seen.
+
+A word of `chances` has a nibble for each height, which counts fifteenths.
+"""
 
 from math import comb
 
@@ -6,65 +9,72 @@ import numpy as np
 
 from simulator.kernels.compiler import kernel
 from simulator.kernels.records import ViewRecord
-from simulator.kernels.words import ALL_RANKS, count, total
+from simulator.kernels.seats import partner_of, seat_after
+from simulator.kernels.words import ALL_RANKS, BIG, NIBBLE, count, total
 
 _SHARES = 24
+"""A player's share of the unseen cards is rounded up to so many parts."""
+_CERTAIN = 15
+_EACH_HEIGHT = 0xEDC_BA98_7654_3210
+"""The word in which every nibble holds its own height."""
 
 
-def _chance_of_fewer(size: int, share: float, unseen: int) -> float:
-    return sum(comb(unseen, k) * share**k * (1 - share) ** (unseen - k) for k in range(min(size, unseen + 1)))
+def _chances_to_lack() -> np.ndarray:
+    """The binomial chance that a player holds fewer than `size` of a rank: by size, share and unseen cards."""
+    chances = np.zeros((10, _SHARES + 1, 9), np.float32)
+    for size, parts, unseen in np.ndindex(chances.shape):
+        share = parts / _SHARES
+        chances[size, parts, unseen] = sum(
+            comb(unseen, held) * share**held * (1 - share) ** (unseen - held)
+            for held in range(min(size, unseen + 1))
+        )
+    return chances
 
 
-# By set size, by the player's share of the unseen cards, and by the unseen cards of the rank.
-_LACKS = np.array(
-    [
-        [
-            [_chance_of_fewer(size, share / _SHARES, unseen) for unseen in range(9)]
-            for share in range(_SHARES + 1)
-        ]
-        for size in range(10)
-    ],
-    np.float32,
-)
+_LACKS = _chances_to_lack()
+_NEARNESS = np.array([0.0, *(1 / (1 + ((cards - 1) / 6) ** 2) for cards in range(1, 32))])
 
 
 @kernel
-def _share(view: ViewRecord, seat: int, size: int) -> int:
-    others = view.left[view.seat ^ 1] + view.left[view.seat ^ 2] + view.left[view.seat ^ 3]
-    return (_SHARES * view.left[seat] + others - 1) // others if view.left[seat] >= size else 0
+def _share(view: ViewRecord, opponent: int, size: int) -> int:
+    """An opponent's share of the unseen cards, or 0 if they are too few for a set of `size`."""
+    unseen = view.left[opponent] + view.left[partner_of(opponent)] + view.left[partner_of(view.seat)]
+    return (_SHARES * view.left[opponent] + unseen - 1) // unseen if view.left[opponent] >= size else 0
 
 
 @kernel
 def chances_unbeaten(view: ViewRecord, unseen: int, size: int) -> int:
-    """A nibble for each height: the chance, in fifteenths, that neither opponent has a higher set of `size`."""
-    one = _LACKS[size, _share(view, view.seat ^ 1, size)]
-    other = _LACKS[size, _share(view, view.seat ^ 3, size)]
-    chances, chance = 0, 15.0
-    for height in range(14, -1, -1):
-        chances = chances << 4 | int(chance + 0.5)
-        chance *= one[count(unseen, height)] * other[count(unseen, height)]
+    """The chances that neither opponent has a higher set of `size`, given the unseen counts by height."""
+    next_lacks = _LACKS[size, _share(view, seat_after(view.seat, 1), size)]
+    previous_lacks = _LACKS[size, _share(view, seat_after(view.seat, 3), size)]
+    chances = 0
+    chance = float(_CERTAIN)
+    for height in range(BIG, -1, -1):
+        chances = (chances << 4) | int(chance + 0.5)
+        cards = count(unseen, height)
+        chance *= next_lacks[cards] * previous_lacks[cards]
     return chances
 
 
 @kernel
 def chance_at(chances: int, height: int) -> float:
-    return count(chances, height) * (1 / 15)
+    """The chance at one height, from 0 to 1."""
+    return count(chances, height) * (1 / _CERTAIN)
 
 
 @kernel
 def sum_of_chances(chances: int, heights: int) -> float:
-    return total(chances & 15 * heights) * (1 / 15)
+    """The sum of the chances at a set of heights."""
+    return total(chances & (NIBBLE * heights)) * (1 / _CERTAIN)
 
 
 @kernel
 def sum_of_heights(heights: int) -> int:
-    return total(15 * (heights & ALL_RANKS) & 0xEDC_BA98_7654_3210)
+    """The sum of the heights in a set."""
+    return total(_EACH_HEIGHT & (NIBBLE * (heights & ALL_RANKS)))
 
 
 @kernel
 def nearness(cards_left: int) -> float:
     """How near a player is to going out: 1 with a last card, fading to 0. It is 0 for one who is out."""
     return _NEARNESS[cards_left]
-
-
-_NEARNESS = np.array([0.0, *(1 / (1 + ((cards - 1) / 6) ** 2) for cards in range(1, 32))])

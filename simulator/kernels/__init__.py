@@ -1,1 +1,1 @@
-"""Compiled code that both games share."""
+"""The compiled code that both games share. `words.py` and `moves.py` explain how cards and moves are held."""

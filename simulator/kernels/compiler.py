@@ -1,32 +1,29 @@
-"""How kernels are compiled and cached."""
+"""How kernels are compiled and cached. A kernel is a Python function that numba compiles."""
 
 import hashlib
 import logging
-import os
-import pickle
 import re
 import tempfile
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
-from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import register_jitable
 
+from simulator.files.cache import cache_home
 from simulator.files.sources import imported_files
-from simulator.language import say
+from simulator.kernels.numba_internals import NO_REFERENCE_COUNTING, cache_in
+from simulator.language import Message, say
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 log = logging.getLogger("paipu")
 
-# Kernels allocate nothing, so they can do without numba's reference counting.
-# The liberties with floats are those that give the same result on every processor.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"nnan", "nsz"}}
+# Kernels allocate nothing. The liberties with floats are those that give the same result on every processor.
+_OPTIONS = {**NO_REFERENCE_COUNTING, "error_model": "numpy", "fastmath": {"nnan", "nsz"}}
 _PACKAGE = Path(__file__).parents[1]
 _FILE_NAME = re.compile(rb"""["'/](\w[\w.-]*\.\w+)["']""")
 _compiling = threading.RLock()
@@ -43,14 +40,18 @@ def inlined(function: Function) -> Function:
 
 
 class Entry:
-    """A kernel that Python calls. It is compiled on first use, and releases the GIL.
+    """An entry point: a kernel that Python calls. It is compiled on first use, and releases the GIL.
 
-    numba's own cache misses an edit to a callee in another file. So each entry is cached in a folder
-    that is named for the sources of `module`, all that it imports, and the data files that they name.
+    numba's own cache misses an edit to a callee in another file. So each entry is cached in a folder that is named
+    for the source of `module`, all that it imports, and the data files that they name.
+
+    what: its name in the note that tells the user why they wait.
     """
 
-    def __init__(self, function: Callable[..., Any], signature: Any, module: str, what: str) -> None:
-        self._function, self._signature, self._what = function, signature, what
+    def __init__(self, function: Callable[..., Any], signature: Any, module: str, what: Message) -> None:
+        self._function = function
+        self._signature = signature
+        self._what = what
         self._folder = f"{module}-{source_digest(module)}"
         self._dispatcher: Any = None
 
@@ -58,6 +59,7 @@ class Entry:
         return (self._dispatcher or self.compiled())(*arguments)
 
     def compiled(self) -> Any:
+        """The jitted function, compiled or loaded from the cache if that is still to do."""
         with _compiling:
             if self._dispatcher is None:
                 self._dispatcher = self._compile()
@@ -66,43 +68,20 @@ class Entry:
     def _compile(self) -> Any:
         dispatcher = numba.njit(nogil=True, **_OPTIONS)(self._function)
         if folder := _cache_folder(self._folder):
-            dispatcher._cache = _FolderCache(self._function, folder, self._what)
+            cache_in(dispatcher, folder, self._announce)
         else:
             log.warning(say("Compiling {what} (no folder can be written to keep it)…", what=self._what))
         dispatcher.compile(self._signature)
         dispatcher.disable_compile()
         return dispatcher
 
+    def _announce(self) -> None:
+        log.warning(say("Compiling {what} (once only)…", what=self._what))
 
-class _FolderCache(FunctionCache):
-    def __init__(self, function: Callable[..., Any], folder: Path, what: str) -> None:
-        # The setting is process-wide, so it is lent only while the cache takes note of it.
-        users_own, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            super().__init__(function)
-        finally:
-            numba.config.CACHE_DIR = users_own
-        # The folder's name vouches for the source, so neither a file's place nor its time need match.
-        self._cache_file = IndexDataCacheFile(str(folder), self._impl.filename_base, None)
-        self._what = what
 
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        # numba would add a pickle of the closure, which differs from process to process.
-        return signature, codegen.magic_tuple()
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            found = super().load_overload(signature, context)
-        except (EOFError, pickle.UnpicklingError):
-            self.flush()
-            found = None
-        if found is None:
-            log.warning(say("Compiling {what} (once only)…", what=self._what))
-        return found
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):  # A full disk costs only another compile.
-            super().save_overload(signature, compiled)
+def part_of(game: str, part: Message) -> Message:
+    """The name of one of a game's entries, such as "Guandan's engine"."""
+    return Message("{game}'s {part}", game=game, part=part)
 
 
 @cache
@@ -137,12 +116,8 @@ def _package_files(package: Path) -> list[Path]:
     return [path for path in package.rglob("*") if path.is_file()]
 
 
-def cache_home() -> Path:
-    home = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
-    return Path(os.environ.get("PAIPU_CACHE_DIR") or home / "paipu")
-
-
 def _cache_folder(name: str) -> Path | None:
+    """A folder of the cache that can be written to, if there can be one."""
     folder = cache_home() / name
     try:
         folder.mkdir(parents=True, exist_ok=True)

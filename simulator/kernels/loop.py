@@ -7,33 +7,34 @@ import numba
 from numba import types
 
 from simulator.cards import CARD_BITS, DECK, RANKS, SEATS, to_masks
-from simulator.kernels.compiler import Entry, inlined, kernel
+from simulator.kernels.compiler import Entry, inlined, kernel, part_of
 from simulator.kernels.contract import (
     DealKernels,
-    HandKernels,
+    HandRowKernels,
     Layouts,
     MatchKernels,
     MoveKernels,
     SuitKernels,
 )
-from simulator.kernels.intrinsics import call_bot, copy_record
 from simulator.kernels.layouts import MOST_TURNS, OVER, SCRATCH, SNOWING, bot_signature
 from simulator.kernels.narrowing import is_among, narrow
+from simulator.kernels.numba_internals import call_bot, copy_record
 from simulator.kernels.records import Output, Records, Scratch, StateRecord, ViewRecord, Words, new_record
 from simulator.kernels.rng import below
 from simulator.kernels.rows import has_room
 from simulator.kernels.shuffle import deal_cards, player_at
 from simulator.kernels.tricks import show_hand
+from simulator.language import Message
 from simulator.schema.columns import DEAL_IDS_PER_MATCH
 from simulator.schema.options import Rules
 
 ILLEGAL_MOVE, ENDLESS_MATCH = 1, 2
-"""Why a kernel stopped early."""
+"""Why a kernel stopped early. It returns 0 if it did not."""
 NO_MOVE = -1
 
 
 class Kernels(NamedTuple):
-    """What other compiled code builds on."""
+    """The engine's kernels that other compiled code builds on."""
 
     begin: Callable[[StateRecord], None]
     open_deal: Callable[[StateRecord, Records], None]
@@ -45,7 +46,11 @@ class Kernels(NamedTuple):
 
 
 class Engine:
-    """A game's compiled entry points. `play` runs whole deals; the others let Python take the turns."""
+    """A game's compiled entry points. `play` runs whole deals; the others let Python take the turns.
+
+    A `script` is an array of setups to play, or is empty where the seed deals the cards. `scratches` and `bots` have
+    each bot's scratch space and address.
+    """
 
     def __init__(
         self,
@@ -54,39 +59,43 @@ class Engine:
         layouts: Layouts,
         moves: MoveKernels,
         suits: SuitKernels,
-        hands: HandKernels,
+        hand_rows: HandRowKernels,
         deal: DealKernels,
         match: MatchKernels,
     ) -> None:
-        self.game, self.layouts = game, layouts
+        self.game = game
+        self.layouts = layouts
 
         @inlined
         def deal_one(state: StateRecord, out: Output) -> None:
             deal_cards(state)
             match.set_up(state)
-            hands.record(state, out.hands)
+            hand_rows.add_rows(state, out.hands)
             state.run.unit += 1
 
         def deal_hands(state: StateRecord, out: Output) -> None:
+            """Deal the run's hands without playing them, until it ends or the buffers are full."""
             while state.run.unit < state.run.stop and has_room(out):
                 deal_one(state, out)
 
         def deal_setups(state: StateRecord, out: Output, setups: Records) -> None:
-            """The same, keeping each deal's setup at the place of its four rows."""
+            """As `deal_hands`, and keep the setup of each deal in the buffers."""
             while state.run.unit < state.run.stop and has_room(out):
                 deal_one(state, out)
                 copy_record(setups[out.hands.rows // SEATS - 1], state.setup)
 
         @kernel
         def begin(state: StateRecord) -> None:
+            """Start the deal of the state's setup."""
             deal.begin(state)
             show_hand(state)
 
         @kernel
         def open_deal(state: StateRecord, script: Records) -> None:
-            """Start the next deal: from the script if there is one, else from the seed."""
+            """Start the run's next deal: from the script if there is one, else from the seed."""
             if len(script):
-                copy_record(state.setup, script[state.run.unit - state.run.stop + len(script)])
+                units_left = state.run.stop - state.run.unit
+                copy_record(state.setup, script[len(script) - units_left])
             else:
                 deal_cards(state)
                 match.set_up(state)
@@ -94,22 +103,25 @@ class Engine:
 
         @kernel
         def step(state: StateRecord, move: int, once: int, twice: int) -> None:
+            """Make a legal move with the cards in these masks, and show the next seat its hand."""
             deal.step(state, move, once, twice)
             show_hand(state)
 
         @kernel
         def close_deal(state: StateRecord, out: Output) -> int:
+            """Write a finished deal's rows, and move the run on to its next deal. Returns 0 or ENDLESS_MATCH."""
             run = state.run
-            hands.record(state, out.hands)
-            deal.record(state, out)
+            hand_rows.add_rows(state, out.hands)
+            deal.add_rows(state, out)
             if run.in_matches and not match.settle(state, out.matches):
                 run.deal_no += 1
             else:
-                run.unit, run.deal_no = run.unit + 1, 0
+                run.unit += 1
+                run.deal_no = 0
             return ENDLESS_MATCH if run.deal_no == DEAL_IDS_PER_MATCH else 0
 
         @inlined
-        def ask(state: StateRecord, scratch: Scratch, bot: int) -> tuple[int, int, int]:
+        def ask_bot(state: StateRecord, scratch: Scratch, bot: int) -> tuple[int, int, int]:
             """The bot's move and its cards, or NO_MOVE if a user's bot chose one that it was not offered."""
             view = shown = state.public
             if scratch.is_checked:
@@ -131,12 +143,12 @@ class Engine:
 
         @kernel
         def play_on(state: StateRecord, scratches: Records, bots: Words, until_turn: int) -> int:
-            """The playing loop. A narrowed choice holds for one move."""
+            """Let the bots play until the deal is over or reaches `until_turn`. Returns 0 or ILLEGAL_MOVE."""
             view = state.public
             while view.stage != OVER and view.turn < until_turn:
                 player = player_at(state, view.seat)
-                move, once, twice = ask(state, scratches[player], bots[player])
-                scratches[player].n_allowed = 0
+                move, once, twice = ask_bot(state, scratches[player], bots[player])
+                scratches[player].n_allowed = 0  # A narrowed choice holds for one move.
                 if move == NO_MOVE:
                     return ILLEGAL_MOVE
                 step(state, move, once, twice)
@@ -145,6 +157,7 @@ class Engine:
         def play(
             state: StateRecord, script: Records, scratches: Records, bots: Words, out: Output, deals: int
         ) -> int:
+            """Play at most so many deals, until the run ends or the buffers are full. Returns 0, or why it failed."""
             run = state.run
             while deals and run.unit < run.stop and has_room(out):
                 open_deal(state, script)
@@ -169,39 +182,53 @@ class Engine:
             return deal.score(state)
 
         def choose_at_random(view: ViewRecord, scratch: Scratch) -> int:
-            return scratch.moves[below(view.luck, narrow(scratch, moves.legal_moves(view, scratch.moves)))]
+            """The `random` bot."""
+            n = narrow(scratch, moves.legal_moves(view, scratch.moves))
+            return scratch.moves[below(view.luck, n)]
 
-        def entry(function: Callable[..., Any], signature: Any, what: str) -> Entry:
-            return Entry(function, signature, module, f"{game}'s {what}")
-
-        state, view, scratch, out = map(
-            numba.from_dtype, (layouts.STATE, layouts.VIEW, SCRATCH, layouts.OUTPUT)
-        )
-        script, word, bot = numba.from_dtype(layouts.SETUP)[::1], types.int64, bot_signature(layouts.VIEW)
         self.kernels = Kernels(
             begin, open_deal, moves.legal_moves, suits.cards_for, step, play_on, deal.score
         )
-        self.deal_hands = entry(deal_hands, types.void(state, out), "dealer")
-        self.deal_setups = entry(deal_setups, types.void(state, out, script), "dealer to order")
-        self.play = entry(play, word(state, script, scratch[::1], word[::1], out, word), "engine")
-        self.open_deal = entry(open_deal, types.void(state, script), "opening of a deal")
-        self.list_moves = entry(list_moves, word(view, scratch, word[:, ::1]), "list of moves")
-        self.cards_for = entry(cards_for, types.UniTuple(word, 2)(view, word, word), "choice of suits")
-        self.step = entry(step, types.void(state, word, word, word), "single step")
-        self.close_deal = entry(close_deal, word(state, out), "close of a deal")
-        self.score = entry(score, word(state), "scoring")
-        self.random = entry(choose_at_random, bot, "random bot")
+
+        def entry(function: Callable[..., Any], signature: Any, what: Message) -> Entry:
+            return Entry(function, signature, module, part_of(game, what))
+
+        word = types.int64
+        void = types.void
+        masks = types.UniTuple(word, 2)
+        state = numba.from_dtype(layouts.STATE)
+        view = numba.from_dtype(layouts.VIEW)
+        scratch = numba.from_dtype(SCRATCH)
+        out = numba.from_dtype(layouts.OUTPUT)
+        script = numba.from_dtype(layouts.SETUP)[::1]
+        self.deal_hands = entry(deal_hands, void(state, out), Message("dealer"))
+        self.deal_setups = entry(deal_setups, void(state, out, script), Message("dealer to order"))
+        self.play = entry(play, word(state, script, scratch[::1], word[::1], out, word), Message("engine"))
+        self.open_deal = entry(open_deal, void(state, script), Message("opening of a deal"))
+        self.list_moves = entry(list_moves, word(view, scratch, word[:, ::1]), Message("list of moves"))
+        self.cards_for = entry(cards_for, masks(view, word, word), Message("choice of suits"))
+        self.step = entry(step, void(state, word, word, word), Message("single step"))
+        self.close_deal = entry(close_deal, word(state, out), Message("close of a deal"))
+        self.score = entry(score, word(state), Message("scoring"))
+        self.random = entry(choose_at_random, bot_signature(layouts.VIEW), Message("random bot"))
 
     def new_state(
         self, rules: Rules, seed: int, level: str | None, held: Mapping[int, Sequence[str]], units: range
     ) -> StateRecord:
-        """Ready to play `units` as independent deals. With no `level`, each is drawn."""
+        """Make a state that is ready to play `units` as independent deals.
+
+        level: that of every deal. With None, each is drawn.
+        held: the cards that a seat gets in every deal.
+        """
         state = new_record(self.layouts.STATE)
         for name, value in rules.as_dict().items():
             state["public"]["rules"][name] = rules.code(name, value)
-        run, free = state["run"], [card for card in DECK for _ in range(2)]
-        run["seed"], run["unit"], run["stop"] = seed, units.start, units.stop
+        run = state["run"]
+        run["seed"] = seed
+        run["unit"] = units.start
+        run["stop"] = units.stop
         run["level"] = RANKS.index(level) if level else -1
+        free = [card for card in DECK for _ in range(2)]
         for seat, cards in held.items():
             run["held_once"][seat], run["held_twice"][seat] = to_masks(cards)
             for card in cards:

@@ -11,135 +11,183 @@ Up to two of them are wilds, whose ranks (plus one) are the `stand-ins`. Suits s
 """
 
 from simulator.kernels.compiler import kernel
-from simulator.kernels.intrinsics import lowest_bit
+from simulator.kernels.numba_internals import lowest_bit
 from simulator.kernels.records import Words
-from simulator.kernels.words import ACE, ALL_RANKS, lowest, one, row_of
+from simulator.kernels.words import ACE, ALL_RANKS, NIBBLE, lowest, one, row_of
 
 PASS = 0
 SINGLE, PAIR = 1, 2
 TRIBUTE, RETURN, SNOW, DECLINE = 12, 13, 14, 15
-"""The kinds of the choices that are no turn."""
+"""The kinds of the choices that are no turn. `SNOW` and `DECLINE` are whole moves too."""
 
 MOST_MOVES = 2304
+STRENGTHS_PER_RUNG = 16
+
+# The lowest bit of each field, as in the diagram.
+_HEIGHT = 4
+_RANK = 8
+_SIZE = 16
+_RUNG = 24
+_BASE = 32
+_WIDTH = 36
+_LENGTH = 40
+_SIDE = 44
+_SIDES = 48
+_WILDS = 50
+_FIRST_STAND_IN = 52
+_SECOND_STAND_IN = 56
+_SUIT = 60
+_SUITED = 62
+
+_TWO_BITS = 0b11
+_BYTE = 0xFF
 
 
 @kernel
 def make_move(kind: int, height: int, rung: int, base: int, width: int, length: int) -> int:
-    size = width * length
-    return kind | height << 4 | base << 8 | size << 16 | rung << 24 | base << 32 | width << 36 | length << 40
+    """The move of `width` cards of each of `length` ranks from `base` up. Its rank is `base`."""
+    reading = kind | (height << _HEIGHT) | (base << _RANK) | (rung << _RUNG)
+    cards = ((width * length) << _SIZE) | (base << _BASE) | (width << _WIDTH) | (length << _LENGTH)
+    return reading | cards
 
 
 @kernel
-def named(move: int, rank: int) -> int:
-    return move & ~0xFF00 | rank << 8
+def with_rank(move: int, rank: int) -> int:
+    """The same cards, under another rank in the `plays` table."""
+    return (move & ~(_BYTE << _RANK)) | (rank << _RANK)
 
 
 @kernel
 def with_side(move: int, side: int, sides: int) -> int:
-    return move + (sides << 16 | side << 44 | sides << 48)
+    """The move with `sides` more cards of the rank `side`, such as the pair of a full house."""
+    return move + ((sides << _SIZE) | (side << _SIDE) | (sides << _SIDES))
 
 
 @kernel
 def with_wild(move: int, rank: int) -> int:
     """The same move, with a wild in the place of one card of `rank`."""
-    return move + (1 << 50 | rank + 1 << 52 + 4 * wilds(move))
+    free_stand_in = _FIRST_STAND_IN + 4 * wilds(move)
+    return move + ((1 << _WILDS) | ((rank + 1) << free_stand_in))
 
 
 @kernel
 def with_wilds_for(move: int, rank: int, copies: int) -> int:
     """`with_wild` 0, 1 or 2 times over, for a move that has no wild yet."""
-    return move + (copies << 50 | (rank + 1) * (0x11 >> 8 - 4 * copies) << 52)
+    one_in_each_stand_in = 0x11 >> (8 - 4 * copies)  # 0x00, 0x01 or 0x11
+    stand_ins = (rank + 1) * one_in_each_stand_in
+    return move + ((copies << _WILDS) | (stand_ins << _FIRST_STAND_IN))
 
 
 @kernel
 def wilds_swapped(move: int) -> int:
-    return move & ~(255 << 52) | (move >> 52 & 15) << 56 | (move >> 56 & 15) << 52
+    """The same move, with its two stand-ins in the other order."""
+    first = (move >> _FIRST_STAND_IN) & NIBBLE
+    second = (move >> _SECOND_STAND_IN) & NIBBLE
+    others = move & ~(_BYTE << _FIRST_STAND_IN)
+    return others | (first << _SECOND_STAND_IN) | (second << _FIRST_STAND_IN)
 
 
 @kernel
 def in_suit(move: int, suit: int) -> int:
-    return move | suit << 60 | 1 << 62
+    """The move with all its natural cards in one suit."""
+    return move | (suit << _SUIT) | (1 << _SUITED)
 
 
 @kernel
 def kind(move: int) -> int:
-    return move & 15
+    """The index of the move's kind among the game's kinds. That of the pass is 0."""
+    return move & NIBBLE
 
 
 @kernel
 def height(move: int) -> int:
-    return move >> 4 & 15
+    """A number that orders the moves of one kind."""
+    return (move >> _HEIGHT) & NIBBLE
 
 
 @kernel
 def rank(move: int) -> int:
-    return move >> 8 & 255
+    """The index of the move's `play_rank` among the game's ranks."""
+    return (move >> _RANK) & _BYTE
 
 
 @kernel
 def size(move: int) -> int:
-    return move >> 16 & 255
+    """The number of cards, wilds included."""
+    return (move >> _SIZE) & _BYTE
 
 
 @kernel
 def rung(move: int) -> int:
-    return move >> 24 & 255
+    """The step on the ladder of bombs, or 0 for a move that is no bomb."""
+    return (move >> _RUNG) & _BYTE
 
 
 @kernel
 def length(move: int) -> int:
-    return move >> 40 & 15
+    """The number of ranks in a sequence, or 1 for a set."""
+    return (move >> _LENGTH) & NIBBLE
 
 
 @kernel
 def side(move: int) -> int:
-    return move >> 44 & 15
+    """The rank of the cards that `with_side` added."""
+    return (move >> _SIDE) & NIBBLE
 
 
 @kernel
 def wilds(move: int) -> int:
-    return move >> 50 & 3
+    """The number of wilds among the cards."""
+    return (move >> _WILDS) & _TWO_BITS
 
 
 @kernel
 def is_bomb(move: int) -> bool:
+    """Whether the move is on the ladder of bombs."""
     return rung(move) > 0
 
 
 @kernel
 def strength(move: int) -> int:
-    """Orders all bombs, above the moves that are none."""
-    return 16 * rung(move) + height(move)
+    """A number that orders all bombs, above the moves that are none."""
+    return STRENGTHS_PER_RUNG * rung(move) + height(move)
 
 
 @kernel
 def is_suited(move: int) -> bool:
-    return move >> 62 == 1
+    return (move >> _SUITED) == 1
 
 
 @kernel
 def allowed_cards(move: int) -> int:
     """The mask of the cards whose suit the move can use."""
-    return ALL_RANKS << (move >> 60 & 3) if is_suited(move) else 15 * ALL_RANKS
+    suit = (move >> _SUIT) & _TWO_BITS
+    return (ALL_RANKS << suit) if is_suited(move) else NIBBLE * ALL_RANKS
 
 
 @kernel
 def naturals(move: int) -> int:
     """The counts of the move's cards, wilds aside."""
-    base, width = move >> 32 & 15, move >> 36 & 15
+    base = (move >> _BASE) & NIBBLE
+    width = (move >> _WIDTH) & NIBBLE
     body = width * row_of(length(move))
     # A sequence that starts at the ace goes on at the 2.
-    body = (body >> 4) + width * one(ACE) if base == ACE else body << 4 * base
-    stand_ins = (one(move >> 52 & 15) >> 4) + (one(move >> 56 & 15) >> 4)
-    return body + (move >> 48 & 3) * one(side(move)) - stand_ins
+    body = ((body >> 4) + width * one(ACE)) if base == ACE else (body << (4 * base))
+    sides = ((move >> _SIDES) & _TWO_BITS) * one(side(move))
+    # A stand-in holds its rank plus one, so an unused one shifts out to nothing.
+    first_wild = one((move >> _FIRST_STAND_IN) & NIBBLE) >> 4
+    second_wild = one((move >> _SECOND_STAND_IN) & NIBBLE) >> 4
+    return body + sides - (first_wild + second_wild)
 
 
 @kernel
-def add_card_choices(moves: Words, n: int, stage: int, cards: int) -> int:
-    """List a move for each card in the mask."""
+def list_single_cards(moves: Words, kind: int, cards: int) -> int:
+    """List a move of `kind` for each card in the mask, in its own suit. Returns their number."""
+    n = 0
     while cards:
         bit = lowest_bit(cards)
-        moves[n] = in_suit(make_move(stage, 0, 0, bit >> 2, 1, 1), bit & 3)
+        rank, suit = bit >> 2, bit & 3
+        moves[n] = in_suit(make_move(kind, 0, 0, rank, 1, 1), suit)
         n += 1
         cards &= cards - 1
     return n
@@ -147,15 +195,16 @@ def add_card_choices(moves: Words, n: int, stage: int, cards: int) -> int:
 
 @kernel
 def pick_suits(once: int, twice: int, wanted: int, keep: int) -> tuple[int, int]:
-    """Cards with the counts `wanted`: spare copies first, and those in the mask `keep` last."""
+    """Take cards with the counts `wanted` from a hand: second copies first, and those in the mask `keep` last."""
     taken_once = taken_twice = 0
     while wanted:
-        unit = one(lowest(wanted))
-        wanted -= unit
-        held = once & 15 * unit
-        spare, unkept = held & twice, held & ~keep
+        rank = one(lowest(wanted))
+        wanted -= rank
+        held = once & (NIBBLE * rank)
+        doubled = held & twice
+        unkept = held & ~keep
         choices = unkept if unkept else held
-        choices = spare if spare else choices
+        choices = doubled if doubled else choices
         card = choices & -choices
         taken_twice |= taken_once & card
         taken_once |= card

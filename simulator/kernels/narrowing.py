@@ -1,4 +1,4 @@
-"""Making a bot choose among some of its legal moves."""
+"""Making a bot choose among some of its legal moves: those that its scratch space lists as `allowed`."""
 
 from simulator.kernels.compiler import kernel
 from simulator.kernels.records import Scratch, Words
@@ -6,6 +6,7 @@ from simulator.kernels.records import Scratch, Words
 
 @kernel
 def is_among(move: int, moves: Words, n: int) -> bool:
+    """Whether `move` is in `moves[:n]`."""
     found = False
     for index in range(n):
         found |= moves[index] == move
@@ -14,7 +15,10 @@ def is_among(move: int, moves: Words, n: int) -> bool:
 
 @kernel
 def narrow(scratch: Scratch, n: int) -> int:
-    """Keep those of the `n` listed moves that are allowed, or if there are none, list all that are."""
+    """Keep only the allowed ones of `scratch.moves[:n]`, and return their number.
+
+    If none is allowed, as when a bot lists only its sensible moves, all the allowed moves are listed instead.
+    """
     if not scratch.n_allowed:
         return n
     kept = 0

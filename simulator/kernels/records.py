@@ -8,10 +8,11 @@ Array = np.ndarray[Any, Any]
 Words = Array
 """An array of 64-bit integers, such as moves."""
 Records = Array
+"""An array of records."""
 
 
 class _Record:
-    """Only for type checkers, which thus tell one kind of record from another. `layouts` has the fields."""
+    """Lets type checkers tell one kind of record from another. It has no instances; `layouts.py` has the fields."""
 
     if TYPE_CHECKING:
         dtype: np.dtype[Any]
@@ -35,7 +36,7 @@ class Setup(_Record):
 
 
 class Run(_Record):
-    """What is to be played, and how far that has come."""
+    """What a run is to play, and how far it has come."""
 
 
 class Scratch(_Record):
@@ -58,9 +59,10 @@ AnyRecord = TypeVar("AnyRecord", bound=_Record)
 
 
 def new_record(layout: np.dtype[Any]) -> Any:
+    """A record of zeros."""
     return np.zeros(1, layout)[0]
 
 
 def copied(record: AnyRecord) -> AnyRecord:
-    """NumPy's own `copy` goes field by field, which takes ten times as long."""
+    """A copy of a record. NumPy's own `copy` goes field by field, which takes ten times as long."""
     return np.frombuffer(bytearray(record.tobytes()), record.dtype)[0]

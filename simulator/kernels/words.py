@@ -6,31 +6,45 @@
 In `counts` the nibble is the number of cards of the rank.
 In `ranks` it is 1 for a rank that is in the set.
 In a mask its bits are the suits S, H, C, D. Cards take two masks: those held `once` or more, and `twice`.
+
+Three idioms recur in all kernels:
+
+    word & (NIBBLE * ranks)    the counts or the cards of just those ranks
+    word & -word               the lowest set bit alone
+    word &= word - 1           drop the lowest set bit, to loop over a set
 """
 
 from simulator.kernels.compiler import kernel
-from simulator.kernels.intrinsics import lowest_bit, popcount
+from simulator.kernels.numba_internals import lowest_bit, popcount
 
 TWO, THREE, FOUR, FIVE, SIX, SEVEN, EIGHT, NINE, TEN, JACK, QUEEN, KING, ACE, SMALL, BIG = range(15)
+N_RANKS = 15
 HEARTS = 1
 
+NIBBLE = 0b1111
 ALL_RANKS = 0x111_1111_1111_1111
 PLAIN_RANKS = 0x1_1111_1111_1111
 JOKER_RANKS = ALL_RANKS - PLAIN_RANKS
-PLAIN = 15 * PLAIN_RANKS
+PLAIN = NIBBLE * PLAIN_RANKS
+"""Selects all but the jokers from counts or from a mask."""
 FOUR_JOKERS = 2 * JOKER_RANKS
 WHOLE_PACK = 8 * PLAIN_RANKS + FOUR_JOKERS
+
 _LOW_NIBBLES = 0x0F0F_0F0F_0F0F_0F0F
+_EVEN_BITS = 0b0101 * ALL_RANKS
+_LOW_BIT_PAIRS = 0b0011 * ALL_RANKS
 
 
 @kernel
 def one(rank: int) -> int:
-    return 1 << 4 * rank
+    """The counts of one card of `rank`, which is also the set of that rank alone."""
+    return 1 << (4 * rank)
 
 
 @kernel
 def count(counts: int, rank: int) -> int:
-    return counts >> 4 * rank & 15
+    """The number of cards of `rank`."""
+    return (counts >> (4 * rank)) & NIBBLE
 
 
 @kernel
@@ -42,49 +56,57 @@ def lowest(word: int) -> int:
 @kernel
 def above(rank: int) -> int:
     """The ranks higher than `rank`, which may be -1."""
-    return ALL_RANKS & -(1 << 4 * rank + 4)
+    next_rank = 1 << (4 * rank + 4)
+    return ALL_RANKS & -next_rank
 
 
 @kernel
 def row_of(length: int) -> int:
     """The lowest `length` ranks."""
-    return ALL_RANKS >> 4 * (15 - length)
+    return ALL_RANKS >> (4 * (N_RANKS - length))
 
 
 @kernel
 def at_least(counts: int, copies: int) -> int:
-    """The ranks with `copies` (1 to 8) or more cards: just those carry into their nibble's top bit."""
-    return (counts + (8 - copies) * ALL_RANKS) >> 3 & ALL_RANKS
+    """The ranks with `copies` (1 to 8) or more cards."""
+    # Just those carry into their nibble's top bit.
+    topped_up = counts + (8 - copies) * ALL_RANKS
+    return (topped_up >> 3) & ALL_RANKS
 
 
 @kernel
 def exactly(counts: int, copies: int) -> int:
+    """The ranks with just `copies` (1 to 7) cards."""
     return at_least(counts, copies) ^ at_least(counts, copies + 1)
 
 
 @kernel
 def contains(counts: int, part: int) -> bool:
     """Whether `part` can be taken from `counts`, which is when no nibble borrows from the next."""
-    return (counts ^ part ^ (counts - part)) & (ALL_RANKS << 4) == 0
+    borrows = counts ^ part ^ (counts - part)
+    return (borrows & (ALL_RANKS << 4)) == 0
 
 
 @kernel
 def total(counts: int) -> int:
     """The sum of the nibbles."""
-    sums = (counts & _LOW_NIBBLES) + (counts >> 4 & _LOW_NIBBLES)
-    sums += sums >> 32
-    return (sums & 0xFFFF_FFFF) * 0x0101_0101 >> 24 & 255
+    byte_sums = (counts & _LOW_NIBBLES) + ((counts >> 4) & _LOW_NIBBLES)
+    four_sums = (byte_sums + (byte_sums >> 32)) & 0xFFFF_FFFF
+    # The product adds all four bytes into the fourth.
+    return ((four_sums * 0x0101_0101) >> 24) & 0xFF
 
 
 @kernel
 def counts_of(once: int, twice: int) -> int:
+    """The counts of the cards in two masks."""
     return _suits_per_rank(once) + _suits_per_rank(twice)
 
 
 @kernel
 def _suits_per_rank(mask: int) -> int:
-    halves = mask - (mask >> 1 & 5 * ALL_RANKS)
-    return (halves & 3 * ALL_RANKS) + (halves >> 2 & 3 * ALL_RANKS)
+    """The number of set bits in each nibble."""
+    pair_sums = mask - ((mask >> 1) & _EVEN_BITS)
+    return (pair_sums & _LOW_BIT_PAIRS) + ((pair_sums >> 2) & _LOW_BIT_PAIRS)
 
 
 @kernel
@@ -97,11 +119,12 @@ def longest(counts: int) -> int:
 
 
 @kernel
-def copies_of(once: int, twice: int, card: int) -> int:
-    """How many copies there are of the card with the mask `card`."""
-    return popcount(once & card) + popcount(twice & card)
+def copies_of(once: int, twice: int, cards: int) -> int:
+    """How many copies two masks hold of the cards in the mask `cards`."""
+    return popcount(once & cards) + popcount(twice & cards)
 
 
 @kernel
 def without(once: int, twice: int, taken_once: int, taken_twice: int) -> tuple[int, int]:
+    """The two masks of a hand, less those of some cards that it holds."""
     return (once & ~taken_once) | (twice & ~taken_twice), twice & ~taken_once

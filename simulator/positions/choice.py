@@ -25,23 +25,30 @@ def choose(bot: BotLike, view: View, among: MovesLike | None = None) -> Play:
     >>> simulator.choose("heuristic", view, among=[move for move in view.moves if move.kind == "pair"]).kind
     'pair'
     """
-    game, record = with_a_move(view, "choose")._game, view._record
-    player, scratch = bot_named(game, bot), new_record(SCRATCH)
+    game = with_a_move(view, "choose")._game
+    player = bot_named(game, bot)
     if not player.kind.is_built_in:
         raise InputError(
             Message("choose asks a built-in bot, weights or a model; call {bot} yourself", bot=player.name)
         )
-    allowed = {} if among is None else {move: cards for move, *cards in engine_moves(view, among)}
-    listed = [move for move, _, _ in view._choices.values() if move in allowed] if allowed else []
-    scratch["allowed"][: len(listed)], scratch["n_allowed"] = listed, len(listed)
-    move = player.kind.seat(game, player, scratch)(record, scratch)
-    if listed:
-        move = move if move in allowed else listed[0]
-        return as_play(game, move, *allowed[move])
-    return as_play(game, move, *game.engine.cards_for(record, move, scratch["keep"]))
+    scratch = new_record(SCRATCH)
+    ask = player.kind.seat(game, player, scratch)
+    if among is None:
+        move = ask(view._record, scratch)
+        return as_play(game, move, *game.engine.cards_for(view._record, move, scratch["keep"]))
+
+    given_cards = {move: cards for move, *cards in engine_moves(view, among)}
+    allowed = [move for move, _, _ in view._choices.values() if move in given_cards]
+    scratch["allowed"][: len(allowed)] = allowed
+    scratch["n_allowed"] = len(allowed)
+    move = ask(view._record, scratch)
+    if move not in given_cards:
+        move = allowed[0]
+    return as_play(game, move, *given_cards[move])
 
 
 def engine_moves(view: View, moves: MovesLike) -> list[EngineMove]:
+    """The engine's form of one or several moves that a user gave, which must be legal."""
     given = moves if isinstance(moves, Iterable) and not isinstance(moves, str) else [moves]
     found = [view._choice(move) for move in given]
     if not found:

@@ -9,9 +9,9 @@ from simulator.bots.view import EngineMove, View
 from simulator.cards import HAND_SIZE, RANKS, SEATS
 from simulator.expert.appraisal import hidden_odds, values, work_of
 from simulator.expert.model import Model
-from simulator.kernels.intrinsics import address_of
 from simulator.kernels.layouts import MOST_TURNS, SCRATCH
 from simulator.kernels.loop import NO_MOVE
+from simulator.kernels.numba_internals import address_of
 from simulator.kernels.records import Array, Records, StateRecord, Words, copied, new_record
 from simulator.kernels.words import counts_of
 from simulator.positions.hidden import drawn_hands

@@ -12,18 +12,22 @@ from simulator.referee.written import Breach, Row, Step
 from simulator.state import State
 
 _STAGES = {"tribute": "tribute", "return": "return", "snow": "snow", "decline": "snow"}
+"""The stage in which each kind of step that is no turn is taken."""
 
 
 @dataclass(frozen=True)
 class Decision:
+    """A move of a record, with what its maker knew."""
+
     index: int
     """Its place among the referee's `steps`."""
     view: View
     move: Play
     """In the suits that were played, which may not be those of `view.moves`."""
     state: State | None
+    """The whole state before the move, if all four hands are known."""
     opening: State | None
-    """As the deal began. Both are None unless all four hands are known."""
+    """The same as the deal began."""
 
 
 def decisions(
@@ -37,25 +41,25 @@ def decisions(
     opening: Row = {}
     with suppress(Breach):
         opening = referee.settled_opening()
-    sure = referee.sure_seats()
-    wanted = [one for one in sure if seat in (None, one)]
+    known_seats = referee.sure_seats()
+    wanted = [known for known in known_seats if seat in (None, known)]
     if not wanted:
         return
     state = _start(referee, opening, standing)
-    start = state.copy() if len(sure) == SEATS else None
+    start = state.copy() if len(known_seats) == SEATS else None
     for index, step in enumerate(referee.steps):
         movers = [state.seat, state.seat + 2] if step.seat is None else [step.seat]
         for mover in movers:
             if mover in wanted and state.stage == _stage(step) and (asked := _asking(state, mover)):
                 yield Decision(index, asked.view, step.play, asked.copy() if start else None, start)
-        _take(state, step)
+        _follow(state, step)
 
 
 def view_after(referee: TrickReferee, seat: int, standing: Standing) -> View | None:
     """The view of `seat` where the record stops, if the engine would ask it next."""
     state = _start(referee, referee.settled_opening(), standing, leader=seat)
     for step in referee.steps:
-        _take(state, step)
+        _follow(state, step)
     asked = _asking(state, seat)
     return asked.view if asked else None
 
@@ -63,6 +67,7 @@ def view_after(referee: TrickReferee, seat: int, standing: Standing) -> View | N
 def _start(
     referee: TrickReferee, opening: Row, standing: Standing | None, leader: int | None = None
 ) -> State:
+    """The deal as it began. `opening` is empty where the record leaves the tribute open; `leader` is a default."""
     hands = [list(hand) for hand in referee.checked_hands().completed()]
     for step in referee.steps:
         # The engine cannot stage a tribute without the result before it, so it starts from the hands after.
@@ -85,19 +90,23 @@ def _start(
 
 
 def _stage(step: Step) -> str | None:
+    """The stage in which the engine asks for such a step, if it does."""
     return _STAGES.get(step.play.kind) if step.turn is None else "play"
 
 
 def _asking(state: State, seat: int) -> State | None:
-    # People answer an offer of snow in any order. The engine asks the second winner once the first declines.
+    """The state in which the engine asks `seat` next, if it does.
+
+    People answer an offer of snow in any order, while the engine asks the second winner once the first declines.
+    """
     if state.stage == "snow" and state.seat != seat:
         state = state.copy()
         state.step(Play("decline"))
     return state if state.seat == seat and not state.over else None
 
 
-def _take(state: State, step: Step) -> None:
-    """A refusal of snow changes nothing that is still to be played, and the engine knows no quit."""
+def _follow(state: State, step: Step) -> None:
+    """Make a record's step in the state. It skips a quit, and a refusal of snow, which leaves nothing to play."""
     is_due = state.stage == _stage(step) and (state.seat == step.seat or state.stage == "snow")
     if is_due and step.play.kind != "decline":
         state.step(step.play)

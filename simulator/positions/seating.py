@@ -10,15 +10,15 @@ from simulator.cards.names import either
 from simulator.errors import BotError, InputError, whole_number
 from simulator.games import Game
 from simulator.kernels.compiler import Entry
-from simulator.kernels.intrinsics import address_of
 from simulator.kernels.layouts import SCRATCH
 from simulator.kernels.loop import ILLEGAL_MOVE
+from simulator.kernels.numba_internals import address_of
 from simulator.kernels.records import Words
 from simulator.language import Message
 
 
 class Seating:
-    """For one thread at a time. The bots' compiled code lives as long as this does."""
+    """The scratch spaces and addresses of four bots, for one thread at a time. It keeps their compiled code alive."""
 
     def __init__(self, game: Game, bots: Sequence[Bot]) -> None:
         for bot in bots:
@@ -29,14 +29,15 @@ class Seating:
                         bot=bot.name,
                     )
                 )
-        self._bots, self.scratches = bots, np.zeros(len(bots), SCRATCH)
+        self._bots = bots
+        self.scratches = np.zeros(len(bots), SCRATCH)
         self._functions = [
             bot.kind.seat(game, bot, own) for bot, own in zip(bots, self.scratches, strict=True)
         ]
         self.addresses = np.array([address_of(function) for function in self._functions], np.int64)
 
     def run(self, entry: Entry, *arguments: object, outcomes: Words) -> None:
-        """Call a kernel that plays on, and blame the users' bots for what goes wrong in it."""
+        """Call an entry with the arguments, the bots and `outcomes`. What goes wrong in it is a `BotError`."""
         play = entry.compiled()
         try:
             status = play(*arguments, self.scratches, self.addresses, outcomes)

@@ -1,34 +1,33 @@
-"""Stored deals, restored to any turn and played on, in bulk."""
+"""Going back to turns of stored deals, listing the moves there, and playing on, in bulk."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from simulator.cards import CARD_BITS, RANKS, SUITS
 from simulator.errors import InputError
 from simulator.games import Game
-from simulator.kernels.layouts import SCRATCH
-from simulator.kernels.play_outs import PICK, STORED_DEAL, STORED_TURN
-from simulator.kernels.records import Array, Records, StateRecord, Words, copied, new_record
+from simulator.kernels.moves import MOST_MOVES
+from simulator.kernels.records import Array, Records, StateRecord, Words, copied
+from simulator.kernels.replay import PICK
 from simulator.language import Message
 from simulator.positions.seating import Seating
+from simulator.records.replay import RecordedDeals
 
 _MOVES_AT_ONCE = 1 << 17
 
 
 @dataclass(frozen=True)
 class Options:
-    """Some picked turns, and the legal moves of each, one pick's after another's."""
+    """Some picked turns, as PICK records, and the legal moves of each, one pick's after another's."""
 
     picks: Records
     moves: Words
 
     @cached_property
     def pick_of_move(self) -> Words:
+        """For each move, the index of its pick."""
         return np.repeat(np.arange(len(self.picks)), self.picks["n_moves"])
 
     def each_has(self, marked: Array) -> Array:
@@ -36,100 +35,81 @@ class Options:
         return np.bincount(self.pick_of_move[marked], minlength=len(self.picks)) > 0
 
     def part(self, which: Array) -> tuple["Options", Words]:
-        """Only some of the picks, and the places that their moves have here."""
+        """Only some of the picks, and the indices that their moves have here."""
         picks = self.picks[which]
-        firsts = np.cumsum(picks["n_moves"]) - picks["n_moves"]
-        places = np.arange(picks["n_moves"].sum()) + np.repeat(picks["first_move"] - firsts, picks["n_moves"])
-        picks["first_move"] = firsts
-        return Options(picks, self.moves[places]), places
+        counts = picks["n_moves"]
+        new_starts = np.cumsum(counts) - counts
+        indices = np.arange(counts.sum()) + np.repeat(picks["first_move"] - new_starts, counts)
+        picks["first_move"] = new_starts
+        return Options(picks, self.moves[indices]), indices
 
 
+@dataclass(frozen=True)
 class StoredDeals:
-    """Several threads may share it, each with its own `Seating`.
+    """Some deals of a dataset, ready to be replayed. Several threads may share it, each with its own `Seating`.
 
-    state: a new one, with the rules, seed and seating of the run. Its seed keys the bots' chance.
-    setups: the deals, in order of id.
-    plays: their `deal_id`, `turn`, `kind`, `play_rank` and `cards`.
-    tributes: their rows of that view.
+    A turn is given by the id of its deal and its number. Turn `-1 - seat` is that seat's return of a card.
     """
 
-    def __init__(
-        self,
-        game: Game,
-        state: StateRecord,
-        setups: Records,
-        plays: pa.Table,
-        tributes: pa.Table | None = None,
-    ) -> None:
-        self._game, self._state, ids = game, state, setups["deal_id"]
-        owners = plays["deal_id"].to_numpy()
-        # This sort is quick on rows that are nearly in order already, as a query's are.
-        order = np.argsort(np.searchsorted(ids, owners) << 32 | plays["turn"].to_numpy(), kind="stable")
-        deals, owners = np.zeros(len(setups), STORED_DEAL), owners[order]
-        deals["first_turn"] = np.searchsorted(owners, ids)
-        deals["turns"] = np.searchsorted(owners, ids, "right") - deals["first_turn"]
-        deals["paid"] = deals["returned"] = -1
-        if tributes is not None:
-            rows = np.searchsorted(ids, tributes["deal_id"].to_numpy())
-            for giver, card in (("payer", "paid"), ("receiver", "returned")):
-                bits = np.array([*CARD_BITS.values(), -1])[_codes(tributes[card], list(CARD_BITS), -1)]
-                deals[card][rows, tributes[giver].to_numpy()] = bits
-        turns = np.zeros(plays.num_rows, STORED_TURN)
-        turns["kind"] = _codes(plays["kind"], game.kinds, -1)
-        turns["rank"] = _codes(plays["play_rank"], game.play_ranks, 0)
-        turns["once"], turns["twice"] = _masks(plays["cards"])
-        self.records = np.ascontiguousarray(setups), deals, turns.take(order)
+    game: Game
+    start: StateRecord
+    """A new state, with the rules, seed and seating of the run. Its seed keys the bots' chance."""
+    recorded: RecordedDeals
+
+    def state_before(self, deal_id: int, turn: int) -> StateRecord:
+        """The whole state of play just before a turn."""
+        state = copied(self.start)
+        self._list_moves(state, self._picks([deal_id], [turn]), np.empty(MOST_MOVES, np.int64))
+        return state
 
     def options(self, deal_ids: Sequence[int] | Words, turns: Sequence[int] | Words) -> Options:
-        """Turn `-1 - seat` is that seat's return of a card. It is quickest in order of deal and turn."""
-        setups, picks = self.records[0], np.zeros(len(deal_ids), PICK)
-        picks["deal"], picks["turn"] = np.searchsorted(setups["deal_id"], deal_ids), turns
-        scratch, listed, done = new_record(SCRATCH), [np.empty(0, np.int64)], 0
+        """List the legal moves at these turns. It is quickest in order of deal and turn."""
+        picks = self._picks(deal_ids, turns)
+        listed = [np.empty(0, np.int64)]
+        done = 0
         while done < len(picks):
-            moves, rest = np.empty(_MOVES_AT_ONCE, np.int64), picks[done:]
-            count = self._game.play_outs.list_stored(copied(self._state), self.records, rest, scratch, moves)
-            if count < 0:
-                deal, turn = deal_ids[done - 1 - count], turns[done - 1 - count]
-                raise InputError(
-                    Message(
-                        "deal {deal} cannot be played again up to turn {turn}; paipu verify may say why",
-                        deal=deal,
-                        turn=turn,
-                    )
-                )
-            listed.append(moves[: rest["n_moves"][:count].sum()].copy())
+            moves = np.empty(_MOVES_AT_ONCE, np.int64)
+            count = self._list_moves(copied(self.start), picks[done:], moves)
+            n_moves = picks["n_moves"][done : done + count].sum()
+            listed.append(moves[:n_moves].copy())
             done += count
         picks["first_move"] = np.cumsum(picks["n_moves"]) - picks["n_moves"]
         return Options(picks, np.concatenate(listed))
 
     def play_on(self, options: Options, choices: Sequence[Array], seating: Seating) -> Words:
-        """For each pick and each choice: whether the mover's team won, and its signed score.
+        """Let bots finish the deals. For each pick and choice: whether the mover's team won, and its signed score.
 
         A choice marks the moves among which the mover's bot picks, and must mark one for each pick.
         """
         assert all(options.each_has(choice).all() for choice in choices)
-        picks, allowed = options.picks, np.array(choices, bool).reshape(len(choices), -1)
-        outcomes = np.zeros((len(picks), len(choices), 2), np.int64)
-        arguments = copied(self._state), copied(self._state), self.records, picks, options.moves, allowed
-        seating.run(self._game.play_outs.play_stored, *arguments, outcomes=outcomes)
+        allowed = np.array(choices, bool).reshape(len(choices), -1)
+        outcomes = np.zeros((len(options.picks), len(choices), 2), np.int64)
+        states = copied(self.start), copied(self.start)
+        arguments = *states, tuple(self.recorded), options.picks, options.moves, allowed
+        seating.run(self.game.replay.play_picks, *arguments, outcomes=outcomes)
         return outcomes
 
+    def unreachable(self, deal: int, turn: int) -> InputError:
+        """The error for a turn that the stored moves of the deal at an index do not lead to."""
+        return InputError(
+            Message(
+                "deal {deal} cannot be played again up to turn {turn}; paipu verify may say why",
+                deal=int(self.recorded.setups["deal_id"][deal]),
+                turn=int(turn),
+            )
+        )
 
-def _codes(column: pa.ChunkedArray, labels: Sequence[str], missing: int) -> Words:
-    return pc.index_in(column.cast(pa.string()), pa.array(labels)).fill_null(missing).to_numpy()
+    def _picks(self, deal_ids: Sequence[int] | Words, turns: Sequence[int] | Words) -> Records:
+        picks = np.zeros(len(deal_ids), PICK)
+        picks["deal"] = np.searchsorted(self.recorded.setups["deal_id"], deal_ids)
+        picks["turn"] = turns
+        assert np.array_equal(self.recorded.setups["deal_id"][picks["deal"]], deal_ids)
+        return picks
 
-
-def _masks(cards: pa.ChunkedArray) -> tuple[Words, Words]:
-    """The cards of each turn that are there once or more, and twice."""
-    # With a space after the last card too, every card takes three bytes.
-    text = pc.binary_join_element_wise(cards.cast(pa.string()), "", " ").fill_null("").combine_chunks()
-    starts = np.frombuffer(text.buffers()[1], np.int32, len(text) + 1) // 3
-    letters = np.frombuffer(text.buffers()[2] or b"", np.uint8, 3 * starts[-1]).reshape(-1, 3)
-    values = np.zeros((2, 256), np.int64)
-    values[0, list(SUITS.encode())], values[1, list(RANKS.encode())] = range(len(SUITS)), range(len(RANKS))
-    bits = 1 << values[0, letters[:, 0]] + 4 * values[1, letters[:, 1]]
-    plays = np.flatnonzero(np.diff(starts))
-    once, twice = np.zeros((2, len(text)), np.int64)
-    once[plays] = np.bitwise_or.reduceat(bits, starts[plays])
-    twice[plays] = once[plays] & ~np.bitwise_xor.reduceat(bits, starts[plays])
-    return once, twice
+    def _list_moves(self, state: StateRecord, picks: Records, moves: Words) -> int:
+        """Fill in the first picks, as many as `moves` has room for, and return their number."""
+        count = self.game.replay.list_picks(state, tuple(self.recorded), picks, moves)
+        if count < 0:
+            faulty = picks[-1 - count]
+            raise self.unreachable(faulty["deal"], faulty["turn"])
+        return count

@@ -85,12 +85,14 @@ def _last_deal_and_standing(
 
 
 def _is_text(record: object) -> bool:
+    """Whether a user gave a record itself, and not its path."""
     if not isinstance(record, str):
         return False
     return "\n" in record or (not os.path.isfile(record) and text_record.is_tag(record))
 
 
 def _read(record: FilePath, game: str | None) -> Iterator[WrittenDeal]:
+    """The deals of a record, given as a path or as text. A fault in reading is an error."""
     if not isinstance(record, str | os.PathLike):
         raise InputError(
             Message("give the path of a record, or its text, not {given}", given=excerpt(record))
@@ -107,7 +109,7 @@ def _read(record: FilePath, game: str | None) -> Iterator[WrittenDeal]:
 
 
 def _last_match(deals: Iterable[WrittenDeal]) -> list[WrittenDeal]:
-    """A deal outside any match stands alone."""
+    """The deals of the last match, or else the last deal alone."""
     last: list[WrittenDeal] = []
     for match, group in groupby(deals, lambda deal: deal.match):
         last = list(deque(group, maxlen=None if match else 1))
@@ -117,7 +119,7 @@ def _last_match(deals: Iterable[WrittenDeal]) -> list[WrittenDeal]:
 
 
 def _mover(referee: TrickReferee) -> int:
-    """Where the record does not say who leads, it is taken to stop at the move of the one whose hand it gives."""
+    """The seat to move. Where the record does not say who leads, it is the one whose hand the record gives."""
     if referee.over or (referee.deal and not referee.unfinished):
         raise InputError(Message("the deal is over; end the record just before the move in question"))
     movers = referee.movers()
@@ -132,6 +134,7 @@ def _mover(referee: TrickReferee) -> int:
 
 @contextmanager
 def _blaming(record: FilePath, deal: WrittenDeal) -> Iterator[None]:
+    """Turn a breach of the rules into an error that names the file, the deal and the line."""
     try:
         yield
     except Breach as breach:

@@ -1,17 +1,14 @@
 """Playing a dataset's deals again from the start, with other rules or bots."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from simulator.bots.kinds import BotsLike, rebuilt, seated
-from simulator.cards import PLAIN_RANKS, SEATS
 from simulator.dataset.folder import Folder
 from simulator.dataset.manifest import ForcedSnow, Recipe
 from simulator.errors import InputError, unknown
-from simulator.games import Game, game_named
+from simulator.games import game_named
 from simulator.language import Message
 from simulator.rules.settings import options_of
 from simulator.runs.job import Job
@@ -42,28 +39,6 @@ def replay_job(
         forced_snow=source.forced_snow if snow is None else _SNOWS[snow],
     )
     return Job(recipe, players)
-
-
-def as_script(game: Game, deals: Mapping[str, Any], masks: Mapping[str, Any]) -> np.ndarray:
-    """Make a script: the setups of deals for the engine to play in turn, in the place of those of a seed.
-
-    `deals` has columns of that view, and `masks` the stored columns of those deals' hands, in order.
-    """
-    script = np.zeros(len(deals["deal_id"]), game.engine.layouts.SETUP)
-    for name in ("deal_id", "deal_no", "leader"):
-        script[name] = deals[name]
-    script["match_id"] = np.ma.filled(deals["match_id"], -1)
-    script["unit"] = np.where(script["match_id"] < 0, script["deal_id"], script["match_id"])
-    script["once"] = masks["held_once"].reshape(-1, SEATS)
-    script["twice"] = masks["held_twice"].reshape(-1, SEATS)
-    if game.has_tribute:
-        rank = np.vectorize(PLAIN_RANKS.index, otypes=[int])
-        script["level"] = rank(deals["level"])
-        for team in (0, 1):
-            before = deals[f"level_before_{team}"]
-            script["levels"][:, team] = rank(np.where(np.ma.getmaskarray(before), deals["level"], before))
-        script["previous_order"] = [[*order, -1, -1, -1][:3] for order in deals["previous_order"]]
-    return script
 
 
 def play_again(job: Job, script: np.ndarray, folder: Folder, placement: Placement, shown: bool) -> None:

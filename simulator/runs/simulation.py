@@ -13,9 +13,9 @@ from simulator.bots.view import EngineMove, View
 from simulator.cards import SEATS
 from simulator.dataset.arrow import empty_buffers, from_buffers, new_buffers
 from simulator.errors import BotError, ClientError, InputError, cause_of
-from simulator.kernels.intrinsics import address_of
 from simulator.kernels.layouts import BATCH_DEALS, OVER, SCRATCH, SNOWING
 from simulator.kernels.loop import ILLEGAL_MOVE
+from simulator.kernels.numba_internals import address_of
 from simulator.kernels.records import Scratch
 from simulator.kernels.rows import has_room
 from simulator.language import Message

@@ -7,12 +7,12 @@ import pytest
 
 import analytics
 import simulator
-from analytics.contests.search import Search
+from analytics.contests.search import WeightSearch
 from analytics.contests.tuning_log import TuningLog
 from simulator import InputError
 from simulator.bots.weights import weights_of
+from simulator.files.cache import cache_home
 from simulator.games import PAOYAO
-from simulator.kernels.compiler import cache_home
 from tests.support import ROOT, snapshot
 
 CACHE = cache_home()
@@ -20,7 +20,7 @@ CACHE = cache_home()
 
 def test_the_search_finds_a_known_best_direction_at_a_pinned_scale():
     best = np.array([3.0, -1, 0, 2])
-    search = Search(dict(zip("abcd", [2.0, 2, 2, 2], strict=True)), "abcd", 0.5, seed=0)
+    search = WeightSearch(dict(zip("abcd", [2.0, 2, 2, 2], strict=True)), "abcd", 0.5, seed=0)
     for _ in range(40):
         candidates = np.array([list(weights.values()) for weights in search.propose()])
         assert np.linalg.norm(candidates, axis=1) == pytest.approx(4)

@@ -1,4 +1,4 @@
-"""Whatever a kernel was built from must name its cache, however it was reached."""
+"""Whatever a kernel was built from must name its cache, however it was reached, and nothing else may."""
 
 import pytest
 

@@ -1,4 +1,8 @@
-"""The features of Guandan's `heuristic`. Each is scaled so that a weight near 1 is worth about one play."""
+"""The features of Guandan's `heuristic`.
+
+Each takes the view and `c`, the choice, and is scaled so that a weight near 1 is worth about one play. Its docstring is
+the meaning that users read. Conditions are multiplied in, since a branch would keep the scoring out of vectors.
+"""
 
 from simulator.guandan.bots.position import Choice, chance_to_hold, chances_of
 from simulator.guandan.engine import moves as g
@@ -9,8 +13,9 @@ from simulator.heuristic.threats import chance_at, nearness, sum_of_chances, sum
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
 from simulator.kernels.compiler import inlined
-from simulator.kernels.intrinsics import bit_length, popcount
+from simulator.kernels.numba_internals import bit_length, popcount
 from simulator.kernels.records import ViewRecord
+from simulator.kernels.seats import partner_of, seat_after
 
 FEATURES = Features()
 when = FEATURES.when
@@ -29,14 +34,15 @@ def _is_covered(c: Choice) -> float:
 
 
 @inlined
-def _fits_an_opponent(c: Choice, move: int) -> bool:
-    return (m.size(move) == c.at.next_left) | (m.size(move) == c.at.previous_left)
+def _fits_an_opponent(c: Choice) -> bool:
+    """Whether the move has as many cards as an opponent holds."""
+    return (m.size(c.move) == c.at.next_left) | (m.size(c.move) == c.at.previous_left)
 
 
 # The hand that remains
 
 
-FEATURES.share(common.hand_worth, common.plays_left, common.bombs_left, common.singles_left)
+FEATURES.add(common.hand_worth, common.plays_left, common.bombs_left, common.singles_left)
 
 
 @when("always")
@@ -88,7 +94,7 @@ def losers_covered(view: ViewRecord, c: Choice) -> float:
     return _is_covered(c)
 
 
-FEATURES.share(common.last_play_left)
+FEATURES.add(common.last_play_left)
 
 
 @when("always")
@@ -140,13 +146,13 @@ def holds_when_covered(view: ViewRecord, c: Choice) -> float:
 @when("plays")
 def lets_opponent_out(view: ViewRecord, c: Choice) -> float:
     """The play has as many cards as an opponent holds, and may be beaten."""
-    return 3 * _fits_an_opponent(c, c.move) * (1 - c.holds) / (1 + 0.25 * m.size(c.move))
+    return 3 * _fits_an_opponent(c) * (1 - c.holds) / (1 + 0.25 * m.size(c.move))
 
 
 @when("plays")
 def height_against_last_cards(view: ViewRecord, c: Choice) -> float:
     """The height of a play that has as many cards as an opponent holds."""
-    return 2 * _fits_an_opponent(c, c.move) * scaled_height(c.move)
+    return 2 * _fits_an_opponent(c) * scaled_height(c.move)
 
 
 @when("plays")
@@ -156,14 +162,14 @@ def can_retake(view: ViewRecord, c: Choice) -> float:
     sets = c.after.pairs if kind == m.PAIR else c.after.triples
     if kind == m.SINGLE:
         sets = c.after.singles
-    top = bit_length(sets | 1) >> 2
+    top = bit_length(sets | 1) >> 2  # The highest of the sets, or 0 if there is none.
     return chance_at(chances_of(c.at, kind), top) * ((kind <= g.FULL_HOUSE) & (top > m.height(c.move)))
 
 
 # Leading
 
 
-FEATURES.share(common.lead_height)
+FEATURES.add(common.lead_height)
 
 
 @when("leads")
@@ -172,7 +178,7 @@ def lead_holds(view: ViewRecord, c: Choice) -> float:
     return c.holds
 
 
-FEATURES.share(common.lead_single, common.lead_pair)
+FEATURES.add(common.lead_single, common.lead_pair)
 
 
 @when("leads")
@@ -187,7 +193,7 @@ def lead_full_house(view: ViewRecord, c: Choice) -> float:
     return m.kind(c.move) == g.FULL_HOUSE
 
 
-FEATURES.share(common.lead_bomb)
+FEATURES.add(common.lead_bomb)
 
 
 @when("leads")
@@ -212,21 +218,23 @@ def lead_small_for_partner(view: ViewRecord, c: Choice) -> float:
 @when("leads")
 def lead_refused_kind(view: ViewRecord, c: Choice) -> float:
     """Opponents who have passed on a play of this kind that was not much higher."""
-    kind, reach = m.kind(c.move), 15 - m.height(c.move) - 3
-    refusals = view.refused[view.seat ^ 1], view.refused[view.seat ^ 3]
-    return (w.count(refusals[0], kind) > max(reach, 0)) + 1.0 * (w.count(refusals[1], kind) > max(reach, 0))
+    kind = m.kind(c.move)
+    lowness = max(15 - (m.height(c.move) + 3), 0)  # As `refused` has it for a play that is three higher.
+    next_refused = w.count(view.refused[seat_after(view.seat, 1)], kind) > lowness
+    previous_refused = w.count(view.refused[seat_after(view.seat, 3)], kind) > lowness
+    return float(next_refused + previous_refused)
 
 
 @when("leads")
 def lead_partner_refused(view: ViewRecord, c: Choice) -> float:
     """How low a play of this kind the partner has passed on."""
-    return w.count(view.refused[view.seat ^ 2], m.kind(c.move)) / 8 * (c.at.partner_left > 0)
+    return w.count(view.refused[partner_of(view.seat)], m.kind(c.move)) / 8 * (c.at.partner_left > 0)
 
 
 # An opponent holds the trick
 
 
-FEATURES.share(common.passing, common.pass_as_holder_nears)
+FEATURES.add(common.passing, common.pass_as_holder_nears)
 
 
 @when("passes_opponent")
@@ -247,7 +255,7 @@ def pass_when_holder_is_out(view: ViewRecord, c: Choice) -> float:
     return (view.left[view.holder] == 0) * (0.5 + c.at.danger)
 
 
-FEATURES.share(common.answer_height)
+FEATURES.add(common.answer_height)
 
 
 @when("answers_opponent")
@@ -268,7 +276,7 @@ def answer_blocks_partner(view: ViewRecord, c: Choice) -> float:
     return nearness(c.at.partner_left) * partner_may_answer(view) * m.height(c.move) / 7
 
 
-FEATURES.share(common.bombing)
+FEATURES.add(common.bombing)
 
 
 @when("bombs_opponent")
@@ -277,7 +285,7 @@ def bomb_strength(view: ViewRecord, c: Choice) -> float:
     return m.strength(c.move) / 32 - 1
 
 
-FEATURES.share(common.bomb_on_bomb)
+FEATURES.add(common.bomb_on_bomb)
 
 
 @when("bombs_opponent")
@@ -286,7 +294,7 @@ def bomb_on_high_play(view: ViewRecord, c: Choice) -> float:
     return chance_to_hold(c.at, view.to_beat)
 
 
-FEATURES.share(common.bomb_before_partner)
+FEATURES.add(common.bomb_before_partner)
 
 
 @when("bombs_opponent")
@@ -313,13 +321,13 @@ def bomb_for_partner(view: ViewRecord, c: Choice) -> float:
     return nearness(c.at.partner_left)
 
 
-FEATURES.share(common.bomb_early)
+FEATURES.add(common.bomb_early)
 
 
 # The partner holds the trick
 
 
-FEATURES.share(common.overtaking, common.overtake_height)
+FEATURES.add(common.overtaking, common.overtake_height)
 
 
 @when("overtakes_partner")
@@ -328,7 +336,7 @@ def overtake_winner(view: ViewRecord, c: Choice) -> float:
     return 2 * chance_to_hold(c.at, view.to_beat)
 
 
-FEATURES.share(common.overtake_with_bomb, common.overtake_as_partner_nears)
+FEATURES.add(common.overtake_with_bomb, common.overtake_as_partner_nears)
 
 
 @when("overtakes_partner")
@@ -344,8 +352,7 @@ def overtake_to_guard(view: ViewRecord, c: Choice) -> float:
 @when("returns")
 def return_height(view: ViewRecord, c: Choice) -> float:
     """The rank of the card returned: counted up for a partner, and down for an opponent."""
-    to_partner = view.payers[view.n_exchanged - view.n_payers] == view.seat ^ 2
-    return m.rank(c.move) / (8 if to_partner else -8)
+    return m.rank(c.move) / (8 if g.returns_to_partner(view) else -8)
 
 
 @when("returns")

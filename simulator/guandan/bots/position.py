@@ -1,4 +1,7 @@
-"""What Guandan's features are told: the situation at the table, and what each move would leave."""
+"""What Guandan's features are told: the situation at the table, and what each move would leave.
+
+The kernels are those of `PositionKernels`, which describes them.
+"""
 
 from typing import NamedTuple
 
@@ -11,14 +14,18 @@ from simulator.heuristic.threats import chance_at, chances_unbeaten, nearness, s
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
 from simulator.kernels.compiler import inlined, kernel
-from simulator.kernels.intrinsics import popcount
+from simulator.kernels.numba_internals import popcount
 from simulator.kernels.records import Scratch, ViewRecord
+from simulator.kernels.seats import partner_of, seat_after
 
 candidates = g.frugal_moves
 
+_TOP_STRAIGHT = 9
+"""The height of the straight from ten to ace."""
+
 
 class Situation(NamedTuple):
-    """Chances have a nibble for each height, as from `chances_unbeaten`."""
+    """What is the same for every move. Chances have a nibble for each height, as from `chances_unbeaten`."""
 
     single_chances: int
     pair_chances: int
@@ -47,6 +54,8 @@ class Outlook(NamedTuple):
 
 
 class Choice(NamedTuple):
+    """A move as features see it."""
+
     at: Situation
     move: int
     after: Outlook
@@ -64,20 +73,22 @@ def suits_matter(view: ViewRecord, move: int) -> bool:
 def situation(view: ViewRecord, scratch: Scratch) -> Situation:
     hand_value.make_plans(view, scratch, g.hand_of(view))
     unseen = by_height(w.WHOLE_PACK - view.played - view.counts, view.level)
-    following, previous = view.left[(view.seat + 1) & 3], view.left[(view.seat + 3) & 3]
+    next_left = view.left[seat_after(view.seat, 1)]
+    previous_left = view.left[seat_after(view.seat, 3)]
     return Situation(
         chances_unbeaten(view, unseen, 1),
         chances_unbeaten(view, unseen, 2),
         chances_unbeaten(view, unseen, 3),
-        view.left[view.seat ^ 2],
-        following,
-        previous,
-        max(nearness(following), nearness(previous)),
+        view.left[partner_of(view.seat)],
+        next_left,
+        previous_left,
+        max(nearness(next_left), nearness(previous_left)),
     )
 
 
 @inlined
 def chances_of(at: Situation, kind: int) -> int:
+    """The chances of a single, a pair, or a triple with or without its pair."""
     if kind == m.SINGLE:
         return at.single_chances
     return at.pair_chances if kind == m.PAIR else at.triple_chances
@@ -85,23 +96,28 @@ def chances_of(at: Situation, kind: int) -> int:
 
 @inlined
 def chance_to_hold(at: Situation, move: int) -> float:
+    """The chance that no opponent can beat a play without a bomb. For sequences it is a rule of thumb."""
     if m.is_bomb(move) or m.size(move) > max(at.next_left, at.previous_left):
         return 1.0
     if m.kind(move) <= g.FULL_HOUSE:
         return chance_at(chances_of(at, m.kind(move)), m.height(move))
     if m.kind(move) == g.STRAIGHT:
-        return 1.0 if m.height(move) == 9 else 0.2 + 0.06 * m.height(move)
+        return 1.0 if m.height(move) == _TOP_STRAIGHT else 0.2 + 0.06 * m.height(move)
     return 0.6 + 0.035 * m.height(move)
 
 
 @inlined
 def _outlook(at: Situation, rest: Rest) -> Outlook:
-    counts, wilds = hand_value.place_wilds(rest.counts, rest.wilds)
-    singles, pairs, triples = w.exactly(counts, 1), w.exactly(counts, 2), w.exactly(counts, 3)
-    sequences, bombs = rest.n_sequences, rest.n_flushes + popcount(w.at_least(counts, 4))
+    """Count the plays and bombs of what a plan has left."""
+    counts, free_wilds = hand_value.place_wilds(rest.counts, rest.wilds)
+    singles = w.exactly(counts, 1)
+    pairs = w.exactly(counts, 2)
+    triples = w.exactly(counts, 3)
+    sequences = rest.n_sequences
+    bombs = rest.n_flushes + popcount(w.at_least(counts, 4))
     plays = sequences + popcount(singles | pairs | triples) - hand_value.full_houses(counts)
     # A wild that is left over goes along with some other card, if there is one.
-    plays += (wilds > 0) & (counts & w.PLAIN == 0)
+    plays += (free_wilds > 0) & ((counts & w.PLAIN) == 0)
     winners = (
         sum_of_chances(at.single_chances, singles)
         + sum_of_chances(at.pair_chances, pairs)
@@ -113,12 +129,16 @@ def _outlook(at: Situation, rest: Rest) -> Outlook:
 
 @inlined
 def rest_after(view: ViewRecord, scratch: Scratch, move: int) -> Rest:
-    naturals, wilds = m.naturals(move), m.wilds(move)
-    if m.kind(move) == m.RETURN and m.allowed_cards(move) & 15 * naturals == view.wild:
-        naturals, wilds = 0, 1
-    spent = by_height(naturals, view.level)
-    last_copies = m.allowed_cards(move) & 15 * naturals & ~view.twice if m.is_suited(move) else 0
-    return hand_value.best_plan(scratch, spent, wilds, last_copies, m.length(move) > 1)
+    naturals = m.naturals(move)
+    wilds = m.wilds(move)
+    # A returned wild is listed as a natural card, but plans count it as a wild.
+    if m.kind(move) == m.RETURN and (m.allowed_cards(move) & (w.NIBBLE * naturals)) == view.wild:
+        naturals = 0
+        wilds = 1
+    # A move in a fixed suit breaks a planned flush if it takes a card's only copy.
+    only_copies = (m.allowed_cards(move) & (w.NIBBLE * naturals) & ~view.twice) if m.is_suited(move) else 0
+    is_sequence = m.length(move) > 1
+    return hand_value.best_plan(scratch, by_height(naturals, view.level), wilds, only_copies, is_sequence)
 
 
 @inlined

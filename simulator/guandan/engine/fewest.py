@@ -2,49 +2,64 @@
 
 import numpy as np
 
+from simulator.cards import HAND_SIZE
 from simulator.guandan.engine.ranks import LINE_LENGTH, from_line
 from simulator.kernels import words as w
-from simulator.kernels.compiler import Entry, kernel
-from simulator.kernels.intrinsics import popcount
+from simulator.kernels.compiler import Entry, kernel, part_of
+from simulator.kernels.numba_internals import popcount
 from simulator.kernels.partitions import SIGNATURE, fewest_search
 from simulator.kernels.records import Words
+from simulator.language import Message
 
 _SEQUENCES = np.array(
     [
-        from_line(width * w.row_of(length) << 4 * start)
+        from_line((width * w.row_of(length)) << (4 * start))
         for width, length in ((1, 5), (2, 3), (3, 2))
         for start in range(LINE_LENGTH + 1 - length)
     ]
 )
+"""The counts of every straight, tube and plate."""
+
+_KEPT_WHOLE, _FEWEST_TRIPLES, _MOST_TRIPLES = range(3)
+"""What can be done with a bomb: it is one play, or is wholly broken into triples and pairs."""
 
 
 @kernel
 def _fewest_in_sets(counts: int, bound: int) -> int:
-    """Each triple carries a pair. A bomb is one play, or is wholly broken into triples and pairs."""
-    if counts & ~w.PLAIN == w.FOUR_JOKERS:
-        counts += 2 * w.one(w.SMALL) - 2 * w.one(w.BIG)
+    """The fewest plays without sequences, in which each triple carries a pair."""
+    if (counts & ~w.PLAIN) == w.FOUR_JOKERS:
+        counts += 2 * w.one(w.SMALL) - 2 * w.one(w.BIG)  # They count as four of one rank.
     # Wilds can make 9 or 10 of a rank, which is more than `at_least` can take.
-    bombs = (counts >> 2 | counts >> 3) & w.ALL_RANKS
-    small = counts & ~(15 * bombs)
-    singles, pairs, triples = (
-        popcount(w.exactly(small, 1)),
-        popcount(w.exactly(small, 2)),
-        popcount(w.exactly(small, 3)),
-    )
+    bombs = ((counts >> 2) | (counts >> 3)) & w.ALL_RANKS
+    others = counts & ~(w.NIBBLE * bombs)
+    singles = popcount(w.exactly(others, 1))
+    pairs = popcount(w.exactly(others, 2))
+    triples = popcount(w.exactly(others, 3))
     best = singles + popcount(bombs) + max(pairs, triples)
-    # A digit in base 3 for each bomb: kept whole, or broken into the fewest or the most triples.
-    for choices in range(1, 3 ** popcount(bombs) if singles + max(pairs, triples) < bound else 0):
-        whole, all_pairs, all_triples, left, digits = 0, pairs, triples, bombs, choices
-        while left:
-            size = w.count(counts, w.lowest(left))
-            threes = size % 2 + (2 if digits % 3 == 2 and size >= 6 + 3 * (size % 2) else 0)
-            if digits % 3:
-                all_triples += threes
-                all_pairs += (size - 3 * threes) // 2
+    if singles + max(pairs, triples) >= bound:
+        return best
+
+    # Each way to treat the bombs is a number with a digit in base 3 for each.
+    for way in range(1, 3 ** popcount(bombs)):
+        whole_bombs = 0
+        all_pairs = pairs
+        all_triples = triples
+        untreated = bombs
+        digits = way
+        while untreated:
+            size = w.count(counts, w.lowest(untreated))
+            treatment = digits % 3
+            if treatment == _KEPT_WHOLE:
+                whole_bombs += 1
             else:
-                whole += 1
-            left, digits = left & left - 1, digits // 3
-        best = min(best, singles + whole + max(all_pairs, all_triples))
+                new_triples = size % 2
+                if treatment == _MOST_TRIPLES and size >= 3 * (new_triples + 2):
+                    new_triples += 2
+                all_triples += new_triples
+                all_pairs += (size - 3 * new_triples) // 2
+            untreated &= untreated - 1
+            digits //= 3
+        best = min(best, singles + whole_bombs + max(all_pairs, all_triples))
     return best
 
 
@@ -52,8 +67,11 @@ _search = fewest_search(_fewest_in_sets)
 
 
 def fewest(counts: int, wilds: int, stack: Words) -> int:
-    """Try the wilds as every rank. Suits do not matter: a straight flush is one play, like a straight."""
-    best = 27
+    """The fewest plays for these natural cards and wilds, which are tried as every rank.
+
+    Suits do not matter: a straight flush is one play, like a straight.
+    """
+    best = HAND_SIZE
     for first in range(w.ACE + 1 if wilds else 1):
         for second in range(first + 1 if wilds == 2 else 1):
             stand_ins = (w.one(first) if wilds else 0) + (w.one(second) if wilds == 2 else 0)
@@ -61,4 +79,4 @@ def fewest(counts: int, wilds: int, stack: Words) -> int:
     return best
 
 
-FEWEST = Entry(fewest, SIGNATURE, __name__, "Guandan's hand solver")
+FEWEST = Entry(fewest, SIGNATURE, __name__, part_of(Message("Guandan"), Message("hand solver")))

@@ -1,4 +1,8 @@
-"""The features of Paoyao's `heuristic`. Each is scaled so that a weight near 1 is worth about one play."""
+"""The features of Paoyao's `heuristic`.
+
+Each takes the view and `c`, the choice, and is scaled so that a weight near 1 is worth about one play. Its docstring is
+the meaning that users read. Conditions are multiplied in, since a branch would keep the scoring out of vectors.
+"""
 
 import math
 
@@ -9,9 +13,10 @@ from simulator.heuristic.threats import sum_of_chances, sum_of_heights
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
 from simulator.kernels.compiler import inlined
-from simulator.kernels.intrinsics import popcount
 from simulator.kernels.layouts import NOBODY
+from simulator.kernels.numba_internals import popcount
 from simulator.kernels.records import ViewRecord
+from simulator.kernels.seats import team_of
 from simulator.kernels.tricks import team_is_out
 from simulator.paoyao.bots.position import Choice, chance_to_hold
 from simulator.paoyao.engine import moves as p
@@ -22,7 +27,7 @@ FEATURES = Features()
 when = FEATURES.when
 
 _POINTS_BY_HEIGHT = by_height(w.one(w.FIVE) + 2 * w.one(w.TEN) + 2 * w.one(w.KING))
-"""In fives."""
+"""The points of one card of each height, in fives."""
 
 
 @inlined
@@ -33,24 +38,26 @@ def _stake(view: ViewRecord, c: Choice) -> float:
 
 @inlined
 def _ours(view: ViewRecord) -> int:
-    return view.points[view.seat & 1]
+    """The points that the mover's team has taken."""
+    return view.points[team_of(view.seat)]
 
 
 @inlined
 def _theirs(view: ViewRecord) -> int:
-    return view.points[1 - (view.seat & 1)]
+    """The points that the other team has taken."""
+    return view.points[1 - team_of(view.seat)]
 
 
 @inlined
 def _racing(view: ViewRecord) -> bool:
-    """Nobody is out yet, so the flag is still to be had."""
+    """Whether nobody is out yet, so that the flag is still to be had."""
     return view.order[0] == NOBODY
 
 
 # The hand that remains
 
 
-FEATURES.share(common.hand_worth, common.plays_left, common.bombs_left)
+FEATURES.add(common.hand_worth, common.plays_left, common.bombs_left)
 
 
 @when("always")
@@ -59,7 +66,7 @@ def big_bombs_left(view: ViewRecord, c: Choice) -> float:
     return c.after.big_bombs
 
 
-FEATURES.share(common.singles_left)
+FEATURES.add(common.singles_left)
 
 
 @when("always")
@@ -78,19 +85,20 @@ def loose_heights(view: ViewRecord, c: Choice) -> float:
 @when("always")
 def loose_winners(view: ViewRecord, c: Choice) -> float:
     """Single cards and pairs that only a bomb should beat, given the cards unseen."""
-    return sum_of_chances(c.at.single_chances, c.after.singles) + sum_of_chances(
-        c.at.pair_chances, c.after.pairs
-    )
+    singles = sum_of_chances(c.at.single_chances, c.after.singles)
+    pairs = sum_of_chances(c.at.pair_chances, c.after.pairs)
+    return singles + pairs
 
 
 @when("always")
 def loose_points(view: ViewRecord, c: Choice) -> float:
     """Points left in single cards and pairs, in twenties."""
-    singles, pairs = _POINTS_BY_HEIGHT & 15 * c.after.singles, _POINTS_BY_HEIGHT & 15 * c.after.pairs
+    singles = _POINTS_BY_HEIGHT & (w.NIBBLE * c.after.singles)
+    pairs = _POINTS_BY_HEIGHT & (w.NIBBLE * c.after.pairs)
     return w.total(singles + 2 * pairs) / 4
 
 
-FEATURES.share(common.last_play_left)
+FEATURES.add(common.last_play_left)
 
 
 @when("always")
@@ -178,26 +186,22 @@ def points_with_backing(view: ViewRecord, c: Choice) -> float:
 @when("plays")
 def points_risked_in_snow(view: ViewRecord, c: Choice) -> float:
     """Points that may be lost while the opponents are still open to snow."""
-    return (
-        c.points
-        / 20
-        * (1 - c.holds * m.is_bomb(c.move))
-        * (_theirs(view) <= MOST_FOR_SNOW)
-        * _ours(view)
-        / 100
-    )
+    at_risk = c.points / 20 * (1 - c.holds * m.is_bomb(c.move))
+    open_to_snow = _theirs(view) <= MOST_FOR_SNOW
+    return at_risk * open_to_snow * _ours(view) / 100
 
 
 @when("plays")
 def lets_opponent_out(view: ViewRecord, c: Choice) -> float:
     """The play has as many cards as an opponent holds, and may be beaten."""
-    return 2 * ((m.size(c.move) == c.at.next_left) | (m.size(c.move) == c.at.previous_left)) * (1 - c.holds)
+    fits_an_opponent = (m.size(c.move) == c.at.next_left) | (m.size(c.move) == c.at.previous_left)
+    return 2 * fits_an_opponent * (1 - c.holds)
 
 
 # Leading
 
 
-FEATURES.share(common.lead_height, common.lead_single, common.lead_pair)
+FEATURES.add(common.lead_height, common.lead_single, common.lead_pair)
 
 
 @when("leads")
@@ -206,21 +210,20 @@ def lead_double_run(view: ViewRecord, c: Choice) -> float:
     return m.kind(c.move) == p.DOUBLE_RUN
 
 
-FEATURES.share(common.lead_bomb)
+FEATURES.add(common.lead_bomb)
 
 
 @when("leads")
 def lead_fits_partner(view: ViewRecord, c: Choice) -> float:
     """A low single or pair of as many cards as the partner holds."""
-    return (
-        2 * (m.kind(c.move) <= m.PAIR) * (m.size(c.move) == c.at.partner_left) * (1 - m.height(c.move) / 14)
-    )
+    fits_partner = (m.kind(c.move) <= m.PAIR) * (m.size(c.move) == c.at.partner_left)
+    return 2 * fits_partner * (1 - m.height(c.move) / 14)
 
 
 # An opponent holds the trick
 
 
-FEATURES.share(common.passing)
+FEATURES.add(common.passing)
 
 
 @when("passes_opponent")
@@ -248,7 +251,7 @@ def pass_first_points(view: ViewRecord, c: Choice) -> float:
     return open_to_snow * (view.pot > 0) * max(_ours(view), _theirs(view)) / 70
 
 
-FEATURES.share(common.pass_as_holder_nears, common.answer_height)
+FEATURES.add(common.pass_as_holder_nears, common.answer_height)
 
 
 @when("answers_opponent")
@@ -257,7 +260,7 @@ def answer_loaded_trick(view: ViewRecord, c: Choice) -> float:
     return _stake(view, c) * c.holds
 
 
-FEATURES.share(common.bombing)
+FEATURES.add(common.bombing)
 
 
 @when("bombs_opponent")
@@ -284,7 +287,7 @@ def bomb_empty_trick(view: ViewRecord, c: Choice) -> float:
     return view.pot + c.points == 0
 
 
-FEATURES.share(common.bomb_on_bomb, common.bomb_before_partner)
+FEATURES.add(common.bomb_on_bomb, common.bomb_before_partner)
 
 
 @when("bombs_opponent")
@@ -293,13 +296,13 @@ def bomb_with_plays_left(view: ViewRecord, c: Choice) -> float:
     return (c.after.plays - c.after.bombs) / 3
 
 
-FEATURES.share(common.bomb_early)
+FEATURES.add(common.bomb_early)
 
 
 # The partner holds the trick
 
 
-FEATURES.share(common.overtaking, common.overtake_height, common.overtake_with_bomb)
+FEATURES.add(common.overtaking, common.overtake_height, common.overtake_with_bomb)
 
 
 @when("overtakes_partner")
@@ -314,7 +317,7 @@ def overtake_to_add_points(view: ViewRecord, c: Choice) -> float:
     return c.points / 20
 
 
-FEATURES.share(common.overtake_as_partner_nears)
+FEATURES.add(common.overtake_as_partner_nears)
 
 
 # The offer of snow
@@ -323,12 +326,15 @@ FEATURES.share(common.overtake_as_partner_nears)
 @when("snows")
 def snow_gain(view: ViewRecord, c: Choice) -> float:
     """What snowing should gain over declining, given the penalty for failing and a rough chance of that."""
-    theirs, untaken = _theirs(view), ALL_POINTS - _ours(view) - _theirs(view)
+    theirs = _theirs(view)
+    untaken = ALL_POINTS - _ours(view) - theirs
     if team_is_out(view, 0) or team_is_out(view, 1):
-        escape = 1.0 * (theirs + untaken * (view.rules.cards_in_hand == HOLDER_SCORES) > MOST_FOR_SNOW)
+        their_final_points = theirs + untaken * (view.rules.cards_in_hand == HOLDER_SCORES)
+        escape = 1.0 * (their_final_points > MOST_FOR_SNOW)
     else:
         # A logistic fit to the offers in 100,000 deals of the heuristic against itself.
         log_odds = -1.37 + 0.047 * theirs + 0.011 * untaken + 0.028 * (c.at.next_left + c.at.previous_left)
         log_odds += 0.16 * c.after.plays - 0.23 * c.after.bombs - 0.74 * c.after.big_bombs
         escape = (theirs + untaken > MOST_FOR_SNOW) / (1 + math.exp(-log_odds))
-    return (1 - escape) * (1 if theirs else 2.2) + escape * (view.rules.failed_snow_score - 1)
+    gain_of_success = 1 if theirs else 2.2
+    return (1 - escape) * gain_of_success + escape * (view.rules.failed_snow_score - 1)

@@ -2,38 +2,46 @@
 
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
-from simulator.kernels.compiler import Entry, kernel
+from simulator.kernels.compiler import Entry, kernel, part_of
 from simulator.kernels.layouts import SNOWING, bot_signature
 from simulator.kernels.records import Scratch, ViewRecord
+from simulator.kernels.seats import partner_of
+from simulator.language import Message
 from simulator.paoyao.engine import moves as p
 from simulator.paoyao.engine.layouts import VIEW
-from simulator.paoyao.engine.ranks import ACE_HEIGHT, RUN_HEIGHTS, by_height
+from simulator.paoyao.engine.ranks import ACE_HEIGHT, FOUR_HEIGHT, RUN_HEIGHTS, by_height
 
 
 def choose(view: ViewRecord, scratch: Scratch) -> int:
+    """Play the lowest cards that are in no bomb. Failing that, play the weakest whole bomb that will do, or pass."""
     if view.stage == SNOWING:
         return m.SNOW
-    if view.holder == view.seat ^ 2:
+    if view.holder == partner_of(view.seat):
         return m.PASS
+
+    # Set aside the jokers, a yao that breaks no bomb of aces, and the bombs of one rank.
     counts = by_height(view.counts)
     jokers = p.joker_move(w.count(counts, w.SMALL), w.count(counts, w.BIG))
-    fours = w.count(counts, 0)
+    fours = w.count(counts, FOUR_HEIGHT)
     yao = p.yao_move(fours) if fours >= 2 and 1 <= w.count(counts, ACE_HEIGHT) <= 2 else m.PASS
     counts -= by_height(m.naturals(jokers) + m.naturals(yao))
-    loose = counts & ~(15 * w.at_least(counts, 3))
+    bombs = w.at_least(counts, 3)
+    loose = counts & ~(w.NIBBLE * bombs)
+
     if view.to_beat == m.PASS:
         if loose:
             return _lowest_lead(loose)
     elif p.add_answers(scratch.moves, 0, loose, view.to_beat):
         return scratch.moves[0]
+
     least = p.least_strength(view.to_beat)
-    best = _weaker(_weaker(m.PASS, jokers, least), yao, least)
-    bombs = w.at_least(counts, 3)
+    weakest = _weaker(m.PASS, jokers, least)
+    weakest = _weaker(weakest, yao, least)
     while bombs:
         height = w.lowest(bombs)
         bombs &= bombs - 1
-        best = _weaker(best, p.set_move(height, w.count(counts, height)), least)
-    return best
+        weakest = _weaker(weakest, p.set_move(height, w.count(counts, height)), least)
+    return weakest
 
 
 @kernel
@@ -41,16 +49,17 @@ def _lowest_lead(loose: int) -> int:
     """All the cards of the lowest rank, as the start of the longest run if there is one."""
     start = w.lowest(loose)
     width = w.count(loose, start)
-    missing = w.ALL_RANKS & ~((w.at_least(loose, width) & RUN_HEIGHTS) >> 4 * start)
-    length = w.lowest(missing)
-    return p.run_move(start, width, length) if length >= 3 else p.set_move(start, width)
+    held_from_start = (w.at_least(loose, width) & RUN_HEIGHTS) >> (4 * start)
+    length = w.lowest(w.ALL_RANKS & ~held_from_start)
+    return p.run_move(start, width, length) if length >= p.SHORTEST_RUN else p.set_move(start, width)
 
 
 @kernel
-def _weaker(best: int, bomb: int, least: int) -> int:
-    """The weaker of two bombs that are strong enough. The pass stands for none."""
+def _weaker(weakest: int, bomb: int, least: int) -> int:
+    """`bomb`, if it has the strength `least` and is weaker than the weakest so far. The pass stands for none."""
     strength = m.strength(bomb)
-    return bomb if (strength >= least) & ((best == m.PASS) | (strength < m.strength(best))) else best
+    is_weaker = (weakest == m.PASS) | (strength < m.strength(weakest))
+    return bomb if (strength >= least) & is_weaker else weakest
 
 
-BOT = Entry(choose, bot_signature(VIEW), __name__, "Paoyao's greedy bot")
+BOT = Entry(choose, bot_signature(VIEW), __name__, part_of(Message("Paoyao"), Message("greedy bot")))

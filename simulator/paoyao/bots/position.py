@@ -1,4 +1,7 @@
-"""What Paoyao's features are told: the situation at the table, and what each move would leave."""
+"""What Paoyao's features are told: the situation at the table, and what each move would leave.
+
+The kernels are those of `PositionKernels`, which describes them.
+"""
 
 from typing import NamedTuple
 
@@ -10,13 +13,14 @@ from simulator.heuristic.threats import chance_at, chances_unbeaten, nearness
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
 from simulator.kernels.compiler import inlined, kernel
-from simulator.kernels.intrinsics import popcount
 from simulator.kernels.layouts import NOBODY
+from simulator.kernels.numba_internals import popcount
 from simulator.kernels.records import Scratch, ViewRecord
+from simulator.kernels.seats import partner_of, seat_after, team_of
 from simulator.paoyao.bots import hand_value
 from simulator.paoyao.engine import moves as p
 from simulator.paoyao.engine.deal import FLAG_POINTS, WINNING_POINTS
-from simulator.paoyao.engine.ranks import ACE_HEIGHT, by_height, points_in
+from simulator.paoyao.engine.ranks import ACE_HEIGHT, FOUR_HEIGHT, by_height, points_in
 
 candidates = p.legal_moves
 
@@ -25,7 +29,7 @@ _SIZE_AT_RUNG = np.array([2, 3, 3, 4, 4, 4, 5, 5, 5, 6, 6, 6, 7, 8, 8, 8, 8, 8, 
 
 
 class Situation(NamedTuple):
-    """Chances have a nibble for each height, as from `chances_unbeaten`."""
+    """What is the same for every move. Chances have a nibble for each height, as from `chances_unbeaten`."""
 
     single_chances: int
     pair_chances: int
@@ -58,6 +62,8 @@ class Outlook(NamedTuple):
 
 
 class Choice(NamedTuple):
+    """A move as features see it."""
+
     at: Situation
     move: int
     after: Outlook
@@ -77,37 +83,43 @@ def suits_matter(view: ViewRecord, move: int) -> bool:
 def situation(view: ViewRecord, scratch: Scratch) -> Situation:
     hand_value.make_plans(view, scratch)
     unseen = by_height(w.WHOLE_PACK - view.played - view.counts)
-    following, previous = view.left[(view.seat + 1) & 3], view.left[(view.seat + 3) & 3]
+    next_left = view.left[seat_after(view.seat, 1)]
+    previous_left = view.left[seat_after(view.seat, 3)]
     return Situation(
         chances_unbeaten(view, unseen, 1),
         chances_unbeaten(view, unseen & w.PLAIN, 2),
         chances_unbeaten(view, unseen, 3),
         chances_unbeaten(view, unseen, 4),
         chances_unbeaten(view, unseen, 5),
-        view.left[view.seat ^ 2],
-        following,
-        previous,
-        max(nearness(following), nearness(previous)),
-        points_needed(view, view.seat & 1),
-        points_needed(view, 1 - (view.seat & 1)),
+        view.left[partner_of(view.seat)],
+        next_left,
+        previous_left,
+        max(nearness(next_left), nearness(previous_left)),
+        points_needed(view, team_of(view.seat)),
+        points_needed(view, 1 - team_of(view.seat)),
     )
 
 
 @kernel
 def points_needed(view: ViewRecord, team: int) -> int:
-    has_flag = view.order[0] != NOBODY and view.order[0] & 1 == team
+    """The points that a team lacks to win, which are fewer once its player is the first out."""
+    has_flag = view.order[0] != NOBODY and team_of(view.order[0]) == team
     return (FLAG_POINTS if has_flag else WINNING_POINTS) - view.points[team]
 
 
 @inlined
 def chance_to_hold(at: Situation, move: int) -> float:
-    kind, height = m.kind(move), m.height(move)
+    """The `holds` of a play. For runs and large bombs it is a rule of thumb."""
+    kind = m.kind(move)
+    height = m.height(move)
     if kind <= m.PAIR:
         return chance_at(at.single_chances if kind == m.SINGLE else at.pair_chances, height)
     if kind <= p.DOUBLE_RUN:
         reaches_ace = height + m.length(move) > ACE_HEIGHT
         return 1.0 if reaches_ace or kind == p.DOUBLE_RUN else min(0.08 * m.length(move) + 0.05 * height, 1.0)
-    size, height = _SIZE_AT_RUNG[m.rung(move)], height if kind == p.BOMB else w.BIG
+    # A yao or jokers count as the highest bomb of the size below them. A bomb also loses to any that is one larger.
+    size = _SIZE_AT_RUNG[m.rung(move)]
+    height = height if kind == p.BOMB else w.BIG
     if size == 3:
         return chance_at(at.three_chances, height) * chance_at(at.four_chances, 0)
     if size == 4:
@@ -117,12 +129,15 @@ def chance_to_hold(at: Situation, move: int) -> float:
 
 @inlined
 def _outlook(rest: Rest) -> Outlook:
-    counts = rest.counts
-    has_yao, has_jokers = hand_value.yao_gain(counts) > 0, w.total(counts & ~w.PLAIN) >= 2
-    counts = (counts & ~15) - w.one(ACE_HEIGHT) if has_yao else counts
-    counts = counts & w.PLAIN if has_jokers else counts
-    singles, pairs = w.exactly(counts, 1), w.exactly(counts, 2)
-    bombs = popcount(w.at_least(counts, 3)) + has_yao + has_jokers
+    """Count the plays and bombs of what a plan has left."""
+    has_yao = hand_value.yao_gain(rest.counts) > 0
+    has_joker_bomb = w.total(rest.counts & ~w.PLAIN) >= 2
+    without_yao = (rest.counts & ~(w.NIBBLE * w.one(FOUR_HEIGHT))) - w.one(ACE_HEIGHT)
+    counts = without_yao if has_yao else rest.counts
+    counts = (counts & w.PLAIN) if has_joker_bomb else counts
+    singles = w.exactly(counts, 1)
+    pairs = w.exactly(counts, 2)
+    bombs = popcount(w.at_least(counts, 3)) + has_yao + has_joker_bomb
     big_bombs = popcount(w.at_least(counts, 4)) + has_yao
     plays = rest.n_sequences + popcount(singles | pairs)
     return Outlook(rest.worth / 100, singles, pairs, rest.n_sequences, bombs, big_bombs, plays)
@@ -130,7 +145,8 @@ def _outlook(rest: Rest) -> Outlook:
 
 @inlined
 def rest_after(view: ViewRecord, scratch: Scratch, move: int) -> Rest:
-    return hand_value.best_plan(scratch, by_height(m.naturals(move)), 0, 0, m.length(move) > 1)
+    spent = by_height(m.naturals(move))
+    return hand_value.best_plan(scratch, spent, wilds=0, cards=0, is_sequence=m.length(move) > 1)
 
 
 @inlined

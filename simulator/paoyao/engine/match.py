@@ -11,7 +11,7 @@ from simulator.paoyao.engine.deal import score
 
 @kernel
 def set_up(state: StateRecord) -> None:
-    """Fix the leader of the deal that has just been dealt."""
+    """Fix the leader of the deal that has just been dealt: the last deal's first player out, or else its leader."""
     if state.run.deal_no == 0:
         state.setup.leader = below(draw(key_of(state, SETUP), 0), SEATS)
         state.match.score = 0
@@ -21,11 +21,12 @@ def set_up(state: StateRecord) -> None:
 
 @kernel
 def settle(state: StateRecord, matches: Buffers) -> bool:
-    """Add up the score after a deal. If that ends the match, record it and return True."""
+    """Add up the score after a deal. If that ends the match, add its row and return True."""
     match = state.match
     match.score += score(state) if state.winner == 0 else -score(state)
     if state.run.deal_no + 1 < state.public.rules.deals_per_match:
         return False
     row = add_match(matches, state.run, match.score)
-    matches.score_0[row], matches.score_1[row] = match.score, -match.score
+    matches.score_0[row] = match.score
+    matches.score_1[row] = -match.score
     return True

@@ -16,4 +16,5 @@ def cards_for(view: ViewRecord, move: int, keep: int) -> tuple[int, int]:
 
 @kernel
 def sparing_cards(view: ViewRecord, move: int) -> tuple[int, int]:
+    """The same, since no choice of suits leaves a better hand."""
     return cards_for(view, move, 0)

@@ -1,3 +1,6 @@
+"""Completing imported deals of Guandan whose records leave out the finish order of the deal before."""
+
+PREVIOUS_ORDERS_SQL = """\
 -- The view deals, for records that leave out the finish order of the deal before. In the place of a missing
 -- previous_order stands one that leads to the same kind of tribute, if the record shows which kind that is.
 with payments as (
@@ -40,3 +43,4 @@ select
     -- Either opponent may have owed a single tribute.
     previous_order is not null or (first_out is not null and owed <> 'single') is true as knows_who_pays_whom
 from main.deals as recorded join clues using (deal_id)
+"""
