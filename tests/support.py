@@ -23,6 +23,9 @@ sends_ctrl_c = pytest.mark.skipif(
     sys.platform == "win32", reason="Windows sends Ctrl-C only to whole consoles"
 )
 
+guandan_is_slow = pytest.mark.parametrize("game", [pytest.param("guandan", marks=pytest.mark.slow), "paoyao"])
+"""For a costly test of shared code: it runs on Paoyao every day, and on Guandan too among the slow tests."""
+
 
 def all_rows(location):
     """Every view's rows, in a fixed order."""

@@ -38,6 +38,7 @@ def test_every_public_name_and_command_is_in_the_manual():
     assert [command for command in commands if f"paipu {command}" not in manual] == []
 
 
+@pytest.mark.slow
 def test_the_python_examples_run_in_order(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for folder in ("run", "matches", "demo/guandan-matches"):

@@ -11,7 +11,7 @@ from simulator.guandan.engine import layouts as guandan_layouts
 from simulator.heuristic.lanes import LANES_PAY
 from simulator.heuristic.scoring import Heuristic
 from simulator.paoyao.engine import layouts as paoyao_layouts
-from tests.support import assert_same_rows, value
+from tests.support import assert_same_rows, guandan_is_slow, value
 
 GAMES = ["guandan", "paoyao"]
 BOMBS = ("bomb", "straight_flush", "four_jokers", "yao", "jokers")
@@ -60,7 +60,7 @@ def test_each_built_in_bot_beats_the_one_below_it(game):
     assert (result.query("measure == 'win_rate'")["low"] > 0.55).all()
 
 
-@pytest.mark.parametrize("game", GAMES)
+@guandan_is_slow
 def test_explain_shows_the_move_that_the_heuristic_plays(game, tmp_path):
     def by_explanation(view):
         table = explain(view)

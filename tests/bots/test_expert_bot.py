@@ -12,7 +12,7 @@ from simulator.bots import kinds, models
 from simulator.bots.kinds import bot_named
 from simulator.expert.model import new_model
 from simulator.games import PAOYAO, game_named
-from tests.support import all_rows, assert_same_rows
+from tests.support import all_rows, assert_same_rows, guandan_is_slow
 
 GAMES = ["guandan", "paoyao"]
 
@@ -25,7 +25,7 @@ def other_model(path, game=PAOYAO):
     return path
 
 
-@pytest.mark.parametrize("game", GAMES)
+@guandan_is_slow
 def test_its_deals_are_legal_and_the_same_from_python(game, tmp_path):
     def asks(view):
         return simulator.choose("expert", view)
@@ -149,7 +149,7 @@ def test_a_model_travels_to_a_cluster(tmp_path):
     assert_same_rows(tmp_path / "here", tmp_path / "there")
 
 
-@pytest.mark.parametrize("game", GAMES)
+@guandan_is_slow
 def test_explain_adds_up_and_agrees_with_its_play(game):
     state, overruled = State(game, seed=1), 0
     while not state.over:

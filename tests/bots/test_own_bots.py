@@ -7,10 +7,10 @@ import analytics
 import simulator
 from simulator import BotError, InputError
 from simulator.bots.fingerprint import file_fingerprint, fingerprint
-from tests.support import ROOT, all_rows, value
+from tests.support import ROOT, all_rows, guandan_is_slow, value
 
 
-@pytest.mark.parametrize("game", ["guandan", "paoyao"])
+@guandan_is_slow
 def test_the_two_examples_play_alike(game, tmp_path):
     for kind in ("python", "numba"):
         bots = [f"{ROOT}/examples/{kind}_bot.py:shedder", "heuristic"]
@@ -56,7 +56,11 @@ def cheats_compiled(view, moves):
     return 12345 if view.counts >> 56 == 2 else moves[-1]
 
 
-@pytest.mark.parametrize("others", ["greedy", lambda view: view.moves[-1]], ids=["compiled", "python"])
+@pytest.mark.parametrize(
+    "others",
+    ["greedy", pytest.param(lambda view: view.moves[-1], marks=pytest.mark.slow)],
+    ids=["compiled", "python"],
+)
 @pytest.mark.parametrize(
     ("bot", "cause"),
     [

@@ -14,9 +14,9 @@ from simulator.bots.kinds import bot_named, rebuilt
 from simulator.bots.programs import _packages
 from simulator.bots.weights import weights_of
 from simulator.games import PAOYAO, game_named
-from tests.support import ROOT, all_rows
+from simulator.language import speaking
+from tests.support import ROOT, all_rows, guandan_is_slow
 
-GAMES = ("guandan", "paoyao")
 HEAD = "from numba import njit\nimport numpy as np\nfrom simulator.compiled import *\n"
 
 
@@ -30,7 +30,7 @@ def plays(game, bots, out):
     return all_rows(simulator.simulate(game, deals=200, bots=bots, out=out))["plays"]
 
 
-@pytest.mark.parametrize("game", GAMES)
+@guandan_is_slow
 def test_a_copy_of_one_of_our_features_does_what_ours_does(game, tmp_path):
     source = "def twice(x): return 2 * x\n@when('leads')\ndef mine(view, c): return twice(is_bomb(c.move))"
     own = plays(game, idea(tmp_path, source, "lead_bomb = 0\nmine = 64"), tmp_path / "own")
@@ -43,6 +43,7 @@ def test_a_copy_of_one_of_our_features_does_what_ours_does(game, tmp_path):
     assert table["score"].tolist() == pytest.approx(table.iloc[:, 7:].sum(axis=1).tolist())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "own"),
     [
@@ -63,6 +64,7 @@ def test_the_documented_members_are_there(game, own, tmp_path):
     assert table["f6"].between(0, 1).all()
 
 
+@pytest.mark.slow
 def test_tuning_finds_that_an_idea_is_bad_and_its_file_moves_with_the_features(tmp_path):
     (folder := tmp_path / "first").mkdir()
     start = idea(folder, "@when('passes_opponent')\ndef mine(view, c): return 1", "mine = 3")
@@ -75,6 +77,7 @@ def test_tuning_finds_that_an_idea_is_bad_and_its_file_moves_with_the_features(t
     assert weights_of(PAOYAO, moved)["mine"] < 1.5
 
 
+@pytest.mark.slow
 def test_an_edited_feature_counts_at_once_and_carries_on_nothing(tmp_path):
     source = "@when('passes_opponent')\ndef mine(view, c): return {}"
     tuning = {"start": tmp_path / "idea.toml", "only": "mine", "budget": 64, "out": tmp_path / "w.toml"}
@@ -87,6 +90,7 @@ def test_an_edited_feature_counts_at_once_and_carries_on_nothing(tmp_path):
         analytics.tune("paoyao", **tuning)
 
 
+@pytest.mark.slow
 def test_a_dataset_keeps_its_features_for_replays(tmp_path):
     folder = shutil.copytree(ROOT / "examples", tmp_path / "examples")
     played = plays("guandan", folder / "ideas.toml", tmp_path / "run")
@@ -148,6 +152,7 @@ def test_a_feature_that_cannot_be_used_is_refused_in_one_line(source, cause, tmp
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
@@ -167,8 +172,10 @@ def test_a_feature_that_cannot_be_used_is_refused_in_one_line(source, cause, tmp
 def test_a_feature_that_fails_stops_the_run(source, cause, tmp_path):
     with pytest.raises(BotError, match=f"idea.toml.*{cause}.*seed 0, deal 0"):
         simulator.simulate("paoyao", deals=1, bots=idea(tmp_path, source), out=tmp_path / "run")
-    with pytest.raises(BotError, match=cause):
+    with pytest.raises(BotError, match=cause) as raised:
         explain(State("paoyao").view, tmp_path / "idea.toml")
+    with speaking("zh"):
+        assert "特征 mine" in str(raised.value)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import simulator
 from analytics.contests.search import ParameterSearch
 from simulator import InputError
 from simulator.bots.parameters import Parameter, parameters_of
-from tests.support import ROOT, all_rows
+from tests.support import ROOT, all_rows, guandan_is_slow
 
 EXAMPLE = f"{ROOT}/examples/exceptions.py:patient"
 
@@ -27,6 +27,7 @@ def follower(view, moves, ranked):
     return ranked[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_the_first_of_the_ranked_moves_is_the_heuristics_in_its_suits(game, tmp_path):
     assert plays(game, follower, tmp_path / "a", matches=10).equals(
@@ -34,7 +35,7 @@ def test_the_first_of_the_ranked_moves_is_the_heuristics_in_its_suits(game, tmp_
     )
 
 
-@pytest.mark.parametrize("game", ["guandan", "paoyao"])
+@guandan_is_slow
 def test_an_exception_is_the_same_in_python_and_for_numba(game, tmp_path):
     python, compiled, plain = (
         plays(game, bot, tmp_path / str(index), deals=12)
@@ -78,6 +79,7 @@ SOURCES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", SOURCES)
 def test_a_bots_parameters_are_tuned_into_a_file_that_is_a_bot(kind, tmp_path):
     (tmp_path / "mine.py").write_text(SOURCES[kind])
@@ -91,6 +93,7 @@ def test_a_bots_parameters_are_tuned_into_a_file_that_is_a_bot(kind, tmp_path):
     assert analytics.arena("paoyao", [out, start], pairs=30)["verdict"]["decision"].item() == "better"
 
 
+@pytest.mark.slow
 def test_tuning_parameters_resumes_and_goes_on_from_its_file(tmp_path):
     settings = {"start": f"{EXAMPLE}_compiled", "against": "self,greedy"}
     analytics.tune("paoyao", out=tmp_path / "broken.toml", budget=256, **settings)

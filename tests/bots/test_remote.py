@@ -184,6 +184,7 @@ def test_a_port_in_use_is_refused():
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("after_out", ["everyone", "partner"])
 def test_clients_are_asked_as_the_rules_say_after_a_player_goes_out(after_out, tmp_path):
     clients, settings = [Client() for _ in range(4)], {"deals": 8, "rules": {"after_out": after_out}}

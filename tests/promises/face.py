@@ -121,7 +121,8 @@ def _described(thing):
 def members(thing):
     """An object's public attributes and methods, less those that Python gave it."""
     given = {name for base in type(thing).__mro__ if base.__module__ == "builtins" for name in dir(base)}
-    found = {name: getattr(thing, name) for name in dir(thing) if name[0] != "_" and name not in given}
+    public = [name for name in dir(thing) if name[0] != "_" and name not in given]
+    found = {name: getattr(thing, name) for name in public if hasattr(thing, name)}
     return {name: signature(value) if inspect.ismethod(value) else "value" for name, value in found.items()}
 
 

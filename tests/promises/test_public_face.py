@@ -8,6 +8,7 @@ from simulator import compiled as c
 from tests.promises import face
 from tests.promises.face import FIXTURES, GAMES, RELEASES, broken_promises, json_keys, lost, promised
 
+SLOW_COMMANDS = ("study tribute", "study snow", "study luck", "study lore", "compare", "tune", "review")
 JSON_COMMANDS = sorted(
     {(game, name) for release in RELEASES for game in GAMES for name in promised("json", release)[game]}
 )
@@ -40,7 +41,13 @@ def test_views_keep_their_columns_and_types(game, folders):
         assert broken_promises(face.views(dataset), "views", game) == []
 
 
-@pytest.mark.parametrize(("game", "name"), JSON_COMMANDS)
+@pytest.mark.parametrize(
+    ("game", "name"),
+    [
+        pytest.param(game, name, marks=[pytest.mark.slow] if name in SLOW_COMMANDS else [])
+        for game, name in JSON_COMMANDS
+    ],
+)
 def test_json_keeps_its_tables_and_keys(game, name, folders):
     printed = json_keys(*face.json_commands(game, folders[game])[name])
     assert broken_promises(printed, "json", game, name) == []
@@ -92,6 +99,7 @@ def played_by_reader(game, folder):
     return face.digest(folder, "deal_id not in (select deal_id from hands where straight_flush)")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_a_numba_bot_reads_the_same_view(game, tmp_path):
     assert played_by_reader(game, tmp_path) == promised("digests")[f"numba-{game}"]
