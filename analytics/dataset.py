@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 import numpy as np
@@ -23,6 +23,9 @@ from simulator.language import Message
 from simulator.schema.views import views_of
 from simulator.sql.statements import RankAwareSql
 from simulator.sql.syntax import sql_cause
+
+if TYPE_CHECKING:
+    from simulator.state import State
 
 
 class Dataset:
@@ -85,6 +88,20 @@ class Dataset:
             raise self._error(Message("the query is empty"))
         with self.querying():
             return self.rank_aware.run(self.connection, query, _without_numpy(params))
+
+    def state(self, deal_id: int, turn: int) -> "State":
+        """The `simulator.State` just before a row of `plays`, with its tribute, its history and its match.
+
+        An imported deal must have all four hands.
+
+        >>> run = analytics.open(simulator.simulate("paoyao", deals=2, out="run", progress=False))
+        >>> len(run.state(deal_id=1, turn=10).view.history)
+        10
+        """
+        from analytics.stored_deals import stored_state  # It loads the compiler, which queries do without.
+
+        with self.querying():
+            return stored_state(self.source, self.connection, deal_id, turn)
 
     def close(self) -> None:
         self.database.close()

@@ -6,7 +6,7 @@ import pyarrow as pa
 from analytics.previous_orders import PREVIOUS_ORDERS_SQL
 from analytics.source import Source
 from simulator.cards import SEATS
-from simulator.cards.names import SEAT, both
+from simulator.cards.names import SEAT, listed
 from simulator.errors import InputError, whole_number
 from simulator.language import Message
 from simulator.positions.stored import StoredDeals
@@ -101,9 +101,9 @@ def _check_is_known(source: Source, rows: RowsByTable, deal_id: int, turn: int) 
     if unknown := [SEAT[seat] for seat in range(SEATS) if seat not in known_seats]:
         raise InputError(
             Message(
-                "a state needs all four hands, and the record of deal {deal} lacks what {seats} held; "
-                "paipu review and paipu advise can do with one",
+                "a state needs all four hands, and the record of deal {deal} lacks those of {seats}; "
+                "paipu review can do with one",
                 deal=deal_id,
-                seats=both(unknown),
+                seats=listed(unknown),
             )
         )

@@ -17,9 +17,10 @@ from analytics.coach.players import PlayerTotals
 from analytics.coach.prices import Method
 from analytics.coach.review_answer import Mistake, Scope, review_answer
 from analytics.coach.selection import Selection
-from analytics.coach.stakes import Stake, stake_of, stored_standing
+from analytics.coach.stakes import Stake, stake_of
 from analytics.presentation.result import Result
 from analytics.records.stored import DatasetLike, Stored, StoredDeal, opened
+from analytics.stored_deals import stored_standing
 from analytics.viewer.comments import CoachWording, add_judgements
 from analytics.viewer.scene import scene_of
 from analytics.viewer.shown import ShownDeal, refereed
@@ -176,11 +177,15 @@ class _Reviewer:
     def _deals(self) -> Iterator[StoredDeal]:
         return self._stored.some_deals(self._selection.ids, shown=False)
 
+    def _standing(self, deal: StoredDeal) -> Standing:
+        dataset = self._stored.dataset
+        return stored_standing(dataset.source, dataset.connection, deal.deal)
+
     def _moves(self, deal: StoredDeal, standing: Standing) -> list[MadeMove]:
         return made_moves(self._stored, deal, standing, self._selection.players(deal))
 
     def _price_in_full(self, deal: StoredDeal, pricer: MovePricer) -> list[MadeMove]:
-        moves = self._moves(deal, stored_standing(self._stored, deal))
+        moves = self._moves(deal, self._standing(deal))
         return list(self._pool.map(pricer.priced_if_in_doubt, moves))
 
     def _price_roughly(self, pricer: MovePricer) -> Iterator[tuple[StoredDeal, list[MadeMove]]]:
@@ -192,7 +197,7 @@ class _Reviewer:
         deals = self._deals()
         while batch := list(islice(deals, _DEALS_AT_ONCE)):
             # Only this thread may query the dataset.
-            standings = [stored_standing(self._stored, deal) for deal in batch]
+            standings = [self._standing(deal) for deal in batch]
             yield from self._pool.map(priced, batch, standings)
 
     def _counted(self, priced_deals: Iterable[tuple[StoredDeal, list[MadeMove]]]) -> Iterator[list[MadeMove]]:

@@ -5,11 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from analytics.records.stored import Stored, StoredDeal
 from simulator.bots.view import View
 from simulator.games import Game
 from simulator.kernels.records import Array
-from simulator.referee.standing import INDEPENDENT, MatchEquity, Standing
+from simulator.referee.standing import MatchEquity, Standing
 from simulator.schema.options import Rules
 
 _LEAST_SWING = 0.01
@@ -118,19 +117,6 @@ def stake_of(view: View) -> Stake:
         if swing < (_LEAST_SWING if match.kind == "match" else 1e-9):
             match = None
     return Stake(game, view._rules, view.level, view.seat % 2, match)
-
-
-def stored_standing(stored: Stored, deal: StoredDeal) -> Standing:
-    """How the match stood before a stored deal."""
-    row = deal.deal
-    if deal.match_id is None:
-        # A simulated deal stands alone, while one that people played may have been taken out of a match.
-        is_imported = stored.recipe.kind == "imported"
-        return Standing("lone", row) if is_imported else INDEPENDENT
-    earlier = stored.select(
-        f"from deals where match_id = {deal.match_id} and deal_id < {deal.deal_id} order by deal_id"
-    )
-    return Standing("match", row, row["deal_no"], earlier)
 
 
 def _standing_in(view: View) -> Standing:

@@ -13,6 +13,7 @@ GAMES = (GUANDAN, PAOYAO)
 
 
 def game_named(name: object) -> Game:
+    """The game with this English or Chinese name. A game stands for itself."""
     for game in GAMES:
         if name is game or plain_name(name) in (game.name, game.chinese_name):
             return game

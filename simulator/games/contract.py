@@ -61,20 +61,33 @@ class Game(RefereedGame, Protocol):
         return hash(self.name)
 
     @property
-    def equity(self) -> Equity: ...
+    def equity(self) -> Equity:
+        """What each result of a deal does for a match."""
+
     @property
-    def engine(self) -> "Engine": ...
+    def engine(self) -> "Engine":
+        """Deals, plays and scores."""
+
     @property
     def play_outs(self) -> "PlayOuts": ...
     @property
-    def replay(self) -> "Replay": ...
+    def replay(self) -> "Replay":
+        """Plays recorded deals again."""
+
     @property
-    def fewest_plays(self) -> "Entry": ...
+    def fewest_plays(self) -> "Entry":
+        """Finds the fewest plays that empty a hand."""
+
     @property
-    def expert(self) -> "Expert": ...
+    def expert(self) -> "Expert":
+        """The `expert` bot and its critic, without a model."""
+
     @property
     def look_ahead(self) -> "LookAhead": ...
     @property
-    def greedy(self) -> "Entry": ...
+    def greedy(self) -> "Entry":
+        """The `greedy` bot."""
+
     @property
-    def heuristic(self) -> "Heuristic": ...
+    def heuristic(self) -> "Heuristic":
+        """The `heuristic` bot and its features, without weights."""

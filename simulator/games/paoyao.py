@@ -102,6 +102,7 @@ class Paoyao(Game):
         return EXPERT
 
     def __reduce__(self) -> str:
+        """Pickle it by its global name, so that each process has just one."""
         return "PAOYAO"
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from simulator.errors import unknown
+from simulator.language import Message
 from simulator.schema.options import Rules, choice, number
 
 
@@ -18,7 +19,9 @@ class PaoyaoRules(Rules):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.snow_offer_max not in (15, 20):
-            raise unknown("value of snow_offer_max", self.snow_offer_max, ["15", "20"])
+            raise unknown(
+                Message("value of {option}", option="snow_offer_max"), self.snow_offer_max, ["15", "20"]
+            )
 
     def largest_score(self) -> int:
         return max(4, abs(self.failed_snow_score))

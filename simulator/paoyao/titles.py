@@ -4,6 +4,7 @@ import math
 from numbers import Real
 
 from simulator.errors import InputError
+from simulator.language import Message
 
 TITLES: tuple[tuple[float, str], ...] = (
     *((-math.inf, "幺鬼"), (10, "幺怪"), (25, "幺精"), (40, "幺魔"), (80, "幺魂"), (140, "人")),
@@ -21,5 +22,5 @@ def title(score: float) -> str:
     '人'
     """
     if not isinstance(score, Real) or math.isnan(score):
-        raise InputError(f"a career score must be a number, not {score!r}")
+        raise InputError(Message("a career score must be a number, not {given}", given=repr(score)))
     return [name for least, name in TITLES if score >= least][-1]
