@@ -20,12 +20,12 @@ from .stats.questions import estimate as estimate
 from .studies.api import study as study
 from .studies.replays import replay as replay
 from .studies.side_by_side import side_by_side as side_by_side
-from .studies.what_if import what_if as what_if
 from .tools.benchmark import bench as bench
 from .tools.demo import demo as demo
 from .tools.notebooks import copy_notebooks as copy_notebooks
 from .training.decisions import Decisions as Decisions
 from .training.decisions import decisions as decisions
 from .training.trainer import train as train
+from .what_ifs.what_if import what_if as what_if
 
 __version__: str

@@ -14,8 +14,9 @@ import analytics
 import simulator
 from analytics.presentation import figures, labels
 from analytics.presentation.figures import NUMBER, POINTS, SHARE, SIGNED, WHOLE, Unit
-from analytics.studies import lore, luck
+from analytics.studies import luck
 from analytics.studies.context import study_context
+from analytics.what_ifs import lore
 from simulator.language import speaking
 
 DOCS = Path(__file__).parents[1] / "docs"

@@ -61,7 +61,7 @@ class GroupSums:
             for measure, (least, most) in limits.items():
                 sums = self.sums(measure, group)
                 groups.append(group)
-                estimates.append((measure, *interval_of(sums, least, most), int(sums.n)))
+                estimates.append((measure, *_interval(sums, least, most), int(sums.n)))
         # By way of objects, whole numbers stay whole beside a null.
         keys = pd.DataFrame(groups, columns=self._keys, dtype=object).convert_dtypes()
         return pd.concat([keys, pd.DataFrame(estimates, columns=["measure", *ESTIMATE_COLUMNS])], axis=1)
@@ -76,7 +76,7 @@ class GroupSums:
         return group_of_row, [tuple(group) for group in values.to_numpy().tolist()]
 
 
-def interval_of(sums: Sums, least: float = -np.inf, most: float = np.inf) -> Interval:
+def _interval(sums: Sums, least: float, most: float) -> Interval:
     """The mean of observations that lie from `least` to `most`. From 0 to 1, it is taken for a share."""
     if (least, most) == (0, 1):
         return proportion_interval(sums)

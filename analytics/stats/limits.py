@@ -2,7 +2,6 @@
 
 import math
 
-from analytics.exact.tables import exact_odds_of
 from simulator.cards import HAND_SIZE
 from simulator.games import Game
 from simulator.schema.options import Rules
@@ -18,7 +17,7 @@ _POINTS_IN_THE_PACK = 200
 def limits_of(game: Game, rules: Rules) -> Limits:
     """The limits of measures, by their names in the views and the studies. A score may be either team's."""
     largest = rules.largest_score()
-    most_bombs = HAND_SIZE // exact_odds_of(game).SMALLEST_BOMB
+    most_bombs = HAND_SIZE // game.sql.BOMB_SIZE
     return {
         **dict.fromkeys(_COUNTS, (0, math.inf)),
         **dict.fromkeys(_COUNTS_FROM_ONE, (1, math.inf)),

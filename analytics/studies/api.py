@@ -12,7 +12,7 @@ from analytics.studies.basis import basis
 from analytics.studies.context import StudyContext, Unanswerable, names_of, study_context
 from analytics.studies.frames import TablesByName
 from analytics.studies.registry import STUDIES
-from analytics.studies.sayings import SayingsLike
+from analytics.what_ifs.sayings import SayingsLike
 from simulator.cards.names import joined
 from simulator.dataset.folder import Location
 from simulator.errors import InputError, unknown

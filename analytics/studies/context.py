@@ -15,7 +15,7 @@ from analytics.stats.samples import DEFAULT_SAMPLE
 from analytics.stats.shard_sums import ShardSums
 from analytics.studies.frames import TablesByName
 from analytics.studies.queries import estimate_call, explained, question_sql
-from analytics.studies.sayings import SayingsLike
+from analytics.what_ifs.sayings import SayingsLike
 from simulator.cards import SEATS
 from simulator.cards.names import listed
 from simulator.dataset.folder import Location

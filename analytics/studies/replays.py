@@ -15,6 +15,7 @@ from simulator.language import Message, said
 from simulator.runs.placement import Placement, SchedulerLike
 from simulator.runs.replays import play_again, replay_job
 from simulator.schema.options import RulesLike
+from simulator.sql.conditions import condition_text
 
 
 class NothingToReplay(InputError):
@@ -101,7 +102,10 @@ def replay_noting(
             raise InputError(Message("a replay needs a dataset of played deals; make it with paipu simulate"))
         source = dataset.source
         job = replay_job(source.recipe, rules, bots, snow, plays, source.folder)
-        script, lacking = playable_setups(dataset, where, "" if sample is None else drawn(sample, seed))
+        condition = None
+        if where:
+            condition, _ = dataset.rank_aware.expression(condition_text(where), source.game.tables["deals"])
+        script, lacking = playable_setups(dataset, condition, "" if sample is None else drawn(sample, seed))
     if lacking and not len(script):
         raise NothingToReplay(Message("no deal can be played again, as {lacking}", lacking=lacking))
     if lacking:

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from analytics.batches import DealBatch, batches_of
 from analytics.dataset import Dataset, one_dataset
-from analytics.studies.pieces import Piece, pieces_of
 from simulator.cards import SEATS
 from simulator.dataset.folder import Location
 from simulator.errors import InputError, checked_seed, whole_number
@@ -91,23 +91,23 @@ def decisions(
     def batches() -> Iterator[Decisions]:
         with ExitStack() as exits:
             dataset = run if isinstance(run, Dataset) else exits.enter_context(Dataset([run]))
-            for piece in pieces_of(dataset, chance):
-                yield from _of_piece(piece, size, bool(forced), bool(move_inputs))
+            for deals in batches_of(dataset, chance):
+                yield from _of_deals(deals, size, bool(forced), bool(move_inputs))
 
     return batches()
 
 
-def _of_piece(piece: Piece, size: int, forced: bool, move_inputs: bool) -> Iterator[Decisions]:
-    game, state = game_named(piece.run.game), Job(piece.run.source.recipe).new_state(0, 0)
-    with one_dataset(piece.run) as run:
+def _of_deals(deals: DealBatch, size: int, forced: bool, move_inputs: bool) -> Iterator[Decisions]:
+    game, state = game_named(deals.run.game), Job(deals.run.source.recipe).new_state(0, 0)
+    with one_dataset(deals.run) as run:
         seats = run.sql(
             f"""select deal_id, coalesce(player, '') as player, seat % 2 = winner as won, {game.score_column} as stake
-            from {piece._view("deals")} cross join range({SEATS}) as seats(seat)
-            left join {piece._view("seats")} using (deal_id, seat) where winner is not null order by deal_id, seat"""
+            from {deals.view("deals")} cross join range({SEATS}) as seats(seat)
+            left join {deals.view("seats")} using (deal_id, seat) where winner is not null order by deal_id, seat"""
         ).fetchnumpy()
         if not len(ids := seats["deal_id"][::SEATS]):
             return
-        stored = piece.restored(ids, state)
+        stored = deals.stored_deals(ids, state)
     for rows, moves, inputs in decision_rows(stored, size, forced, move_inputs):
         at = SEATS * rows["deal"] + rows["seat"]
         yield Decisions(

@@ -232,3 +232,8 @@ def test_each_of_several_datasets_has_its_own_levels(played, stored):
     ):
         counts = [run.sql(query).fetchall()[0][0] for run in (both, one, other)]
     assert counts[0] == counts[1] + counts[2]
+
+
+def test_a_replay_picks_deals_by_the_strength_of_their_level(runs):
+    levels = analytics.replay(runs["guandan"], where="level > 'Q'").sql("select distinct level from deals")
+    assert sorted(levels.fetchall()) == [("A",), ("K",)]

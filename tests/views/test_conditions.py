@@ -44,4 +44,4 @@ def test_a_saying_may_use_them_and_the_new_views(runs, tmp_path):
     at = f"{TWO_PAIRS} and deal_id in (select deal_id from tricks)"
     sayings.write_text(f'[[saying]]\nname = "mine"\nat = "{at}"\ndo = "pair"\ninstead = "single"\n')
     table = analytics.study("lore", runs["guandan"], sayings=sayings)["sayings"]
-    assert set(table["n"]) == {leads_with_two_pairs(runs["guandan"])}
+    assert table["n"][0] == leads_with_two_pairs(runs["guandan"])

@@ -8,8 +8,9 @@ import pytest
 
 import analytics
 import simulator
+from analytics import batches
 from analytics.cli import run as paipu
-from analytics.studies import lore, pieces
+from analytics.what_ifs import lore
 from simulator import InputError
 
 MINE = {"name": "不压对家", "at": "holder % 2 = seat % 2", "do": "pass", "instead": "not:ladder"}
@@ -45,8 +46,8 @@ def test_every_saying_arises_and_is_the_what_if_of_its_reading(played, game, cou
 
 
 def test_a_saying_is_played_on_until_its_effect_is_known(played, monkeypatch):
-    monkeypatch.setattr(pieces, "PIECE_DEALS", 16)
-    monkeypatch.setattr(lore, "REACH", 0.1)
+    monkeypatch.setattr(batches, "DEALS_IN_A_BATCH", 16)
+    monkeypatch.setattr(lore, "PRECISION", 0.1)
     sayings = [{"name": "any lead", "at": "holder is null", "do": "single"}]
     own = analytics.study("lore", played["paoyao"], sayings=sayings)["sayings"].iloc[0]
     assert own["high"] - own["low"] <= 0.2

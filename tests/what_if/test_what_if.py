@@ -8,8 +8,10 @@ import pytest
 
 import analytics
 import simulator
-from analytics.studies import pieces
-from analytics.studies.choices import Choice
+from analytics import batches
+from analytics.cli import run as paipu
+from analytics.what_ifs.choices import Choice
+from analytics.what_ifs.turns import pick_turns
 from simulator import InputError
 from simulator.cards.names import kind_name
 from simulator.games import game_named
@@ -95,7 +97,7 @@ def test_positions_are_what_the_mover_saw(single, game):
     with analytics.open(single[game]) as run:
         assert (
             run.sql(
-                "select * exclude (trick, to_beat_rank_no) from positions order by deal_id, turn"
+                "select * exclude (trick, hand, to_beat_rank_no) from positions order by deal_id, turn"
             ).fetchall()
             == seen
         )
@@ -106,11 +108,9 @@ def test_positions_are_what_the_mover_saw(single, game):
 def test_what_if_sees_the_same_positions_as_the_view(played, game):
     with analytics.open(played[game]) as run:
         view = run.sql("from positions order by deal_id, turn").df()
-        [piece] = pieces.pieces_of(run, None)
-        assert piece.turns(["true"], list(view), False).iloc[:, 3:].set_axis(list(view), axis=1).equals(view)
-        plays = run.sql(f"from {piece._stored('plays')}")
-        in_order, mixed = (plays.order(key).to_arrow_table() for key in ("deal_id, turn", "turn, deal_id"))
-        assert pieces._with_facts(mixed).equals(pieces._with_facts(in_order))
+        [batch] = batches.batches_of(run, None)
+        turns, _ = pick_turns(batch, ["true"], {f"key_{name}": name for name in view}, of_returns=False)
+        assert turns.iloc[:, 2:].set_axis(list(view), axis=1).equals(view)
 
 
 def test_datasets_opened_together_keep_their_own_positions(single, played):
@@ -149,7 +149,7 @@ def test_the_answer_is_that_of_playing_each_turn_on_by_hand(single, game, first,
 
 @pytest.mark.parametrize("game", GAMES)
 def test_the_played_move_gives_the_stored_result_with_an_interval_by_matches(played, game, monkeypatch):
-    monkeypatch.setattr(pieces, "PIECE_DEALS", 40)
+    monkeypatch.setattr(batches, "DEALS_IN_A_BATCH", 40)
     tables = analytics.what_if(played[game], "true", "played", "any", by=["deal_id", "seat"])
     assert tables["difference"]["estimate"].eq(0).all()
     assert tables["overall"]["n"].tolist() == [value(played[game], "select count(*) from plays")] * 2
@@ -184,7 +184,7 @@ def test_swapping_the_choices_turns_the_sign_and_groups_add_up(played):
 
 
 def test_a_sample_depends_on_the_seed_and_not_on_shards_or_threads(played, tmp_path, monkeypatch):
-    monkeypatch.setattr(pieces, "PIECE_DEALS", 32)
+    monkeypatch.setattr(batches, "DEALS_IN_A_BATCH", 32)
     for matches in (3, 12):
         simulator.simulate("paoyao", matches=matches, seed=4, out=tmp_path)
 
@@ -216,6 +216,29 @@ def test_a_condition_compares_ranks_by_strength(played, game, at, on_twins):
     assert tables["difference"]["n"][0] == value(played[game], right)
 
 
+@pytest.mark.parametrize(
+    ("by", "group"),
+    [
+        ("'a'::blob", "a"),
+        ("interval 1 day", "1 day"),
+        ("'inf'::double", np.inf),
+        ("2::hugeint", 2),
+        ("null", None),
+    ],
+)
+def test_a_single_value_of_any_type_makes_a_group(single, capsys, by, group):
+    command = ["what-if", single["paoyao"], "--at", "turn = 0", "any", "any", "--by", by]
+    assert paipu(command) == 0 and by in capsys.readouterr().out
+    found = analytics.what_if(single["paoyao"], "turn = 0", "any", "any", by=by)["difference"][by][0]
+    assert pd.isna(found) if group is None else found == group
+
+
+def test_a_condition_may_name_both_teams_levels(played):
+    at = "turn = 0 and level_before_0 > level_before_1"
+    right = value(played["guandan"], "select count(*) from deals where level_before_0_no > level_before_1_no")
+    assert analytics.what_if(played["guandan"], at, "any", "any")["difference"]["n"][0] == right
+
+
 def test_groups_of_ranks_come_in_order(played):
     at = "to_beat_kind = 'single' and trick < 6"
     found = analytics.what_if(played["paoyao"], at, "pass", "pass", by=["to_beat_rank > 'A'", "to_beat_rank"])
@@ -243,7 +266,7 @@ def test_returns_are_picked_by_naming_them(played):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_imported_games_give_the_answer_of_their_source(played, game, tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(pieces, "PIECE_DEALS", 40)
+    monkeypatch.setattr(batches, "DEALS_IN_A_BATCH", 40)
     analytics.export(played[game], tmp_path / "deals.paipu")
     simulator.import_records(tmp_path / "deals.paipu", tmp_path / "imported")
     own, imported = (

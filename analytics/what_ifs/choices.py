@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analytics.exact.tables import exact_odds_of
 from simulator.cards.kinds import kind_named
 from simulator.errors import InputError, unknown
 from simulator.games import Game
@@ -141,7 +140,7 @@ def _is_whole(game: Game, plays: _Plays) -> Array:
 
 
 def _is_plain(game: Game, plays: _Plays) -> Array:
-    return plays.use_no_wild & ~plays.split_a_set(exact_odds_of(game).SMALLEST_BOMB)
+    return plays.use_no_wild & ~plays.split_a_set(game.sql.BOMB_SIZE)
 
 
 def _has_points(game: Game, plays: _Plays) -> Array:

@@ -9,14 +9,12 @@ from analytics.dataset import Dataset, one_dataset
 from analytics.presentation.result import Result
 from analytics.presentation.what_if import what_if_answer
 from analytics.stats.observations import ESTIMATE_COLUMNS
-from analytics.stats.rank_keys import with_ranks_in_order
-from analytics.studies.choices import Choice, ChoiceLike
-from analytics.studies.trials import Trial, bots_for, run_trials
-from analytics.what_ifs.turns import turn_table
-from simulator.bots.kinds import BotsLike
+from analytics.what_ifs.choices import ChoiceLike
+from analytics.what_ifs.question import Question
+from analytics.what_ifs.rollouts import answer_questions, bots_for
+from simulator.bots.kinds import Bot, BotsLike
 from simulator.dataset.folder import Location
 from simulator.errors import InputError, checked_seed, whole_number
-from simulator.games import game_named
 from simulator.language import Message, say
 from simulator.sql.conditions import condition_text
 
@@ -55,15 +53,10 @@ def what_if(
     1   score       0.0  0.0   0.0  50
     """
     keys = _keys_of(by)
-    most = None if sample is None else whole_number(Message("the sample"), sample)
+    most_turns = None if sample is None else whole_number(Message("the sample"), sample)
     seed = checked_seed(seed)
     with one_dataset(run, workers) as dataset:
-        game = game_named(dataset.game)
-        choices = Choice.of(game, first), Choice.of(game, second)
-        row = turn_table(game, of_returns=any(choice.names_returns for choice in choices))
-        condition, _ = dataset.rank_aware.expression(condition_text(at), row)
-        splits = {key: dataset.rank_aware.expression(key, row) for key in keys}
-        trial = Trial(condition, choices, [sql for sql, _ in splits.values()], most=most)
+        question = Question(dataset, at, first, second, keys=keys, most_turns=most_turns)
         if "plays" not in dataset.tables:
             raise InputError(
                 Message("a what-if needs the turns; make a dataset with paipu simulate, without --no-plays")
@@ -71,31 +64,16 @@ def what_if(
         players, stands_in = bots_for(dataset, bots)
         if stands_in:
             log.warning("%s", say("{bot} finishes the deals; --bots names another.", bot=players[0].name))
-        run_trials(dataset, [trial], players, seed, dataset.workers if workers is None else workers, progress)
-        largest = game.rules.of(dataset.source.recipe.rules).largest_score()
+        threads = dataset.workers if workers is None else workers
+        answer_questions(dataset, [question], players, seed, threads, progress)
 
-    limits = {"won": (-1.0, 1.0), "score": (-2.0 * largest, 2.0 * largest)}
-    tables = {"difference": trial.outcomes.table(limits)}
+    tables = {"difference": question.difference()}
     if keys:
-        names = {f"_key_{index}": key for index, key in enumerate(keys)}
-        twins = {key: twin for key, (_, twin) in splits.items() if twin}
-        groups = with_ranks_in_order(trial.split.table(limits).rename(columns=names), keys, twins)
-        tables = {"difference": groups, "overall": tables["difference"]}
-    basis = {
-        "game": game.name,
-        "at": condition_text(at),
-        "first": trial.choices[0],
-        "second": trial.choices[1],
-        "bots": ", ".join(dict.fromkeys(bot.name for bot in players)),
-        "deals read": int(trial.per_deal.sums("turns_per_deal").n),
-        "turns picked": trial.met,
-    }
-    tables |= {
-        "choices": _each_choice(trial, largest),
-        "arises": trial.frequency(),
-        "basis": pd.DataFrame({"item": list(basis), "value": [str(value) for value in basis.values()]}),
-    }
-    return Result("what-if", game.name, tables, (), answer=what_if_answer)
+        tables = {"difference": question.difference_by_key(), "overall": question.difference()}
+    tables["choices"] = _each_choice(question)
+    tables["arises"] = question.frequency()
+    tables["basis"] = _basis(dataset.game, question, players)
+    return Result("what-if", dataset.game, tables, (), answer=what_if_answer)
 
 
 def _keys_of(by: object) -> list[str]:
@@ -111,8 +89,24 @@ def _keys_of(by: object) -> list[str]:
     return keys
 
 
-def _each_choice(trial: Trial, largest: int) -> pd.DataFrame:
-    limits = {"won": (0, 1), "score": (-largest, largest), "played": (0, 1)}
-    table = trial.outcomes.table({f"{name}_{index}": own for index in (0, 1) for name, own in limits.items()})
-    table.insert(0, "choice", [str(trial.choices[int(name[-1])]) for name in table["measure"]])
-    return table.assign(measure=[name[:-2] for name in table["measure"]])
+def _each_choice(question: Question) -> pd.DataFrame:
+    """The outcomes of the first choice and then of the second, after a column `choice`."""
+    tables = []
+    for index, choice in enumerate(question.choices):
+        tables.append(question.outcome_of(index))
+        tables[-1].insert(0, "choice", str(choice))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _basis(game: str, question: Question, bots: Sequence[Bot]) -> pd.DataFrame:
+    """What was asked, who played on, and how much was read."""
+    items = {
+        "game": game,
+        "at": question.at,
+        "first": question.choices[0],
+        "second": question.choices[1],
+        "bots": ", ".join(dict.fromkeys(bot.name for bot in bots)),
+        "deals read": question.deals_read,
+        "turns picked": question.turns_picked,
+    }
+    return pd.DataFrame({"item": list(items), "value": [str(value) for value in items.values()]})
