@@ -15,7 +15,7 @@ from analytics.records.verifier import doubtful_ids
 from simulator.cards import SEATS
 from simulator.dataset.manifest import Recipe
 from simulator.errors import InputError
-from simulator.files.atomic import check_replaceable, checked_path, named_format, text_draft_of
+from simulator.files.atomic import check_replaceable, checked_path, named_format, text_draft_of, without_gz
 from simulator.files.safe_text import csv_cell
 from simulator.games import game_named
 from simulator.language import Message, say
@@ -36,14 +36,16 @@ _TEXT_COLUMNS = ("player", "play_rank", "level", "level_before_0", "level_before
 
 
 class _Part(NamedTuple):
-    """Some deals that follow one another."""
+    """The rows of some consecutive deals, for one worker to format. `before` is about the deal before them."""
 
     recipe: Recipe
     views: dict[str, pa.Table]
     before: Before
 
     def deals(self) -> Iterator[tuple[Transcript, Before]]:
-        game, before = game_named(self.recipe.game), self.before
+        """Each deal, with what its record must know of the one before it."""
+        game = game_named(self.recipe.game)
+        before = self.before
         for deal in transcripts(game, game.rules.of(self.recipe.rules), self.recipe.kind, self.views):
             yield deal, before
             before = Before(deal.match_id, any(deal.players))
@@ -55,14 +57,15 @@ def export(
     """Write every deal of `dataset`, or the one with the id `deal`, and return how many were written.
 
     A name that ends in `.csv` gives CSV, `.xlsx` a workbook, and one that names no other format the text
-    record. A further `.gz` compresses text. An unchanged export at `out` is replaced, and no other
-    file. A large dataset is shared among up to `workers` processes, by default one a core.
+    record. A further `.gz` compresses text. An unchanged export at `out` is replaced, and no other file.
+    A large dataset is shared among up to `workers` processes, by default one a core.
 
     >>> analytics.export(simulator.deal("paoyao", deals=3, out="three"), "three.paipu")
     3
     """
-    name, workers = checked_path(Message("the output"), out), worker_count(workers)
-    ending = named_format(name[:-3] if named_format(name) == ".gz" else name) or ".paipu"
+    name = checked_path(Message("the output"), out)
+    workers = worker_count(workers)
+    ending = named_format(without_gz(name)) or ".paipu"
     if ending not in _WRITERS:
         raise InputError(
             Message(
@@ -74,13 +77,15 @@ def export(
     check_replaceable(name, _KIND)
     with opened(dataset, workers) as stored:
         if deal is None:
-            count, conditions = stored.count(), stored.ranges(DEALS_PER_PART)
+            count = stored.count()
+            conditions = stored.ranges(DEALS_PER_PART)
             doubted = doubtful_ids(stored, workers)
-            _check(stored, stored.all_deals() if doubted is None else stored.some_deals(doubted))
+            _refuse_faults(stored, stored.all_deals() if doubted is None else stored.some_deals(doubted))
         else:
             one = stored.one_deal(deal)
-            count, conditions = 1, [f"deal_id = {one.deal_id}"]
-            _check(stored, [one])
+            count = 1
+            conditions = [f"deal_id = {one.deal_id}"]
+            _refuse_faults(stored, [one])
         for loss in _losses(stored, is_whole=deal is None):
             log.warning("%s", loss)
         with closing(Progress(count, "deals")) as progress:
@@ -90,6 +95,7 @@ def export(
 
 
 def _losses(stored: Stored, *, is_whole: bool) -> Iterator[str]:
+    """Notes on what the dataset knows and its export will not."""
     recipe = stored.recipe
     if recipe.kind == "replayed":
         yield say("replayed deals do not follow from one another, so they go out as independent deals")
@@ -103,7 +109,8 @@ def _losses(stored: Stored, *, is_whole: bool) -> Iterator[str]:
         )
 
 
-def _check(stored: Stored, deals: Iterable[StoredDeal]) -> None:
+def _refuse_faults(stored: Stored, deals: Iterable[StoredDeal]) -> None:
+    """Refuse deals that break the rules, since their records could not be imported."""
     for deal in deals:
         try:
             deal_referee(stored.record(deal, stored.match_of(deal)), stored.rules).run()
@@ -115,13 +122,14 @@ def _check(stored: Stored, deals: Iterable[StoredDeal]) -> None:
 
 
 def _parts(stored: Stored, conditions: Iterable[str], progress: Progress) -> Iterator[_Part]:
+    """Read a part for each SQL condition, and count it as done when the next is asked for."""
     before = Before()
     for condition in conditions:
         views = stored.views(condition)
         yield _Part(stored.recipe, views, before)
         if views.get("deals"):
             match_id = None if stored.recipe.kind == "replayed" else views["deals"]["match_id"][-1].as_py()
-            before = Before(match_id, any(views["seats"]["player"][-4:].to_pylist()))
+            before = Before(match_id, any(views["seats"]["player"][-SEATS:].to_pylist()))
         progress.advance(max(len(views.get("deals", ())), len(views["hands"]) // SEATS))
         progress.refresh()
 
@@ -129,7 +137,7 @@ def _parts(stored: Stored, conditions: Iterable[str], progress: Progress) -> Ite
 def _write_text(out: str, stored: Stored, parts: Iterable[_Part], processes: int) -> None:
     with (
         text_draft_of(out, _KIND) as file,
-        closing(map_in_processes(_text, parts, processes)) as texts,
+        closing(map_in_processes(_as_text, parts, processes)) as texts,
     ):
         file.write(writing.heading(stored.game, stored.rules) + _CREDIT)
         file.writelines(texts)
@@ -139,7 +147,7 @@ def _write_csv(out: str, stored: Stored, parts: Iterable[_Part], processes: int)
     header = ",".join(writing.columns(stored.game))
     # Without a byte order mark, Excel misreads Chinese names.
     draft = text_draft_of(out, _KIND, encoding="utf-8-sig")
-    with draft as file, closing(map_in_processes(_csv, parts, processes)) as texts:
+    with draft as file, closing(map_in_processes(_as_csv, parts, processes)) as texts:
         file.write(header + "\n")
         file.writelines(texts)
 
@@ -147,29 +155,34 @@ def _write_csv(out: str, stored: Stored, parts: Iterable[_Part], processes: int)
 def _write_workbook(out: str, stored: Stored, parts: Iterable[_Part], processes: int) -> None:
     from simulator.files.workbook import write_workbook
 
-    columns, sheet = writing.columns(stored.game), writing.SheetWriter(stored.game, stored.rules)
-    rows = (row for part in parts for deal, before in part.deals() for row in sheet.rows(deal, before))
-    write_workbook(out, {"deals": (columns, ([*map(_cell, columns, row)] for row in rows))}, _KIND)
+    def rows() -> Iterator[list[object]]:
+        for part in parts:
+            for deal, before in part.deals():
+                for row in sheet.rows(deal, before):
+                    yield list(map(_cell, columns, row))
+
+    columns = writing.columns(stored.game)
+    sheet = writing.SheetWriter(stored.game, stored.rules)
+    write_workbook(out, {"deals": (columns, rows())}, _KIND)
 
 
-def _text(part: _Part) -> str:
+def _as_text(part: _Part) -> str:
     return "".join(writing.text(deal, before) for deal, before in part.deals())
 
 
-def _csv(part: _Part) -> str:
-    game, file = game_named(part.recipe.game), io.StringIO()
-    sheet, writer = (
-        writing.SheetWriter(game, game.rules.of(part.recipe.rules)),
-        csv.writer(file, lineterminator="\n"),
-    )
+def _as_csv(part: _Part) -> str:
+    game = game_named(part.recipe.game)
+    sheet = writing.SheetWriter(game, game.rules.of(part.recipe.rules))
+    file = io.StringIO()
+    writer = csv.writer(file, lineterminator="\n")
     for deal, before in part.deals():
-        safe: list[Any] = [*map(csv_cell, deal.players)]
-        writer.writerows(sheet.rows(deal._replace(players=safe), before))
+        inert_names: list[Any] = [*map(csv_cell, deal.players)]
+        writer.writerows(sheet.rows(deal._replace(players=inert_names), before))
     return file.getvalue()
 
 
 def _cell(column: str, value: object) -> object:
-    """A record holds its numbers as text, which a spreadsheet would not add up."""
+    """Turn a record's number from text, which a spreadsheet would not add up, into an int."""
     is_number = isinstance(value, str) and column not in _TEXT_COLUMNS and value.removeprefix("-").isdecimal()
     return int(str(value)) if is_number else value
 

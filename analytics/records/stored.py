@@ -1,4 +1,4 @@
-"""A dataset's deals as rows from its views, and as records for the referee."""
+"""Reading a dataset deal by deal: as the rows of its views, and as records for the referee."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,10 +24,13 @@ from simulator.schema.options import Rules
 DatasetLike = Dataset | Location
 
 DEALS_PER_QUERY = 500
+_LARGEST_ID = 2**63 - 1
 
 
 @dataclass(frozen=True)
 class StoredDeal:
+    """One deal's rows in each view, and the row of its match."""
+
     deal_id: int
     rows: Rows
 
@@ -42,7 +45,7 @@ class StoredDeal:
 
 
 class Stored:
-    """One dataset, read a batch of deals at a time."""
+    """Reads the deals of one dataset, a batch at a time. `ids_sql` is a subquery for all their ids."""
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
@@ -55,16 +58,23 @@ class Stored:
         self.ids_sql = f"(select distinct deal_id from ({' union all '.join(sources)}))"
 
     def select(self, query: str) -> list[Row]:
+        """The rows of a query, as dicts."""
         return self.dataset.sql(query).to_arrow_table().to_pylist()
 
     def count(self) -> int:
+        """The number of deals, played or not."""
         return self.select(f"select count(*) as n from {self.ids_sql}")[0]["n"]
 
     def ranges(self, deals: int) -> list[str]:
-        """Conditions for so many deals each. They leave no gap, so a row that belongs to no deal is read too."""
-        every = f"row_number() over (order by deal_id) % {deals} = 0"
-        cuts = self.dataset.sql(f"select deal_id from {self.ids_sql} qualify {every} order by 1").fetchall()
-        bounds = pairwise([-(2**63) + 1, *(cut for (cut,) in cuts if cut is not None), 2**63 - 1])
+        """SQL conditions that cut the dataset into ranges of so many deals.
+
+        They leave no gap between them, so a row that belongs to no deal is read too.
+        """
+        is_last_of_range = f"row_number() over (order by deal_id) % {deals} = 0"
+        cuts = self.dataset.sql(
+            f"select deal_id from {self.ids_sql} qualify {is_last_of_range} order by 1"
+        ).fetchall()
+        bounds = pairwise([-_LARGEST_ID, *(cut for (cut,) in cuts if cut is not None), _LARGEST_ID])
         return [f"deal_id > {low} and deal_id <= {high}" for low, high in bounds]
 
     def views(self, condition: str) -> dict[str, pa.Table]:
@@ -82,11 +92,14 @@ class Stored:
         return f"select {names} from {view}"
 
     def all_deals(self) -> Iterator[StoredDeal]:
+        """Every deal in order of id, with a progress bar."""
         return self._batches(self.ranges(DEALS_PER_QUERY), self.count())
 
     def some_deals(self, ids: Sequence[int], *, shown: bool = True) -> Iterator[StoredDeal]:
-        lists = (ids[at : at + DEALS_PER_QUERY] for at in range(0, len(ids), DEALS_PER_QUERY))
-        return self._batches((f"deal_id in ({', '.join(map(str, some))})" for some in lists), len(ids), shown)
+        """The deals with these ids, with a progress bar if `shown`."""
+        batches = (ids[at : at + DEALS_PER_QUERY] for at in range(0, len(ids), DEALS_PER_QUERY))
+        conditions = (f"deal_id in ({', '.join(map(str, batch))})" for batch in batches)
+        return self._batches(conditions, len(ids), shown)
 
     def _batches(self, conditions: Iterable[str], total: int, shown: bool = True) -> Iterator[StoredDeal]:
         with closing(Progress(total, "deals", shown=shown)) as progress:
@@ -96,7 +109,8 @@ class Stored:
                 progress.advance(DEALS_PER_QUERY)
 
     def one_deal(self, deal_id: int) -> StoredDeal:
-        for found in self.some_deals([whole_number(Message("the id of the deal"), deal_id, 0, 2**63 - 1)]):
+        """The deal with the id that a user gave, or an error that says which ids there are."""
+        for found in self.some_deals([whole_number(Message("the id of the deal"), deal_id, 0, _LARGEST_ID)]):
             return found
         ((low, high),) = self.dataset.sql(f"select min(deal_id), max(deal_id) from {self.ids_sql}").fetchall()
         if low is None:
@@ -115,22 +129,30 @@ class Stored:
         raise InputError(missing)
 
     def _deals(self, condition: str) -> Iterator[StoredDeal]:
+        """Read the deals that meet a condition, and group their rows by deal."""
         found: dict[int, Rows] = defaultdict(lambda: defaultdict(list))
         by_match: dict[int | None, list[Row]] = defaultdict(list)
         for view, rows in self.views(condition).items():
             for row in rows.to_pylist():
-                (by_match[row["match_id"]] if view == "matches" else found[row["deal_id"]][view]).append(row)
+                if view == "matches":
+                    by_match[row["match_id"]].append(row)
+                else:
+                    found[row["deal_id"]][view].append(row)
         for deal_id in sorted(found):
             stored = StoredDeal(deal_id, found[deal_id])
             stored.rows["matches"] = by_match[stored.match_id]
             yield stored
 
     def match_of(self, stored: StoredDeal) -> Match | None:
+        """The deal's match as a record would state it, or None for an independent deal."""
         if stored.match_id is None:
             return None
         # Only people stop by a clock of their own. A simulated match must end by its rules.
-        endings = [row.get("ended_by") for row in stored.rows["matches"] if self.recipe.kind == "imported"]
-        return Match(str(stored.match_id), next((e for e in endings if e in ("deals", "time")), None))
+        if self.recipe.kind == "imported":
+            for row in stored.rows["matches"]:
+                if row.get("ended_by") in ("deals", "time"):
+                    return Match(str(stored.match_id), row["ended_by"])
+        return Match(str(stored.match_id), None)
 
     def record(self, stored: StoredDeal, match: Match | None) -> WrittenDeal:
         """The record that the rows amount to. Values that no record could state are a `Breach`."""
@@ -149,6 +171,7 @@ class Stored:
         return record
 
     def _facts(self, stored: StoredDeal, match: Match | None) -> Row:
+        """What a record states of a deal besides its cards and moves, such as its level and its result."""
         source = stored.deal or next(iter(stored.rows["hands"]), {})
         values = {name: source.get(name) for name in facts.fact_columns(self.game)}
         if not stored.rows["plays"] and len(stored.rows["seats"]) == SEATS:
@@ -161,12 +184,16 @@ class Stored:
 
 @contextmanager
 def opened(dataset: DatasetLike, workers: int | None = None) -> Iterator[Stored]:
+    """Yield a reader of a dataset that is open, or of one at a location, which is closed afterwards."""
     with one_dataset(dataset, workers) as one:
         yield Stored(one)
 
 
 def _transfers(rows: list[Row]) -> list[Move]:
-    """A record may stop before a card is returned, or before it shows who receives one."""
+    """The moves of the rows of `tributes`: the payments, then the returns.
+
+    A record may stop before a card is returned, or before it shows who receives one.
+    """
     payments, returns = [], []
     for row in rows:
         payer = parse_seat(row["payer"])
@@ -178,8 +205,10 @@ def _transfers(rows: list[Row]) -> list[Move]:
 
 
 def _turn(row: Row) -> Move:
+    """The move of a row of `plays`."""
     try:
-        seat, cards = parse_seat(row["seat"]), read_cards(row["cards"] or "")
+        seat = parse_seat(row["seat"])
+        cards = read_cards(row["cards"] or "")
     except InputError as error:
         raise Breach("C1", cause_of(error), turn=row["turn"]) from None
     return Move(TURN, seat, cards, (str(row["kind"]),), row["play_rank"], turn=row["turn"])

@@ -17,6 +17,8 @@ from simulator.games import game_named
 from simulator.schema.columns import Column, Table
 
 ROW_GROUP_ROWS = 120_000
+_FEW_ROWS = 200
+"""In a file of fewer rows, a dictionary of numbers takes more room than it saves."""
 
 
 class ShardWriter:
@@ -34,7 +36,7 @@ class ShardWriter:
         for name, rows in tables.items():
             if rows.num_rows:
                 if name not in self._files:
-                    self._files[name] = _ParquetFile(self._tables[name])
+                    self._files[name] = _ParquetFile(self._tables[name], rows.num_rows < _FEW_ROWS)
                 self._files[name].add(rows, name in at_once)
 
     def finish(self, stop: int) -> Shard:
@@ -69,7 +71,7 @@ def read_shard_file(folder: Folder, name: str) -> pa.Table | None:
 class _ParquetFile:
     """One table's file, encoded in memory a row group at a time."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, is_small: bool) -> None:
         self.rows = 0
         self._has_free_text = any(column.is_free_text for column in table.stored)
         self._waiting: list[pa.Table] = []
@@ -78,7 +80,9 @@ class _ParquetFile:
         self._writer = pq.ParquetWriter(
             self._sink,
             arrow_schema(table),
-            use_dictionary=[path for path, column in columns.items() if _has_dictionary(table, column)],
+            use_dictionary=[
+                path for path, column in columns.items() if _has_dictionary(table, column, is_small)
+            ],
             compression={path: _codec(table, column) for path, column in columns.items()},
             data_page_version="1.0",  # fastparquet cannot read lists in later pages.
             store_schema=False,
@@ -114,10 +118,12 @@ def _parquet_path(column: Column) -> str:
     return f"{column.name}.list.element" if column.type.endswith("[]") else column.name
 
 
-def _has_dictionary(table: Table, column: Column) -> bool:
+def _has_dictionary(table: Table, column: Column, is_small: bool) -> bool:
     """Whether a column is stored with a dictionary, which suits few values in no pattern. Others are plain."""
     if column.labels is not None or column.is_free_text:
         return True
+    if is_small:
+        return False
     if table.name == "plays":
         # A turn's other numbers repeat in patterns, which compress about as well and are quicker to write.
         return column.name == "cards_left"

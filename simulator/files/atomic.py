@@ -48,6 +48,11 @@ def named_format(name: str) -> str | None:
     return ending if ending in _FORMATS.split() else None
 
 
+def without_gz(name: str) -> str:
+    """The name of a compressed file's contents. Any other name stays as it is."""
+    return name[: -len(".gz")] if named_format(name) == ".gz" else name
+
+
 def check_ending(out: str | os.PathLike[str], ending: str) -> None:
     """Refuse a name that promises another format than the one of `ending`, which is to be written."""
     named = named_format(checked_path(Message("the output"), out))
@@ -190,9 +195,8 @@ def text_draft_of(
 ) -> Iterator[TextIO]:
     """Like `draft_of`, but yield an open text file, which is compressed if its name ends in `.gz`."""
     name = checked_path(Message("the output"), out)
-    is_gzip = named_format(name) == ".gz"
     if ending:
-        check_ending(name[: -len(".gz")] if is_gzip else name, ending)
-    opener = gzip.open if is_gzip else open
+        check_ending(without_gz(name), ending)
+    opener = gzip.open if named_format(name) == ".gz" else open
     with draft_of(out, kind) as draft, opener(draft, "wt", encoding=encoding, newline="") as file:
         yield file

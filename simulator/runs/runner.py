@@ -68,13 +68,13 @@ def resumable(folder: Folder, job: Job, count: int) -> Iterator[DatasetWriter]:
 def _advice(error: BaseException, **kept: object) -> str:
     """What is kept, and whether the same command can go on after this error."""
     if isinstance(error, EndlessMatch):
-        return say("{saved:,} of {count:,} are kept in {folder}.", **kept)
+        return say("{saved:,} of {count:,} kept in {folder}.", **kept)
     if isinstance(error, BotError) and not isinstance(error, ClientError):
         return say(
-            "{saved:,} of {count:,} are kept in {folder}; a bot that has been changed needs a new folder.",
+            "{saved:,} of {count:,} kept in {folder}; a bot that has been changed needs a new folder.",
             **kept,
         )
-    return say("{saved:,} of {count:,} are kept in {folder}; run the same command to go on.", **kept)
+    return say("{saved:,} of {count:,} kept in {folder}; run the same command to go on.", **kept)
 
 
 def fill(
