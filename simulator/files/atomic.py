@@ -166,9 +166,7 @@ def check_replaceable(out: str | os.PathLike[str], kind: str = "") -> Path:
 
 
 @contextmanager
-def draft_of(
-    out: str | os.PathLike[str], kind: str = "", mark: str = "", *, ending: str = ""
-) -> Iterator[Path]:
+def draft_of(out: str | os.PathLike[str], kind: str = "", *, ending: str = "") -> Iterator[Path]:
     """Like `replacing`, for a file that a user names, to be written in the format of `ending`.
 
     `kind` is a message such as "a report". An existing file is replaced only if paipu wrote it as that kind and
@@ -191,7 +189,7 @@ def draft_of(
 
 @contextmanager
 def text_draft_of(
-    out: str | os.PathLike[str], kind: str = "", mark: str = "", encoding: str = "utf-8", *, ending: str = ""
+    out: str | os.PathLike[str], kind: str = "", encoding: str = "utf-8", *, ending: str = ""
 ) -> Iterator[TextIO]:
     """Like `draft_of`, but yield an open text file, which is compressed if its name ends in `.gz`."""
     name = checked_path(Message("the output"), out)

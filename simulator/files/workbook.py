@@ -1,10 +1,11 @@
 """Writing tables as an Excel workbook, so that users' text stays text."""
 
+import errno
 import math
 import os
 import zipfile
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from decimal import Decimal
 from itertools import chain
 from typing import Any
@@ -30,7 +31,7 @@ NamedRows = tuple[Sequence[str], Iterable[Sequence[object]]]
 
 def write_workbook(out: str | os.PathLike[str], tables: Mapping[str, NamedRows], kind: str = "") -> None:
     """Write a sheet for each of `tables`. `kind` says what may be replaced, as in `draft_of`."""
-    with draft_of(out, kind, ending=".xlsx") as draft:
+    with draft_of(out, kind, ending=".xlsx") as draft, _failed_writes_as_os_errors():
         book = openpyxl.Workbook(write_only=True)
         for name, (columns, rows) in tables.items():
             with closing(book.create_sheet(name[:31])) as sheet:
@@ -47,6 +48,18 @@ def write_workbook(out: str | os.PathLike[str], tables: Mapping[str, NamedRows],
         # `book.save` would leave its archive open if the disk is full, and a traceback would follow.
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             ExcelWriter(book, archive).write_data()
+
+
+@contextmanager
+def _failed_writes_as_os_errors() -> Iterator[None]:
+    """openpyxl writes through lxml where that is installed, which reports a full disk as "IO_ENOSPC"."""
+    try:
+        yield
+    except Exception as error:
+        if type(error).__name__ != "SerialisationError":
+            raise
+        code = getattr(errno, str(error).removeprefix("IO_"), errno.EIO)
+        raise OSError(code, os.strerror(code)) from None
 
 
 def _cell(sheet: Any, value: Any) -> object:

@@ -1,4 +1,4 @@
-"""Dealing and playing in bulk."""
+"""The public functions `deal` and `simulate`, which make datasets."""
 
 import os
 
@@ -7,6 +7,7 @@ from simulator.dataset.folder import Folder, Location
 from simulator.dataset.manifest import Kind
 from simulator.errors import InputError, whole_number
 from simulator.games import game_named
+from simulator.language import Message
 from simulator.runs.job import HoldLike, new_job
 from simulator.runs.placement import DEFAULT_LISTEN, DEFAULT_TIME_LIMIT, Placement, SchedulerLike
 from simulator.runs.runner import write_dataset
@@ -37,7 +38,8 @@ def deal(
     >>> simulator.deal("guandan", 10, "hands", hold={0: "HR HR"})
     'hands'
     """
-    known, count = game_named(game), whole_number("the number of deals", deals)
+    known = game_named(game)
+    count = whole_number(Message("the number of deals"), deals)
     level = known.first_level if level is None else level
     job = new_job(
         known, "hands", (), seed=seed, level=level, rules=rules, hold=hold, where=where, leader=leader
@@ -89,9 +91,12 @@ def simulate(
     """
     known = game_named(game)
     if (deals is None) == (matches is None):
-        raise InputError("give either a number of deals or a number of matches")
+        raise InputError(Message("give either a number of deals or a number of matches"))
     kind: Kind = "deals" if matches is None else "matches"
-    count = whole_number(f"the number of {kind}", deals if matches is None else matches)
+    if matches is None:
+        count = whole_number(Message("the number of deals"), deals)
+    else:
+        count = whole_number(Message("the number of matches"), matches)
     job = new_job(
         known,
         kind,

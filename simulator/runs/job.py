@@ -14,6 +14,7 @@ from simulator.errors import InputError, checked_seed
 from simulator.games import Game, game_named
 from simulator.kernels.moves import DECLINE, SNOW
 from simulator.kernels.records import StateRecord
+from simulator.language import Message
 from simulator.rules.settings import level_unless_drawn, rules_of
 from simulator.schema.options import Rules, RulesLike
 from simulator.sql.conditions import WhereLike, seat_conditions
@@ -23,6 +24,8 @@ HoldLike = Mapping[int, CardsLike] | Mapping[str, CardsLike] | Mapping[int | str
 
 @dataclass(frozen=True)
 class Job:
+    """A recipe, with the bots that it describes: one for each seat, or none if the cards are only dealt."""
+
     recipe: Recipe
     bots: tuple[Bot, ...] = ()
 
@@ -36,20 +39,25 @@ class Job:
 
     @property
     def is_compiled(self) -> bool:
+        """Whether a kernel can play whole deals, without asking Python for a move."""
         return all(bot.kind.is_compiled for bot in self.bots)
 
     @property
     def remote_places(self) -> list[int]:
+        """The seats of remote clients."""
         return [place for place, bot in enumerate(self.bots) if bot.kind.is_remote]
 
     @property
     def is_to_order(self) -> bool:
-        """A replay keeps its source's order in the manifest, but is given its deals."""
+        """Whether deals must meet conditions or have a given leader.
+
+        A replay's recipe repeats those of its source, but its deals are given.
+        """
         return self.recipe.kind != "replayed" and (bool(self.recipe.where) or self.recipe.leader is not None)
 
     @property
     def deals_per_unit(self) -> int:
-        """A rough figure, to size shards by."""
+        """About how many deals a match has, or 1 for independent deals."""
         return self.rules.typical_match_length() if self.recipe.kind == "matches" else 1
 
     @property
@@ -59,18 +67,21 @@ class Job:
 
     @property
     def players(self) -> list[str]:
+        """The bots' distinct names. Kernels write a player as an index into them."""
         return list(dict.fromkeys(bot.name for bot in self.bots))
 
     def new_state(self, start: int, stop: int) -> StateRecord:
-        """Ready to play the units from `start` up to `stop`."""
+        """The engine's state, ready to play the units from `start` up to `stop`."""
         recipe = self.recipe
         held = {int(seat): cards.split() for seat, cards in recipe.hold.items()}
         state = self.game.engine.new_state(
             self.rules, recipe.seed or 0, recipe.level, held, range(start, stop)
         )
         run = state["run"]
-        run["in_matches"], run["with_plays"] = recipe.kind == "matches", recipe.plays
-        run["duplicate"], run["drawn_tribute"] = recipe.duplicate, recipe.drawn_tribute
+        run["in_matches"] = recipe.kind == "matches"
+        run["with_plays"] = recipe.plays
+        run["duplicate"] = recipe.duplicate
+        run["drawn_tribute"] = recipe.drawn_tribute
         run["forced_snow"] = self.forced_snow
         run["players"][: len(self.bots)] = [self.players.index(bot.name) for bot in self.bots]
         return state
@@ -91,18 +102,20 @@ def new_job(
     duplicate: bool = False,
     drawn_tribute: bool = False,
 ) -> Job:
-    """Check what a user asked for."""
+    """Check the arguments that a user gave, as to `simulate`, and make a job of them."""
     rank = level_unless_drawn(game, level)
     if kind == "matches" and level is not None and rank != game.first_level:
-        raise InputError("a match starts at level 2 (G6); a level goes with independent deals")
+        raise InputError(Message("a match starts at level 2 (G6); a level goes with independent deals"))
     if not isinstance(hold, Mapping | None):
-        raise InputError(f"hold takes cards by seat, such as {{0: 'HR HR'}}, not {hold!r}")
+        raise InputError(
+            Message("hold takes cards by seat, such as {{0: 'HR HR'}}, not {given}", given=repr(hold))
+        )
     if not isinstance(plays, Real | np.bool_ | None):
-        raise InputError(f"plays must be True or False, not {plays!r}")
+        raise InputError(Message("plays must be True or False, not {given}", given=repr(plays)))
     held = parse_hold(hold or {}, suits_matter=game.suits_matter)
     conditions = seat_conditions(where, game.tables["hands"])
     if kind == "matches" and (conditions or leader is not None):
-        raise InputError("where and leader go with independent deals, not with matches")
+        raise InputError(Message("where and leader go with independent deals, not with matches"))
     recipe = Recipe(
         game.name,
         kind,

@@ -207,6 +207,3 @@ def _save_broken_match(task: Task, deals: RowsByTable, error: BotError) -> None:
             folder=folder.shown,
         )
     )
-
-
-Result = TaskResult

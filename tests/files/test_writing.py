@@ -1,7 +1,9 @@
+import gc
 import gzip
 import subprocess
 import sys
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -123,3 +125,12 @@ with text_draft_of(sys.argv[1]):
         writer.kill()
     write(tmp_path / "a", "text")
     assert sorted(path.name for path in tmp_path.iterdir()) == [".mine.unfinished", "a"]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_workbook_on_a_full_disk_fails_once(tmp_path):
+    (tmp_path / "a.xlsx").symlink_to("/dev/full")
+    with pytest.raises(OSError, match="No space left"):
+        write_workbook(tmp_path / "a.xlsx", {"one": (["n"], [[1]])})
+    gc.collect()

@@ -116,3 +116,22 @@ def test_a_file_is_replaced_only_by_its_own_kind(runs, paipu, tmp_path, name):
 def test_export_says_that_held_cards_go_unmarked(paipu, tmp_path):
     run = simulator.deal("paoyao", 2, tmp_path / "run", hold={0: "44A"}, workers=1)
     assert "held or chosen cards" in paipu("export", run, "--out", tmp_path / "held.paipu")[2]
+
+
+@pytest.mark.parametrize("name", ["deal.paipu", "deal.csv"])
+def test_an_edited_export_is_not_replaced(runs, tmp_path, name):
+    analytics.export(runs["paoyao"], out := tmp_path / name, deal=0)
+    edited = out.read_bytes() + b"\n"
+    out.write_bytes(edited)
+    with pytest.raises(simulator.InputError, match="exactly as paipu wrote it"):
+        analytics.export(runs["paoyao"], out, deal=1)
+    assert out.read_bytes() == edited
+
+
+def test_export_counts_its_progress_in_deals(tmp_path, monkeypatch):
+    run = simulator.deal("paoyao", 5, tmp_path / "run")
+    steps = []
+    monkeypatch.setattr("analytics.records.exporter.DEALS_PER_PART", 3)
+    monkeypatch.setattr("simulator.runs.progress.Progress.advance", lambda self, deals: steps.append(deals))
+    analytics.export(run, tmp_path / "run.paipu")
+    assert steps[-2:] == [3, 2]

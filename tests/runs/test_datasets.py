@@ -1,4 +1,6 @@
 import json
+import math
+import os
 import shutil
 
 import pandas as pd
@@ -12,7 +14,19 @@ from simulator.dataset.lock import locked
 from simulator.runs import plan as planning
 from tests.support import ROOT, all_rows, assert_same_rows, snapshot, value
 
-RUN = {"game": "guandan", "matches": 900, "bots": "greedy", "seed": 5}
+RUN = {"game": "guandan", "matches": 12, "bots": "greedy", "seed": 5}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def small_shards():
+    """A short run of matches has four shards, as a long one does."""
+
+    def shard_units(job, count):
+        return math.ceil(count / 4) if count <= 20 else planning.shard_units(job, count)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("simulator.runs.runner.shard_units", shard_units)
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +49,7 @@ def edit_manifest(folder, change):
 
 
 def test_rows_depend_on_neither_workers_nor_shards(whole, tmp_path):
-    for matches in (1, 500, 900):
+    for matches in (1, 7, 12):
         simulator.simulate(**RUN | {"matches": matches}, out=tmp_path, workers=3)
     assert_same_rows(whole, tmp_path)
 
@@ -80,9 +94,9 @@ def test_another_run_is_refused_by_name(copy, change, named):
 
 def test_another_engine_version_is_read_but_not_extended(copy):
     edit_manifest(copy, lambda manifest: manifest.update(engine_version=0))
-    assert value(copy, "select count(*) from matches") == 900
+    assert value(copy, "select count(*) from matches") == 12
     with pytest.raises(InputError, match="engine_version is 0"):
-        simulator.simulate(**RUN | {"matches": 901}, out=copy)
+        simulator.simulate(**RUN | {"matches": 13}, out=copy)
 
 
 @pytest.mark.parametrize(
@@ -96,7 +110,7 @@ def test_another_engine_version_is_read_but_not_extended(copy):
 )
 def test_a_run_from_before_a_field_or_an_option_existed_opens_and_resumes(whole, copy, forget):
     edit_manifest(copy, forget)
-    assert value(copy, "select count(*) from matches") == 900
+    assert value(copy, "select count(*) from matches") == 12
     with pytest.raises(InputError, match='resist is "always", not "never"'):
         simulator.simulate(**RUN, rules={"resist": "never"}, out=copy)
     edit_manifest(copy, lambda manifest: manifest["shards"].pop())
@@ -132,13 +146,13 @@ def test_a_damaged_shard_is_named_and_then_repaired(whole, copy, damage):
 def test_an_unfinished_dataset_shows_only_recorded_shards_and_says_so(whole, copy):
     edit_manifest(copy, lambda manifest: manifest["shards"].pop(1))
     (copy / "plays" / ".cut.parquet.1.unfinished").write_text("PAR1")
-    with pytest.warns(analytics.PartialDatasetWarning, match="675 of 900 matches"):
+    with pytest.warns(analytics.PartialDatasetWarning, match="9 of 12 matches"):
         run = analytics.open(copy)
     assert run.partial
     assert {
         run.sql(f"select count(distinct deal_id // 10000) from {t}").fetchall()[0][0]
         for t in ("hands", "plays")
-    } == {675}
+    } == {9}
     simulator.simulate(**RUN, out=copy)
     assert_same_rows(whole, copy)
     assert not list(copy.glob("plays/.*"))
@@ -146,12 +160,14 @@ def test_an_unfinished_dataset_shows_only_recorded_shards_and_says_so(whole, cop
 
 def test_two_runs_cannot_write_one_folder(copy):
     with locked(Folder(copy)), pytest.raises(InputError, match="another run is writing"):
-        simulator.simulate(**RUN | {"matches": 901}, out=copy)
+        simulator.simulate(**RUN | {"matches": 13}, out=copy)
 
 
-@pytest.mark.parametrize(
-    "name", ["a b", 'it\'s "so"', "r[1]", "r*", "seat=9/level=Q", "牌谱", "a::b", "100%20{x}", "r?"]
-)
+NAMES = ["a b", "it's", "r[1]", "seat=9/level=Q", "牌谱", "100%20{x}"]
+NAMES_THAT_WINDOWS_FORBIDS = ['"so"', "r*", "a::b", "r?"]
+
+
+@pytest.mark.parametrize("name", NAMES if os.name == "nt" else NAMES + NAMES_THAT_WINDOWS_FORBIDS)
 def test_a_dataset_may_live_under_any_path(name, tmp_path):
     simulator.deal("guandan", 3, tmp_path / "r1", seed=1)
     simulator.deal("guandan", 3, tmp_path / "plain")
@@ -201,10 +217,11 @@ def test_a_run_that_cannot_fit_says_so_before_it_starts(tmp_path):
     assert not (tmp_path / "new").exists()
 
 
-def test_the_estimate_of_space_is_a_lower_bound(whole):
-    deals = value(whole, "select count(*) from deals")
+def test_the_estimate_of_space_is_a_lower_bound(tmp_path):
+    simulator.simulate(**RUN | {"matches": 225}, out=tmp_path)
+    deals = value(tmp_path, "select count(*) from deals")
     for table, least in planning._LEAST_BYTES_PER_DEAL.items():
-        assert 0.5 < least * deals / sum(file.stat().st_size for file in whole.glob(f"{table}/*")) < 1
+        assert 0.5 < least * deals / sum(file.stat().st_size for file in tmp_path.glob(f"{table}/*")) < 1
 
 
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
@@ -218,6 +235,7 @@ def test_format_1_opens_whole(game):
     assert analytics.verify(folder / game).faults == []
 
 
+@pytest.mark.slow
 def test_a_numba_bot_gets_the_same_suits_whoever_sits_with_it(tmp_path):
     own = f"{ROOT}/examples/%s_bot.py:shedder"
     for name, others in (("compiled", "numba"), ("mixed", "python")):

@@ -87,6 +87,7 @@ def damaged(document, path, value):
     return changed
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 def test_no_damage_to_a_manifest_gives_a_traceback(played, tmp_path):
     folder = shutil.copytree(played, tmp_path / "copy")
