@@ -54,6 +54,7 @@ class Stored:
         self.game: Game = game_named(dataset.game)
         self.rules: Rules = self.game.rules.of(self.recipe.rules)
         self._views = [view for view in dataset.tables if view != "matches"]
+        self._count: int | None = None
         sources = [f"select deal_id from {view}" for view in ("hands", "deals") if view in self._views]
         self.ids_sql = f"(select distinct deal_id from ({' union all '.join(sources)}))"
 
@@ -63,7 +64,9 @@ class Stored:
 
     def count(self) -> int:
         """The number of deals, played or not."""
-        return self.select(f"select count(*) as n from {self.ids_sql}")[0]["n"]
+        if self._count is None:
+            self._count = self.select(f"select count(*) as n from {self.ids_sql}")[0]["n"]
+        return self._count
 
     def ranges(self, deals: int) -> list[str]:
         """SQL conditions that cut the dataset into ranges of so many deals.

@@ -165,12 +165,12 @@ def _unchecked(manifest: Manifest) -> list[str]:
 
 def _count_faults(stored: Stored, manifest: Manifest) -> Iterator[Fault]:
     """Find what no single deal shows: rows that are missing altogether, or that belong to nothing."""
-
-    def count(source: str) -> int:
-        return stored.select(f"select count(*) as n from {source}")[0]["n"]
-
+    row_counts = {}
     for view in stored.dataset.tables:
-        if (rows := count(view)) != manifest.rows(view):
+        key = "*" if view == "matches" else "deal_id"
+        ((rows, rows_with_id),) = stored.dataset.sql(f"select count(*), count({key}) from {view}").fetchall()
+        row_counts[view] = rows
+        if rows != manifest.rows(view):
             yield Fault(
                 Message(
                     "rows in {view}: {rows:,}, and the manifest says {other:,}",
@@ -179,13 +179,13 @@ def _count_faults(stored: Stored, manifest: Manifest) -> Iterator[Fault]:
                     other=manifest.rows(view),
                 )
             )
-        if view != "matches" and count(f"{view} where deal_id is null"):
+        if rows_with_id != rows:
             yield Fault(Message("{view} has rows without a deal_id", view=view))
     if stored.recipe.kind == "matches":
-        unit, source = Message("matches"), "matches"
+        unit, units = Message("matches"), row_counts["matches"]
     else:
-        unit, source = Message("deals"), stored.ids_sql
-    if stored.recipe.kind != "replayed" and (units := count(source)) != manifest.done:
+        unit, units = Message("deals"), stored.count()
+    if stored.recipe.kind != "replayed" and units != manifest.done:
         yield Fault(
             Message(
                 "{unit}: {count:,}, and the manifest says {due:,}",
