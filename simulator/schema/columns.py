@@ -40,7 +40,6 @@ class Column:
     """The expression that derives the column from stored ones. A derived column is not in the files."""
     from_row: Callable[[Mapping[str, Any]], Any] | None = None
     """For a column that is stored but not in the view: its value, given the view's row."""
-    compressed: bool = True
     twin: Twin | None = None
     """Set for a column of ranks or levels."""
 

@@ -38,7 +38,6 @@ def hands(bomb_size: int, *own: Column) -> Table:
             "BIGINT",
             f"{mask_doc} for each card in the hand.",
             from_row=lambda row: to_masks(row["cards"].split())[0],
-            compressed=False,
         ),
         Column(
             "held_twice",
