@@ -4,6 +4,7 @@ import io
 from pathlib import Path
 
 import openpyxl
+import pyarrow.parquet as pq
 
 import analytics
 from analytics.records.stored import opened
@@ -35,10 +36,15 @@ def query(folder, sql):
 
 
 def tables(folder):
-    """The rows of every view that has any."""
-    with analytics.open(folder) as dataset:
-        found = {view: dataset.sql(f"from {view} order by all").fetchall() for view in dataset.tables}
-    return {view: rows for view, rows in found.items() if rows}
+    """The stored rows of every table that has any. The views follow from these, and are far slower to open."""
+    found = {}
+    for name in ("hands", "seats", "deals", "plays", "tributes", "matches"):
+        files = sorted(Path(folder, name).glob("*.parquet"))
+        rows = [row for file in files for row in zip(*pq.read_table(file).to_pydict().values(), strict=True)]
+        if rows:
+            found[name] = sorted(rows, key=lambda row: (row[0], repr(row)))
+    assert found
+    return found
 
 
 def deals_of(folder):

@@ -2,6 +2,8 @@
 
 import random
 import re
+from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -31,8 +33,9 @@ def both_ways(imported, monkeypatch, text):
     return by_engine, by_engine.deals + by_engine.fault_count - len(refereed)
 
 
-def exported(folder, tmp_path, ending="paipu"):
-    analytics.export(folder, out := tmp_path / f"all.{ending}")
+@cache
+def exported(folder, ending="paipu"):
+    analytics.export(folder, out := Path(f"{folder}.{ending}"))
     return out.read_text(encoding="utf-8-sig")
 
 
@@ -44,8 +47,8 @@ def lone_deals(request, tmp_path_factory):
 
 @pytest.mark.parametrize("ending", ["paipu", "csv"])
 @pytest.mark.parametrize("game", GAMES)
-def test_the_engine_takes_every_deal_of_an_export(imported, monkeypatch, runs, tmp_path, game, ending):
-    report, taken = both_ways(imported, monkeypatch, exported(runs[game], tmp_path, ending))
+def test_the_engine_takes_every_deal_of_an_export(imported, monkeypatch, runs, game, ending):
+    report, taken = both_ways(imported, monkeypatch, exported(runs[game], ending))
     assert (report.faults, report.matches, taken) == ([], 3, report.deals)
 
 
@@ -63,8 +66,8 @@ def spoilt(text, chance):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_spoilt_deals(imported, monkeypatch, lone_deals, tmp_path, seed):
-    head, _, rest = exported(lone_deals, tmp_path).partition("[deal 0]")
+def test_spoilt_deals(imported, monkeypatch, lone_deals, seed):
+    head, _, rest = exported(lone_deals).partition("[deal 0]")
     report, taken = both_ways(imported, monkeypatch, f"{head}[deal 0]{spoilt(rest, random.Random(seed))}")
     assert min(report.fault_count, taken) > 10
 
@@ -85,12 +88,21 @@ def test_spoilt_deals(imported, monkeypatch, lone_deals, tmp_path, seed):
         (r"West  holds .*", ""),
     ],
 )
-def test_edited_matches(imported, monkeypatch, runs, tmp_path, pattern, replacement):
-    text = exported(runs["guandan"], tmp_path).replace("]\n[", "] [")
+def test_edited_matches(imported, monkeypatch, runs, pattern, replacement):
+    text = exported(runs["guandan"]).replace("]\n[", "] [")
     first, cut, rest = text.partition("[match 1]")
     edited, count = re.subn(pattern, replacement, cut + rest)
     assert count
     assert both_ways(imported, monkeypatch, first + edited)[1] > 0
+
+
+@pytest.fixture(scope="module")
+def snow_and_no_snow(tmp_path_factory):
+    """A record of some deals of Paoyao, and of the same with snow always declined."""
+    folder = tmp_path_factory.mktemp("snow")
+    run = simulator.simulate("paoyao", deals=20, bots=["greedy", "random"], out=folder / "run", workers=1)
+    analytics.replay(run, snow="never", plays=True, out=folder / "never", workers=1).close()
+    return exported(run) + exported(folder / "never")
 
 
 @pytest.mark.parametrize(
@@ -102,11 +114,8 @@ def test_edited_matches(imported, monkeypatch, runs, tmp_path, pattern, replacem
         (r"\n( +5\.)", r"\nsnow\n\1"),
     ],
 )
-def test_edited_choices_of_snow(imported, monkeypatch, tmp_path, pattern, replacement):
-    run = simulator.simulate("paoyao", deals=20, bots=["greedy", "random"], out=tmp_path / "run", workers=1)
-    text = exported(run, tmp_path)
-    analytics.replay(run, snow="never", plays=True, out=tmp_path / "never", workers=1).close()
-    edited, count = re.subn(pattern, replacement, text + exported(tmp_path / "never", tmp_path))
+def test_edited_choices_of_snow(imported, monkeypatch, snow_and_no_snow, pattern, replacement):
+    edited, count = re.subn(pattern, replacement, snow_and_no_snow)
     assert count
     both_ways(imported, monkeypatch, edited)
 
@@ -118,14 +127,14 @@ def test_five_cards_of_one_suit_are_no_plain_straight(imported, monkeypatch, tmp
 
     settings = {"hold": {0: "S3 S4 S5 S6 S7 D7"}, "level": 2, "leader": 0}
     run = simulator.simulate("guandan", deals=8, bots=flush_lead, out=tmp_path / "run", **settings)
-    text = re.sub(r"(0\. South S3 S4 S5 S6 S7)", r"\1 = straight 3", exported(run, tmp_path), count=2)
+    text = re.sub(r"(0\. South S3 S4 S5 S6 S7)", r"\1 = straight 3", exported(run), count=2)
     assert [fault.rule for fault in both_ways(imported, monkeypatch, text)[0].faults] == ["G3", "G3"]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("ending", ["paipu", "csv"])
 def test_several_processes_give_the_same(runs, tmp_path, monkeypatch, ending):
-    alone = exported(runs["guandan"], tmp_path, ending)
+    alone = exported(runs["guandan"], ending)
     monkeypatch.setattr("simulator.runs.cores.SECONDS_BEFORE_PROCESSES", 0)
     monkeypatch.setattr("simulator.records.importer.DEALS_PER_BATCH", 5)
     monkeypatch.setattr("analytics.records.exporter.DEALS_PER_PART", 5)

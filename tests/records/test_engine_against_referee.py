@@ -47,7 +47,15 @@ def test_every_option_is_tried(game):
 
 
 @pytest.mark.parametrize("bot", BOTS)
-@pytest.mark.parametrize(("game", "rules"), [(g, rules) for g in OPTIONS for rules in OPTIONS[g]], ids=str)
+@pytest.mark.parametrize(
+    ("game", "rules"),
+    [
+        pytest.param(game, rules, marks=[pytest.mark.slow] if rules else [])
+        for game in OPTIONS
+        for rules in OPTIONS[game]
+    ],
+    ids=str,
+)
 def test_matches(tmp_path, game, rules, bot):
     count = 15 if game == "paoyao" or "tie_break" in rules else 5
     simulator.simulate(

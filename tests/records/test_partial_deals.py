@@ -30,15 +30,16 @@ RECORDS = {
 }
 
 
-@pytest.mark.parametrize("ending", ["paipu", "csv"])
 @pytest.mark.parametrize("name", RECORDS)
-def test_a_partial_record_comes_in_verifies_and_goes_out(imported, tmp_path, name, ending):
+def test_a_partial_record_comes_in_verifies_and_goes_out(imported, tmp_path, name):
     text, partly_known, unfinished = RECORDS[name]
     report, folder = imported(text)
     assert (report.faults, report.partly_known, report.unfinished) == ([], partly_known, unfinished)
-    assert analytics.verify(folder).faults == []
-    analytics.export(folder, out := tmp_path / f"out.{ending}")
-    assert tables(imported(out.read_bytes())[1]) == tables(folder)
+    with analytics.open(folder) as dataset:
+        assert analytics.verify(dataset).faults == []
+        for ending in ("paipu", "csv"):
+            analytics.export(dataset, out := tmp_path / f"out.{ending}")
+            assert tables(imported(out.read_bytes())[1]) == tables(folder)
 
 
 def test_what_is_not_known_is_not_stored(imported):

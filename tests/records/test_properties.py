@@ -51,6 +51,7 @@ def test_any_mix_of_spellings_gives_the_same_cards(data):
     assert parse_cards(typed) == in_order(cards)
 
 
+@pytest.mark.slow
 @seeded(6)
 @given(
     st.sampled_from(["guandan", "paoyao"]),
@@ -67,6 +68,7 @@ def test_any_run_survives_a_round_trip(game, seed, ending, bot):
         assert tables(out) == tables(run)
 
 
+@pytest.mark.slow
 @seeded(6)
 @given(
     st.lists(

@@ -4,25 +4,25 @@ import analytics
 import simulator
 from tests.records.helpers import SAMPLES, query, tables
 
-ENDINGS = ["paipu", "csv"]
+
+def imported_again(folder, tmp_path, endings=("paipu", "csv"), **which):
+    """Export a dataset in each format and import that. All must give the same rows; gives one of the folders."""
+    outs = [tmp_path / f"again-{ending}" for ending in endings]
+    with analytics.open(folder) as dataset:
+        for ending, out in zip(endings, outs, strict=True):
+            count = analytics.export(dataset, file := tmp_path / "new" / f"records.{ending}", **which)
+            report = simulator.import_records(file, out)
+            assert (report.deals, report.faults, report.renumbered, report.undeclared) == (count, [], 0, 0)
+            assert tables(out) == tables(outs[0])
+    assert analytics.verify(outs[0]).faults == []
+    return outs[0]
 
 
-def again(folder, tmp_path, ending, **which):
-    file, out = tmp_path / "new" / f"records.{ending}", tmp_path / "again"
-    count = analytics.export(folder, file, **which)
-    report = simulator.import_records(file, out)
-    assert (report.deals, report.faults, report.renumbered, report.undeclared) == (count, [], 0, 0)
-    assert analytics.verify(out).faults == []
-    return out
-
-
-@pytest.mark.parametrize("ending", ["paipu", "csv.gz"])
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
-def test_matches(runs, tmp_path, game, ending):
-    assert tables(again(runs[game], tmp_path, ending)) == tables(runs[game])
+def test_matches(runs, tmp_path, game):
+    assert tables(imported_again(runs[game], tmp_path, ["paipu", "csv.gz"])) == tables(runs[game])
 
 
-@pytest.mark.parametrize("ending", ENDINGS)
 @pytest.mark.parametrize(
     ("game", "settings"),
     [
@@ -34,40 +34,36 @@ def test_matches(runs, tmp_path, game, ending):
     ],
     ids=str,
 )
-def test_other_runs(tmp_path, game, settings, ending):
+def test_other_runs(tmp_path, game, settings):
     run = simulator.simulate(game, bots="greedy", out=tmp_path / "run", workers=1, **settings)
-    assert tables(again(run, tmp_path, ending)) == tables(run)
+    assert tables(imported_again(run, tmp_path)) == tables(run)
 
 
-@pytest.mark.parametrize("ending", ENDINGS)
 @pytest.mark.parametrize(("game", "level"), [("guandan", "any"), ("paoyao", None)])
-def test_hands_alone(tmp_path, game, level, ending):
+def test_hands_alone(tmp_path, game, level):
     run = simulator.deal(game, 5, tmp_path / "run", level=level, workers=1)
-    assert tables(again(run, tmp_path, ending)) == tables(run)
+    assert tables(imported_again(run, tmp_path)) == tables(run)
 
 
-@pytest.mark.parametrize("ending", ENDINGS)
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
-def test_one_deal_of_a_match_stands_alone(runs, tmp_path, game, ending):
-    found = tables(again(runs[game], tmp_path, ending, deal=10002))
+def test_one_deal_of_a_match_stands_alone(runs, tmp_path, game):
+    found = tables(imported_again(runs[game], tmp_path, deal=10002))
     wanted = {view: [row for row in rows if row[0] == 10002] for view, rows in tables(runs[game]).items()}
     assert found == {view: rows for view, rows in wanted.items() if rows}
 
 
-@pytest.mark.parametrize("ending", ENDINGS)
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
-def test_the_samples(tmp_path, game, ending):
+def test_the_samples(tmp_path, game):
     report = simulator.import_records(sorted(SAMPLES.glob(f"{game}-*")), tmp_path / "samples")
-    assert (report.faults, report.renumbered, report.open_matches) == ([], 0, 0)
-    assert tables(again(tmp_path / "samples", tmp_path, ending)) == tables(tmp_path / "samples")
+    assert (report.faults, report.renumbered, report.open_matches, report.repeats) == ([], 0, 0, 0)
+    assert tables(imported_again(tmp_path / "samples", tmp_path)) == tables(tmp_path / "samples")
 
 
-@pytest.mark.parametrize("ending", ENDINGS)
-def test_unnamed_players_and_independent_deals_after_named_ones_in_a_match(imported, tmp_path, ending):
+def test_unnamed_players_and_independent_deals_after_named_ones_in_a_match(imported, tmp_path):
     text = "[game guandan] [match] [South Ann] [finish_order 0 2] [match none] [South] [finish_order 1 3]"
     _, folder = imported(text)
     assert query(folder, "select player from seats where seat = 0") == [("Ann",), (None,)]
-    assert tables(again(folder, tmp_path, ending)) == tables(folder)
+    assert tables(imported_again(folder, tmp_path)) == tables(folder)
 
 
 def test_a_dataset_in_several_shards(runs, tmp_path, monkeypatch):
@@ -75,7 +71,7 @@ def test_a_dataset_in_several_shards(runs, tmp_path, monkeypatch):
     monkeypatch.setattr("simulator.records.importer.DEALS_PER_BATCH", 2)
     monkeypatch.setattr("analytics.records.exporter.DEALS_PER_PART", 3)
     monkeypatch.setattr("analytics.records.stored.DEALS_PER_QUERY", 7)
-    out = again(runs["paoyao"], tmp_path, "paipu")
+    out = imported_again(runs["paoyao"], tmp_path, ["paipu"])
     assert len(list((out / "deals").iterdir())) == 3
     assert tables(out) == tables(runs["paoyao"])
 
@@ -87,7 +83,7 @@ def test_replayed_deals_verify_singly_and_go_out_as_independent_deals(runs, tmp_
     analytics.replay(runs[game], bots="random", sample=9, plays=plays, out=out, workers=1).close()
     found = analytics.verify(out)
     assert (found.faults, found.deals, "replayed singly" in found.notes[-1]) == ([], 9, True)
-    before, after = tables(out), tables(again(out, tmp_path, "paipu"))
+    before, after = tables(out), tables(imported_again(out, tmp_path, ["paipu"]))
     assert before | {"deals": None} == after | {"deals": None}
 
 
