@@ -126,7 +126,7 @@ class SeenResults:
 
 
 def _with_slots(records: Iterable[TypedDeal | Fault]) -> Iterator[tuple[TypedDeal | Fault, int | None]]:
-    """Each record with the hash of its slot; None for a fault, and for a deal that has cards."""
+    """Each record with the hash of its slot; None for a fault, and for a deal that is unreadable or has cards."""
     occurrences: Counter[int] = Counter()
     for record in records:
         if isinstance(record, Fault) or record.has_cards:
@@ -142,7 +142,7 @@ def _with_slots(records: Iterable[TypedDeal | Fault]) -> Iterator[tuple[TypedDea
         match = record.match or Match()
         labels = hash((match.label, record.label, *record.players, remarks))
         occurrences[labels] += 1
-        yield record, hash((labels, occurrences[labels]))
+        yield record, None if record.unreadable else hash((labels, occurrences[labels]))
 
 
 def _is_dated(deal: TypedDeal) -> bool:

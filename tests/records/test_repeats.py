@@ -54,6 +54,11 @@ def test_a_corrected_copy_is_a_fault_where_it_differs(imported):
     assert (report.deals, report.repeats, [fault.line for fault in report.faults]) == (8, 7, [9])
 
 
+def test_a_copy_brings_the_deal_that_was_unreadable_in_the_original(imported):
+    report, _ = imported(sheet_of([*ROWS[:7], ROWS[7] + " Suoth"]), SHEET)
+    assert (report.deals, report.repeats, report.fault_count) == (8, 7, 1)
+
+
 def test_a_few_equal_results_may_be_chance_or_a_copy(imported):
     report, _ = imported(SHEET, sheet_of(ROWS[:2]))
     assert (report.deals, report.repeats, "chance or a copy" in report.notes[0]) == (10, 0, True)
