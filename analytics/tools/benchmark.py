@@ -8,6 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from analytics.presentation.figures import NUMBER
+from analytics.presentation.passages import Passage
+from analytics.presentation.result import Result
+from analytics.presentation.tables import text_table
 from analytics.stats.intervals import mean_interval
 from analytics.tools.workloads import FEWEST_DEALS, Comparison, Work, analysis_costs, simulation_speeds
 from simulator.errors import InputError
@@ -19,7 +23,7 @@ _MOST_SCALE = 4
 """Limits the size of the datasets that are read, which lie on disk all the while."""
 
 
-def bench(*, seconds: float = 6, progress: bool = True) -> dict[str, pd.DataFrame]:
+def bench(*, seconds: float = 6, progress: bool = True) -> Result:
     """Time each piece of work in rounds, each beside its baseline. A simulation gets about `seconds` in all.
 
     Returns the tables `ratios` (how many times as fast as the baseline), `costs` (how many times the processor
@@ -62,7 +66,12 @@ def bench(*, seconds: float = 6, progress: bool = True) -> dict[str, pd.DataFram
         if work.clock is time.process_time
     ]
     tables = {"ratios": ratio_rows, "costs": cost_rows, "rates": rate_rows, "sizes": size_rows}
-    return {name: pd.DataFrame(rows) for name, rows in tables.items()}
+    frames = {name: pd.DataFrame(rows) for name, rows in tables.items()}
+    return Result("benchmark", "both games", frames, (), answer=_every_table)
+
+
+def _every_table(found: Result, everything: bool) -> list[Passage]:
+    return [Passage(name, (), text_table(table, NUMBER)) for name, table in found.items()]
 
 
 def _works(comparisons: list[Comparison]) -> list[Work]:

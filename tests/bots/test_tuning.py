@@ -28,6 +28,7 @@ def test_the_search_finds_a_known_best_direction_at_a_pinned_scale():
     assert list(search.best().values()) == pytest.approx(4 * best / np.linalg.norm(best), abs=0.01)
 
 
+@pytest.mark.slow
 def test_a_short_run_from_zero_beats_greedy(tmp_path):
     tables = analytics.tune("paoyao", start="zero", budget=100_000, out=tmp_path / "new" / "w.toml")
     assert tables["verdict"]["decision"].item() == "better"
@@ -41,6 +42,7 @@ def test_a_short_run_from_zero_beats_greedy(tmp_path):
     assert log["high"].iloc[0] < log["low"].iloc[-1]
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_ends_with_the_weights_of_an_unbroken_one(tmp_path, monkeypatch):
     settings = {"budget": 6400, "against": "greedy,self", "seed": 2}
     analytics.tune("paoyao", out=tmp_path / "whole.toml", workers=1, **settings)

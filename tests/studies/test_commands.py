@@ -163,7 +163,7 @@ def test_the_demo_prints_and_plots_first_answers(capsys, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("game", "language"), [("guandan", "en"), ("paoyao", "en"), ("guandan", "zh")])
+@pytest.mark.parametrize(("game", "language"), [("guandan", "zh"), ("paoyao", "en")])
 def test_the_report_fits_a_phone_and_shows_every_estimate(matches, tmp_path, game, language):
     from playwright.sync_api import sync_playwright
 

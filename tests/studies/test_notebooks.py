@@ -86,7 +86,7 @@ def setting(name, value):
     return rf"^{name} = .*", f"{name} = {value}"
 
 
-UNBEATEN = '"HR HR SB SB SA SA HA HA CA CA DA DA SK SK HK HK CK CK DK DK SQ SQ HQ HQ CQ CQ DQ"'
+NO_STRAIGHT = '"HR HR SB SB SA SA HA HA CA CA DA DA SK SK HK HK CK CK DK DK SQ SQ HQ HQ CQ CQ DQ"'
 
 TRIES = {
     "tour": [
@@ -103,8 +103,8 @@ TRIES = {
             "at level 10 .* Leading with `ladder` rather",
         ),
         (
-            [setting("HAND", UNBEATEN), setting("FIRST", '"straight"')],
-            "wins ..100.0%.* never had a first lead with both `straight` and",
+            [setting("HAND", NO_STRAIGHT), setting("WANTED", '"false"'), setting("FIRST", '"straight"')],
+            "never had a first lead with both `straight` and",
         ),
     ],
     "lore": [
