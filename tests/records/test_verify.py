@@ -80,7 +80,15 @@ TAMPERINGS = [
 ]
 
 
-@pytest.mark.parametrize(("game", "table", "statement", "rule", "turn"), TAMPERINGS)
+def mostly_slow(cases, every):
+    """Each case opens and verifies a dataset, so the everyday tests take only one in `every`."""
+    return [
+        pytest.param(*case, marks=[pytest.mark.slow] if index % every else [])
+        for index, case in enumerate(cases)
+    ]
+
+
+@pytest.mark.parametrize(("game", "table", "statement", "rule", "turn"), mostly_slow(TAMPERINGS, 4))
 def test_a_fault_names_the_deal_turn_and_rule(copy_of, game, table, statement, rule, turn):
     folder = copy_of(game)
     tamper(folder, table, statement)
@@ -93,17 +101,25 @@ def test_a_fault_names_the_deal_turn_and_rule(copy_of, game, table, statement, r
 
 @pytest.mark.parametrize(
     ("game", "table", "statement", "words"),
-    [
-        ("guandan", "tributes", "update t set paid = returned", "(G9)"),
-        ("guandan", "tributes", "update t set returned = paid", "(G11)"),
-        ("guandan", "tributes", "delete from t where deal_id > 10000", "tribute is missing"),
-        ("guandan", "matches", "update t set level_points_0 = 0 where match_id = 1", "level_points_0"),
-        ("guandan", "matches", "update t set minutes = minutes + 0.01", "minutes"),
-        ("guandan", "matches", "delete from t where match_id = 1", "manifest says 3"),
-        ("guandan", "matches", "insert into t select * replace (7 as match_id) from t limit 1", "no deals"),
-        ("guandan", "plays", "insert into t select * replace (99 as deal_id) from t limit 1", "deal 99"),
-        ("paoyao", "matches", "update t set score_0 = score_0 + 1", "(P10)"),
-    ],
+    mostly_slow(
+        [
+            ("guandan", "tributes", "update t set paid = returned", "(G9)"),
+            ("guandan", "tributes", "update t set returned = paid", "(G11)"),
+            ("guandan", "tributes", "delete from t where deal_id > 10000", "tribute is missing"),
+            ("guandan", "matches", "update t set level_points_0 = 0 where match_id = 1", "level_points_0"),
+            ("guandan", "matches", "update t set minutes = minutes + 0.01", "minutes"),
+            ("guandan", "matches", "delete from t where match_id = 1", "manifest says 3"),
+            (
+                "guandan",
+                "matches",
+                "insert into t select * replace (7 as match_id) from t limit 1",
+                "no deals",
+            ),
+            ("guandan", "plays", "insert into t select * replace (99 as deal_id) from t limit 1", "deal 99"),
+            ("paoyao", "matches", "update t set score_0 = score_0 + 1", "(P10)"),
+        ],
+        5,
+    ),
 )
 def test_other_tampering(copy_of, game, table, statement, words):
     folder = copy_of(game)
@@ -161,6 +177,7 @@ def test_the_engine_vouches_for_a_sound_run_and_the_referee_agrees(tmp_path, gam
     assert replace(quick, refereed=0) == replace(slow, refereed=0)
 
 
+@pytest.mark.slow
 def test_the_engine_vouches_for_dealt_replayed_and_imported_deals(runs, tmp_path):
     simulator.deal("guandan", 9, tmp_path / "dealt", level="any", workers=1)
     analytics.replay(runs["guandan"], bots="random", plays=True, out=tmp_path / "replayed", workers=1).close()

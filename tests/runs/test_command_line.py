@@ -3,6 +3,7 @@ import io
 import json
 import os
 import shlex
+import shutil
 import stat
 from contextlib import redirect_stdout
 
@@ -14,10 +15,15 @@ from analytics.cli import run
 from tests.support import snapshot
 
 
+@pytest.fixture(scope="module")
+def played(tmp_path_factory):
+    return simulator.simulate("guandan", deals=3, bots="greedy", out=tmp_path_factory.mktemp("played"))
+
+
 @pytest.fixture
-def here(tmp_path, monkeypatch):
+def here(played, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    simulator.simulate("guandan", deals=3, bots="greedy", out="run")
+    shutil.copytree(played, "run")
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine" / "notes.txt").write_text("precious")
     (tmp_path / "foreign").mkdir()

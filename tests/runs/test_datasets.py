@@ -243,6 +243,7 @@ def test_a_numba_bot_gets_the_same_suits_whoever_sits_with_it(tmp_path):
     assert all_rows(tmp_path / "compiled")["plays"].equals(all_rows(tmp_path / "mixed")["plays"])
 
 
+@pytest.mark.slow
 def test_the_cards_of_turns_survive_batches_that_end_in_mid_match(tmp_path):
     """Each batch has its own dictionary of texts, and reuses the buffers of the one before."""
     simulator.simulate("guandan", matches=300, bots="random", out=tmp_path / "whole")

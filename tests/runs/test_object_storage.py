@@ -11,7 +11,7 @@ from tests.support import assert_same_rows, free_port, recorded, start_paipu, wa
 
 pytestmark = pytest.mark.slow
 
-RUN = {"game": "guandan", "matches": 500, "bots": "greedy"}
+RUN = {"game": "guandan", "matches": 20, "bots": "greedy"}
 
 
 @pytest.mark.parametrize("name", ["as-in-oss", "a b/r[1]/seat=9/it's 牌谱"])

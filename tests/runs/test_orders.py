@@ -43,6 +43,7 @@ def test_the_deals_are_like_those_of_a_free_run_that_meet_the_conditions(game, t
     assert float(said[1]) / 100 == pytest.approx(free["n"][0] / 60_000, rel=0.1)
 
 
+@pytest.mark.slow
 def test_a_run_is_extended_and_replayed_with_the_same_rows(tmp_path):
     order = {"where": {1: "longest >= 6"}, "leader": "west", "bots": "random", "seed": 5}
     for count in (7, 1203, 2100):
