@@ -116,7 +116,7 @@ def review(
 ) -> None:
     """Review played deals: the worst mistakes, and what each player lost."""
     import analytics
-    from simulator.files.atomic import check_ending
+    from simulator.files.names import check_ending
 
     if html is not None:
         check_ending(html, ".html")

@@ -9,7 +9,8 @@ from typing import Any
 from simulator.bots.kinds import Bot
 from simulator.bots.weights import Weights, settings_text
 from simulator.errors import InputError
-from simulator.files.atomic import checked_path, replacing
+from simulator.files.atomic import replacing
+from simulator.files.names import checked_path
 from simulator.games import Game
 from simulator.language import Message
 

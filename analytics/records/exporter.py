@@ -15,7 +15,8 @@ from analytics.records.verifier import doubtful_ids
 from simulator.cards import SEATS
 from simulator.dataset.manifest import Recipe
 from simulator.errors import InputError
-from simulator.files.atomic import check_replaceable, checked_path, named_format, text_draft_of, without_gz
+from simulator.files.atomic import check_replaceable, text_draft_of
+from simulator.files.names import checked_path, named_format, without_gz
 from simulator.files.safe_text import csv_cell
 from simulator.games import game_named
 from simulator.language import Message, say

@@ -15,7 +15,8 @@ from analytics.studies.answers import charted_rows
 from analytics.studies.api import DEFAULT_SAMPLE, studies_of, study
 from simulator.cards import SEATS
 from simulator.errors import InputError, whole_number
-from simulator.files.atomic import checked_path, draft_of, is_replaceable
+from simulator.files.atomic import draft_of, is_replaceable
+from simulator.files.names import checked_path
 from simulator.games import GAMES
 from simulator.language import Message, say
 

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from simulator.errors import InputError
-from simulator.files.atomic import checked_path
+from simulator.files.names import checked_path
 from simulator.language import Message
 
 

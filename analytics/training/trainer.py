@@ -16,8 +16,9 @@ from analytics.presentation.result import Result
 from analytics.training.checkpoint import Checkpoint
 from simulator.bots.kinds import Bot, BotLike, bot_named, model_bot
 from simulator.errors import InputError, checked_seed, whole_number
-from simulator.files.atomic import check_ending, check_replaceable
+from simulator.files.atomic import check_replaceable
 from simulator.files.checksums import remember_written
+from simulator.files.names import check_ending
 from simulator.games import Game, game_named
 from simulator.language import Message, say
 from simulator.rules.settings import rules_of

@@ -14,7 +14,7 @@ from simulator.dataset.folder import Folder
 from simulator.dataset.health import find_damage, present_files
 from simulator.dataset.lock import LOCK, Claim, locked
 from simulator.dataset.manifest import MANIFEST, SHARD_FILE_NAME, Manifest, Recipe, Shard, differences
-from simulator.dataset.shards import ShardWriter
+from simulator.dataset.shards import ShardWriter, read_shard_file
 from simulator.dataset.views_file import ViewsFile
 from simulator.errors import InputError
 from simulator.files.atomic import SECONDS_OF_PATIENCE, is_draft, remove_dead_drafts
@@ -151,8 +151,25 @@ def _forget_damaged(folder: Folder, manifest: Manifest) -> bool:
     for damage in damaged:
         log.warning("%s", say("{damage}; making that shard again", damage=damage.message()))
     starts = {damage.shard.start for damage in damaged}
+    irreplaceable = {damage.file for damage in damaged}  # Somebody may have edited them.
+    if any(bot["type"] == "remote" for bot in manifest.recipe.bots):  # Their play cannot be repeated.
+        irreplaceable |= {damage.shard.file_name(table) for damage in damaged for table in damage.shard.files}
+    for name in sorted(irreplaceable):
+        if read_shard_file(folder, name) is not None:
+            _keep_copy(folder, name)
     manifest.shards = [shard for shard in manifest.shards if shard.start not in starts]
     return bool(damaged)
+
+
+def _keep_copy(folder: Folder, name: str) -> None:
+    """Copy a shard's file to the top of the dataset, where no reader takes it for part of a table."""
+    taken = folder.listing()
+    copies = (f"{name.replace('/', '-')}.kept-{number}" for number in itertools.count(1))
+    copy = next(copy for copy in copies if copy not in taken)
+    folder.write(copy, folder.read(name))
+    log.warning(
+        say("{file} is written afresh; the one that was there is kept as {name}", file=name, name=copy)
+    )
 
 
 def remove_leftovers(folder: Folder, manifest: Manifest) -> None:

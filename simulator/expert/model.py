@@ -19,7 +19,8 @@ from simulator.expert.entry_points import Expert
 from simulator.expert.network import MOST_INPUTS, NETWORK, empty_model
 from simulator.expert.sparse import Block, Inputs
 from simulator.files.arrays import json_header, read_arrays
-from simulator.files.atomic import checked_path, draft_of
+from simulator.files.atomic import draft_of
+from simulator.files.names import checked_path
 from simulator.kernels.records import Array, Scratch
 from simulator.language import Message
 

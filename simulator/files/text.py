@@ -12,7 +12,7 @@ from itertools import chain
 from typing import IO, Any
 
 from simulator.errors import InputError, cause_of
-from simulator.files.atomic import checked_path
+from simulator.files.names import checked_path
 from simulator.language import Message
 
 FilePath = str | os.PathLike[str]

@@ -1,13 +1,12 @@
 """Four compiled bots, ready to finish deals."""
 
-import os
 from collections.abc import Sequence
 
 import numpy as np
 
 from simulator.bots.kinds import Bot
 from simulator.cards.names import either
-from simulator.errors import BotError, InputError, whole_number
+from simulator.errors import BotError, InputError
 from simulator.games import Game
 from simulator.kernels.compiler import Entry
 from simulator.kernels.layouts import SCRATCH
@@ -61,10 +60,3 @@ class Seating:
         """The names of the users' bots, or of all if there are none."""
         suspects = [bot for bot in self._bots if not bot.kind.is_built_in] or self._bots
         return either(dict.fromkeys(bot.name for bot in suspects))
-
-
-def thread_count(workers: int | None) -> int:
-    """What the user asked for, or one for each core that this process may use."""
-    if workers is not None:
-        return whole_number(Message("the number of workers"), workers, 1, 4096)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

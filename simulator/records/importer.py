@@ -12,7 +12,7 @@ import pyarrow as pa
 from simulator.dataset.folder import Folder, Location
 from simulator.dataset.manifest import Recipe
 from simulator.errors import InputError
-from simulator.files.atomic import checked_path
+from simulator.files.names import checked_path
 from simulator.files.text import FilePath, reading_as
 from simulator.games import Game, game_named
 from simulator.language import Message

@@ -143,6 +143,15 @@ def test_a_damaged_shard_is_named_and_then_repaired(whole, copy, damage):
     assert_same_rows(whole, copy)
 
 
+def test_a_repair_keeps_a_file_that_was_edited(whole, copy):
+    file = min(copy.glob("seats/*"))
+    pd.read_parquet(file).assign(player="Ana").to_parquet(file)
+    edited = file.read_bytes()
+    simulator.simulate(**RUN, out=copy)
+    assert_same_rows(whole, copy)
+    assert (copy / f"seats-{file.name}.kept-1").read_bytes() == edited
+
+
 def test_an_unfinished_dataset_shows_only_recorded_shards_and_says_so(whole, copy):
     edit_manifest(copy, lambda manifest: manifest["shards"].pop(1))
     (copy / "plays" / ".cut.parquet.1.unfinished").write_text("PAR1")
