@@ -21,8 +21,8 @@ from simulator.dataset.manifest import Manifest
 from simulator.errors import InputError
 from simulator.language import Message
 from simulator.schema.views import views_of
+from simulator.sql.causes import sql_cause
 from simulator.sql.statements import RankAwareSql
-from simulator.sql.syntax import sql_cause
 
 if TYPE_CHECKING:
     from simulator.state import State

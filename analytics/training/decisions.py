@@ -16,6 +16,7 @@ from simulator.errors import InputError, checked_seed, whole_number
 from simulator.games import Game, game_named
 from simulator.kernels.layouts import STAGES
 from simulator.kernels.records import Array
+from simulator.language import Message
 from simulator.positions.decision_rows import decision_rows
 from simulator.runs.job import Job
 
@@ -80,12 +81,12 @@ def decisions(
     >>> sum(map(len, batches)) == analytics.open(run).sql("select count(*) from plays").fetchall()[0][0]
     True
     """
-    size = whole_number("the size of a batch", batch_size, 1, 1_000_000)
+    size = whole_number(Message("the size of a batch"), batch_size, 1, 1_000_000)
     chance = None if seed is None else np.random.default_rng(checked_seed(seed))
     with one_dataset(run) as dataset:
         if "plays" not in dataset.tables:
             raise InputError(
-                "decisions need the turns; make a dataset with paipu simulate, without --no-plays"
+                Message("decisions need the turns; make a dataset with paipu simulate, without --no-plays")
             )
 
     def batches() -> Iterator[Decisions]:

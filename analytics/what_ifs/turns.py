@@ -15,7 +15,7 @@ from simulator.kernels.records import Array
 from simulator.language import Message
 from simulator.schema.columns import Table
 from simulator.schema.views import views_of
-from simulator.sql.syntax import sql_cause
+from simulator.sql.causes import sql_cause
 
 _KNOWN_BEFORE_PLAY = {
     "deals": (
@@ -75,7 +75,7 @@ def pick_turns(
     except (duckdb.BinderException, duckdb.ConversionException) as error:
         table = turn_table(game, of_returns=of_returns)
         names = ", ".join(column.name for column in (*table.shown, *table.twins()))
-        cause = sql_cause(error).split(" Candidate bindings")[0]
+        cause = sql_cause(error, with_candidates=False)
         raise InputError(Message("{cause} (the columns are {columns})", cause=cause, columns=names)) from None
     return rows.drop(columns=met), [rows[name].to_numpy() for name in met]
 

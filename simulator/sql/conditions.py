@@ -11,8 +11,9 @@ from simulator.language import Message
 from simulator.schema.columns import Table
 from simulator.schema.macros import Macro
 from simulator.sql.allowed import check_allowed
+from simulator.sql.causes import sql_cause
 from simulator.sql.statements import RankAwareSql
-from simulator.sql.syntax import sealed_connection, sql_cause
+from simulator.sql.syntax import sealed_connection
 
 if TYPE_CHECKING:
     import numpy as np

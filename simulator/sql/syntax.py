@@ -162,8 +162,3 @@ def is_grouped(select: Node) -> bool:
 
 def arguments_of(call: Node) -> list[Node]:
     return [argument["expression"] for argument in call["arguments"]]
-
-
-def sql_cause(error: Exception) -> str:
-    """DuckDB's message in one line, without its quotation of the query."""
-    return " ".join(str(error).split("\n\nLINE")[0].split())

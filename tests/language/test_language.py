@@ -1,17 +1,85 @@
+import ast
 import copy
 import pickle
+import re
 from collections import defaultdict
 
+import duckdb
 import pytest
 
 from simulator import language as module
 from simulator.errors import InputError, cause_of
 from simulator.language import Message, language, said, say, say_count, speaking
+from simulator.sql.causes import sql_cause
 from tests.language import catalogue
+from tests.language.plain_text import Search
 
 
 def test_no_sentence_lacks_its_chinese():
     assert catalogue.missing() == {}
+
+
+def test_no_english_bypasses_the_catalogues():
+    assert catalogue.plain_strings() == []
+
+
+@pytest.mark.parametrize(
+    ("source", "is_found"),
+    [
+        ('raise InputError("it broke")', True),
+        ('raise InputError(f"{one}: {other}")', True),
+        ("raise InputError(str(error))", True),
+        ('raise InputError(Message("it broke"))', False),
+        ('raise InputError(Message(f"{what} broke"))', True),
+        ('class Breach(InputError): ...\nclass Foul(Breach): ...\nraise Foul("it broke")', True),
+        (
+            'class Foul(InputError):\n def __init__(self, n, why): super().__init__(why)\nFoul(1, "it broke")',
+            True,
+        ),
+        ('raise unknown("seat", typed, names)', True),
+        ('whole_number("the budget", n)', True),
+        ('raise unknown(Message("seat"), typed, names)', False),
+        ('def check(what): whole_number(what, 1)\ncheck(what="the budget")', True),
+        ('def why(): return "it broke"\nraise InputError(why())', True),
+        ('kind = "a pair" if n == 2 else Message("a triple")\nsay("not {kind}", kind=kind)', True),
+        ('Message("{names}", names=" and ".join(names))', True),
+        ('Message("{names}", names=", ".join(names))', False),
+        ('Message("{cause}", **{"cause": "it broke"})', True),
+        ('Message("{cause}", cause=error.strerror)', True),
+        ('Message("{option} or {column}", option="--no-plays", column="seat")', False),
+        ('log.warning("going on from %s", path)', True),
+        ('warnings.warn(Message("it is partial"))', True),
+        ('error.add_note(say("run it again"))', False),
+    ],
+)
+def test_plain_english_is_found_wherever_it_enters(source, is_found):
+    assert bool(Search({"module.py": ast.parse(source)}, {"seat"}).findings) == is_found
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "select x from t",
+        "select x",
+        "select t.x from t",
+        "select u.a from t",
+        "select a from t, t u",
+        "select a, count(*) from t",
+        "select sum(b) from t",
+        "from nope",
+        "select f(1)",
+        "select '{0}'::int",
+        "selec 1",
+        "select 'open",
+    ],
+)
+def test_duckdbs_common_errors_are_said_in_chinese_and_keep_their_english(query):
+    with duckdb.connect() as connection, pytest.raises(duckdb.Error) as raised:
+        connection.execute("create table t (a int, b text)").execute(query)
+    cause = sql_cause(raised.value)
+    assert " ".join(str(raised.value).split()).startswith(cause)
+    with speaking("zh"):
+        assert not re.search("Error|Candidate|Did you", said(cause))
 
 
 def test_no_entry_is_left_over():
