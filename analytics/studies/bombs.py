@@ -1,6 +1,6 @@
-"""Bombs: how many are dealt, what becomes of them, and what they are worth."""
+"""Bombs: how many are dealt, what becomes of them, and what they are worth. Each table has a query in `sql`."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -8,155 +8,160 @@ import pandas as pd
 
 from analytics.exact import counting, guandan
 from analytics.exact.tables import exact_odds_of, out_of_order
-from analytics.stats.intervals import Sums, proportion_interval, ratio_interval
-from analytics.stats.limits import limits_of
-from analytics.stats.observations import ESTIMATE_COLUMNS
-from analytics.stats.shard_sums import ShardSums
-from analytics.studies.bomb_sums import FATES, LARGEST_LEAD, sum_bombs
-from analytics.studies.bomb_turns import rungs_of
+from analytics.stats.observations import Observations
 from analytics.studies.context import Part, StudyContext
-from analytics.studies.frames import ALL, TablesByName, stacked
-from simulator.cards import PLAIN_RANKS
+from analytics.studies.frames import ALL, TablesByName, stacked, with_all
+from analytics.studies.queries import with_steps
 from simulator.language import Message
 
 HANDS_IN = {"hand": 1, "team": 2, "table": 4}
 
-_Found = Iterable[tuple[Any, Any, Sums]]
-"""A group, a measure and its sums."""
-
 
 def dealt(context: StudyContext) -> TablesByName:
-    context.need("hands")
-    means, counts = {}, {}
-    for per, hands in HANDS_IN.items():
-        found = list(_gathered(context).sums(per))
-        means[per] = _table(context, [row for row in found if isinstance(row[1], str)], hands=hands)
-        counts[per] = _table(context, [row for row in found if isinstance(row[1], int)], "natural_bombs")
-    smallest = exact_odds_of(context.game).SMALLEST_BOMB
-    mean, chances = counting.mean_ranks_held(smallest), counting.number_of_bombs(smallest)
+    """How many bombs a hand, a team and a table are dealt: the mean, and how often each number comes."""
+    context.need_some_hands()
+    with context.ask("bombs_dealt") as seen:
+        measures = _measures(seen, "per")
+        most_in_a_hand = seen.limits["natural_bombs"][1]
+        seen.limits |= dict.fromkeys(measures, (0, HANDS_IN["table"] * most_in_a_hand))
+        means = seen.means(measures, ["per"]).astype({"per": str})
+        means["high"] = means["high"].clip(upper=means["per"].map(HANDS_IN) * most_in_a_hand)
+        numbers = {per: seen.shares("natural_bombs", where=f"per = '{per}'") for per in HANDS_IN}
+    number_dealt = stacked("per", numbers)
+    context.show_query("dealt", context.sql("bombs_dealt"), ["per"])
+    _show_shares(context, "number_dealt", "bombs_dealt", number_dealt["natural_bombs"], ["per"])
+
+    smallest = context.game.sql.BOMB_SIZE
+    chances = counting.number_of_bombs(smallest)
+
+    def exact_mean(row: Any) -> Fraction | None:
+        is_counted = row.measure == "natural_bombs"
+        return counting.mean_ranks_held(smallest) * HANDS_IN[row.per] if is_counted else None
+
+    def exact_chance(row: Any) -> Fraction | None:
+        return chances[row.natural_bombs] if row.per == "hand" else None
+
     return {
-        "dealt": _beside_exact(
-            context,
-            stacked("per", means),
-            lambda row: mean * HANDS_IN[row.per] if row.measure == "natural_bombs" else None,
-        ),
-        "number_dealt": _beside_exact(
-            context,
-            stacked("per", counts),
-            lambda row: chances[row.natural_bombs] if row.per == "hand" else None,
-        ),
+        "dealt": _beside_exact(context, means, exact_mean),
+        "number_dealt": _beside_exact(context, number_dealt, exact_chance),
     }
 
 
 def ladder(context: StudyContext) -> TablesByName:
-    context.need("hands")
+    """How often a hand can play each rung of the ladder."""
+    context.need_some_hands()
     # Given how many hands there are at each level, the expected share is their weighted mean.
-    exact, levels = exact_odds_of(context.game), _wild_levels(context)
-    ladders = {level: exact.ladder(level) for level in levels}
-    rungs = next(iter(ladders.values()))
-    chances = {rung: sum(share * ladders[level][rung] for level, share in levels.items()) for rung in rungs}
+    chances: dict[str, Fraction] = {}
+    for level, share in _wild_levels(context).items():
+        for rung, chance in exact_odds_of(context.game).ladder(level).items():
+            chances[rung] = chances.get(rung, 0) + share * chance
     return {"ladder": _rungs(context, "ladder", chances)}
 
 
 def wilds(context: StudyContext) -> TablesByName:
-    context.need("hands")
+    """The ladder at face value, and what no, one and two wilds add to a hand."""
+    context.need_some_hands()
     if not context.rules["wilds"]:
         raise context.cannot(Message("the dataset was made without wilds"))
-    added = _table(context, _with_all(context, "wilds", "012"), by="wilds")
-    return {"face_value": _rungs(context, "face_value", guandan.ladder(None)), "wilds": added}
+    return {
+        "face_value": _rungs(context, "face_value", guandan.ladder(None)),
+        "wilds": _means_with_all(context, "wilds", "wilds", "wilds"),
+    }
 
 
 def by_level(context: StudyContext) -> TablesByName:
-    context.need("hands")
-    found = (
-        (PLAIN_RANKS[level], measure, sums) for level, measure, sums in _gathered(context).sums("by_level")
-    )
+    """Bombs and straight flushes at each level."""
+    context.need_some_hands()
 
     def exact(row: Any) -> Fraction | None:
-        return {
-            "natural_bombs": counting.mean_ranks_held(guandan.SMALLEST_BOMB),
-            "straight_flush": guandan.straight_flush(row.level if context.rules["wilds"] else None),
-        }.get(row.measure)
+        if row.measure == "straight_flush":
+            return guandan.straight_flush(row.level if context.rules["wilds"] else None)
+        return counting.mean_ranks_held(guandan.SMALLEST_BOMB) if row.measure == "natural_bombs" else None
 
-    return {"by_level": _beside_exact(context, _table(context, found, by="level"), exact)}
+    table = _means(context, "by_level", "by_level", "level").astype({"level": str})
+    return {"by_level": _beside_exact(context, table, exact)}
 
 
 def played(context: StudyContext) -> TablesByName:
+    """The bombs that a seat is dealt, beside those that it plays."""
     context.need("deals", "hands")
-    return {"played": _table(context, _gathered(context).sums("played"))}
+    return {"played": _means(context, "played", "bombs_played")}
 
 
 def fates(context: StudyContext) -> TablesByName:
+    """What becomes of dealt bombs, by their size."""
     context.need("deals", "hands", "plays")
-    found = _with_all(context, "fates", "012345678", range(len(FATES)))
     return {
-        "fates": _table(context, ((size, FATES[fate], sums) for size, fate, sums in found), "fate", "size")
+        "fates": _means_with_all(context, "fates", "bomb_fates", "size").rename(columns={"measure": "fate"})
     }
 
 
 def timing(context: StudyContext) -> TablesByName:
+    """In which fifth of a deal bombs are played, and how often each rung is beaten."""
     context.need("deals", "plays")
-    return {
-        "timing": _table(context, _gathered(context).sums("timing"), "fifth_of_deal"),
-        "overbombed": _table(context, _with_all(context, "overbombed", rungs_of(context.game)), by="rung"),
-    }
+    with context.ask("bomb_timing") as seen:
+        fifths = seen.shares("fifth_of_deal")
+    _show_shares(context, "timing", "bomb_timing", fifths["fifth_of_deal"])
+    return {"timing": fifths, "overbombed": _means_with_all(context, "overbombed", "overbombed", "rung")}
 
 
 def advantage(context: StudyContext) -> TablesByName:
+    """How the team that was dealt more bombs fares, by how many more."""
     context.need("deals", "hands")
-    leads = [*map(str, range(LARGEST_LEAD)), f"{LARGEST_LEAD}+"]
-    found = [row for measure in ("won", "score") for row in _with_all(context, f"advantage {measure}", leads)]
-    found.sort(key=lambda row: [ALL, *leads].index(row[0]))
-    return {"advantage": _table(context, found, by="extra_bombs")}
+    return {"advantage": _means_with_all(context, "advantage", "advantage", "extra_bombs")}
 
 
-def _gathered(context: StudyContext) -> ShardSums:
-    """One pass over the dataset serves every part."""
-    if context.shard_sums is None:
-        context.shard_sums = sum_bombs(context)
-    return context.shard_sums
+def _measures(seen: Observations, *keys: str) -> list[str]:
+    """Every column of a question but the `keys`."""
+    return [name for name in seen.types if name not in keys]
 
 
-def _with_all(
-    context: StudyContext, question: str, groups: Sequence[str], measures: Sequence[Any] = ()
-) -> _Found:
-    together, apart = (_gathered(context).sums(name, measures) for name in (f"{question}, all", question))
-    return [*((ALL, *row[1:]) for row in together), *((groups[row[0]], *row[1:]) for row in apart)]
+def _means(context: StudyContext, table: str, question: str, *keys: str) -> pd.DataFrame:
+    """The mean of each column of a question, in each group of the `keys`."""
+    context.show_query(table, context.sql(question), keys)
+    with context.ask(question) as seen:
+        return seen.means(_measures(seen, *keys), keys)
 
 
-def _table(
-    context: StudyContext, found: _Found, measure: str = "measure", by: str = "", hands: int = 1
-) -> pd.DataFrame:
-    """A measure that has no limits of its own is a share. Those of a hand grow with the number of `hands`."""
-    limits = limits_of(context.game, context.game.rules.of(context.recipe.rules))
-    rows = []
-    for group, name, sums in found:
-        if name in limits:
-            interval = ratio_interval(sums).within(*(float(hands * limit) for limit in limits[name]))
-        else:
-            interval = proportion_interval(sums)
-        rows.append((group, name, *interval, int(sums.n)))
-    table = pd.DataFrame(rows, columns=[by, measure, *ESTIMATE_COLUMNS])
-    return table if by else table.drop(columns=by)
+def _means_with_all(context: StudyContext, table: str, question: str, key: str) -> pd.DataFrame:
+    """The mean of each column of a question, over all its rows and then for each value of `key`."""
+    remark = f"The rows for {ALL} come of taking {key} out of the query and the call."
+    context.show_query(table, context.sql(question), [key], remark)
+    with context.ask(question) as seen:
+        return with_all(key, lambda by: seen.means(_measures(seen, key), by))
 
 
-def _rungs(context: StudyContext, question: str, chances: Mapping[str, Any]) -> pd.DataFrame:
-    table = _table(context, _gathered(context).sums(question, list(chances)), "rung")
+def _show_shares(
+    context: StudyContext, table: str, question: str, values: pd.Series, keys: Sequence[str] = ()
+) -> None:
+    """Let a table of how often a column has each of its `values` show a query with a column for each value."""
+    each = (f'{values.name} = {value} as "{value}"' for value in sorted(set(values)))
+    columns = ",\n    ".join(["deal_id", *keys, *each])
+    query = with_steps({question: context.sql(question)}, f"select\n    {columns}\nfrom {question}")
+    context.show_query(table, query, keys)
+
+
+def _rungs(context: StudyContext, question: str, chances: Mapping[str, Fraction]) -> pd.DataFrame:
+    """The table of a question that has a column for each rung, beside the exact `chances`."""
+    table = _means(context, question, question).rename(columns={"measure": "rung"})
     table = _beside_exact(context, table, lambda row: chances[row.rung])
-    return table.assign(commoner_than=table["rung"].map(out_of_order(chances))) if "exact" in table else table
+    if "exact" in table:
+        table["commoner_than"] = table["rung"].map(out_of_order(chances))
+    return table
 
 
 def _wild_levels(context: StudyContext) -> dict[str | None, Fraction]:
     """The share of the hands in which each rank is wild."""
     if not context.rules.get("wilds"):
         return {None: Fraction(1)}
-    counts = {PLAIN_RANKS[level]: int(sums.n) for level, _, sums in _gathered(context).sums("by_level")}
+    counts = dict(context.run.sql("select level, count(*) from hands group by level").fetchall())
     return {level: Fraction(count, sum(counts.values())) for level, count in counts.items()}
 
 
 def _beside_exact(
     context: StudyContext, table: pd.DataFrame, exact: Callable[[Any], Fraction | None]
 ) -> pd.DataFrame:
+    """The table with a column of each row's `exact` value, if the deals are such that exact odds apply."""
     if not context.shows_exact_odds():
         return table
     return table.assign(exact=pd.array([exact(row) for row in table.itertuples()], object).astype(float))

@@ -12,7 +12,6 @@ from analytics.database import MEMORY_LIMIT
 from analytics.dataset import Dataset, one_dataset
 from analytics.stats.observations import Observations, observe
 from analytics.stats.samples import DEFAULT_SAMPLE
-from analytics.stats.shard_sums import ShardSums
 from analytics.studies.frames import TablesByName
 from analytics.studies.queries import estimate_call, explained, question_sql
 from analytics.what_ifs.sayings import SayingsLike
@@ -64,8 +63,8 @@ class StudyContext:
     """The bots that have played for the part at work."""
     scratch: ExitStack = field(default_factory=ExitStack)
     """Holds a part's replays, and deletes them when the part is done."""
-    shard_sums: ShardSums | None = None
-    """What one pass over the dataset has gathered for several parts."""
+    has_only_lone_hands: bool = False
+    """Some hands are known, but never all four of a deal."""
 
     @property
     def game(self) -> Game:
@@ -97,12 +96,31 @@ class StudyContext:
         return deals
 
     def need(self, *tables: str, count: str = _DEALS) -> None:
-        """Give up the part unless each of these tables has rows, and advise a run of `count`."""
+        """Give up the part unless each of these tables has rows, and advise a run of `count`.
+
+        Of `hands`, it takes all four of some deal.
+        """
+        if "hands" in tables and self.has_only_lone_hands:
+            raise self.cannot(Message("no deal of the dataset has all four hands"), count)
         for table in tables:
+            if self.run.source.manifest.rows(table) and not self.rows(table):
+                raise self.cannot(Message("the deals that would show it are all unfinished"), count)
             if not self.rows(table):
                 raise self.cannot(
                     _LACKS.get(table) or Message("the dataset has no {view}", view=table), count
                 )
+
+    def need_some_hands(self) -> None:
+        """Give up the part unless hands are known. One of a deal will do."""
+        if not self.has_only_lone_hands:
+            self.need("hands")
+            return
+        self.note(
+            Message(
+                "No deal has all four hands, so these figures are of the hands that were written down."
+                " If those were picked for being good or bad, so are the figures"
+            )
+        )
 
     def cannot(self, reason: str, count: str = _DEALS) -> Unanswerable:
         """The exception that gives up a part, and advises a run of `count`."""
@@ -329,7 +347,11 @@ def _leave_out_partial_records(context: StudyContext) -> None:
     views = [view for view in run.tables if view != "matches"]
     if count := run.leave_out(views, f"select deal_id from deals where winner is null {nobody_quit}"):
         context.note(Message("Unfinished deals are left out: {count:,}", count=count))
-    if count := run.leave_out(["hands"], f"select deal_id from hands group by all having count(*) < {SEATS}"):
+    hands_known = "select deal_id, count(*) as hands from hands group by deal_id"
+    [(most_hands,)] = run.sql(f"select max(hands) from ({hands_known})").fetchall()
+    if most_hands is not None and most_hands < SEATS:
+        context.has_only_lone_hands = True
+    elif count := run.leave_out(["hands"], f"select deal_id from ({hands_known}) where hands < {SEATS}"):
         context.note(
             Message(
                 "Deals with only some hands known are left out of all that needs hands: {count:,}",

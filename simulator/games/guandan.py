@@ -4,12 +4,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from simulator.games.contract import Equity, Game
-from simulator.guandan import bots, sql
+from simulator.guandan import bots
 from simulator.guandan.options import GuandanRules
 from simulator.guandan.referee import combinations, hand_columns
 from simulator.guandan.referee.deal import DealReferee
 from simulator.guandan.referee.match import MatchReferee
 from simulator.guandan.tables import KINDS, PLAY_RANKS, TABLES
+from simulator.guandan.views import sql
 
 if TYPE_CHECKING:
     from simulator.expert.entry_points import Expert

@@ -4,12 +4,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from simulator.games.contract import Equity, Game
-from simulator.paoyao import bots, sql
+from simulator.paoyao import bots
 from simulator.paoyao.options import PaoyaoRules
 from simulator.paoyao.referee import combinations, hand_columns
 from simulator.paoyao.referee.deal import DealReferee
 from simulator.paoyao.referee.match import MatchReferee
 from simulator.paoyao.tables import KINDS, PLAY_RANKS, TABLES
+from simulator.paoyao.views import sql
 
 if TYPE_CHECKING:
     from simulator.expert.entry_points import Expert

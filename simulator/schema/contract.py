@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from simulator.schema.columns import Table
+from simulator.schema.columns import Column, Table
 from simulator.schema.macros import Macro
 
 
 class GameSql(Protocol):
-    """What a game's `sql.py` provides."""
+    """What a game's `views/sql.py` provides."""
 
     BOMB_SIZE: int
     """The cards of one rank that make the smallest bomb."""
@@ -17,6 +17,8 @@ class GameSql(Protocol):
     """The kinds of play that are on the ladder."""
     RUNGS: Sequence[str]
     """The ladder, from low to high."""
+    HAND_COLUMNS: Sequence[Column]
+    """Columns that the view `hands` adds to those of the stored table."""
     RUNG_SQL: str
     """The rung of a play from the ladder, from its `kind`, `play_rank` and `n_cards`."""
     SPENT_RANK_SQL: str

@@ -1,4 +1,4 @@
-"""A vocabulary for cards in SQL: the macros that both games have. Each game's `sql.py` adds its own.
+"""A vocabulary for cards in SQL: the macros that both games have. Each game's `views/sql.py` adds its own.
 
 Cards are text as in the views, such as `S3 H3 DT`. No suit has the letter of a rank, so letters can be counted.
 A macro whose name starts with `_` only serves the others.

@@ -4,6 +4,7 @@ SQL from a file may use these and no others, and their columns tell which values
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from simulator.schema.bombs import bomb_rows_sql, bombs_table, dealt_bomb_rows_sql, dealt_bombs_table
@@ -29,9 +30,11 @@ class QueriedGame(Protocol):
 
 def views_of(game: QueriedGame) -> dict[str, Table]:
     """The description of each view, by name: first those that are stored, then those worked out from them."""
+    hands = game.tables["hands"]
     plays = game.tables["plays"]
     views = [
         *game.tables.values(),
+        replace(hands, columns=(*hands.columns, *game.sql.HAND_COLUMNS)),
         matches_table(game.tables["matches"], game.sql),
         OPENING_HANDS,
         positions_table(plays),

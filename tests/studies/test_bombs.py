@@ -1,15 +1,14 @@
 """The bombs and hands studies, against the exact odds and against counting card by card."""
 
+import re
 from collections import Counter
 
-import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 import analytics
 import simulator
-from analytics.stats.shard_sums import ShardSums
 
 SMALLEST = {"guandan": 4, "paoyao": 3}
 LADDER_KINDS = {"bomb", "straight_flush", "four_jokers", "yao", "jokers"}
@@ -62,7 +61,9 @@ def test_the_fates_of_bombs_are_those_found_by_following_each_hand(tmp_path, gam
     }
     left = {key: counts.copy() for key, counts in dealt.items()}
     if game == "guandan":
-        for deal, payer, receiver, paid, returned in rows(folder, "from tributes"):
+        for deal, payer, receiver, paid, returned in rows(
+            folder, "select deal_id, payer, receiver, paid, returned from tributes"
+        ):
             for card, giver, taker in ((paid, payer, receiver), (returned, receiver, payer)):
                 left[deal, giver][card[1]] -= 1
                 left[deal, taker][card[1]] += 1
@@ -109,7 +110,12 @@ def test_a_bomb_is_overbombed_if_anything_follows_it_in_its_trick(matches, studi
 )
 def test_a_wild_is_spent_only_once(written, pick, cards, wilds, natural, added):
     hand = {"deal_id": 0, "seat": 0, "cards": cards, "level": "2", "wilds": wilds, "natural_bombs": natural}
-    hand |= {"longest": 3, "max_bombs": 1, "straight_flush": False, "natural_straight_flush": False}
+    hand |= {
+        "longest": max(ranks(cards).values()),
+        "max_bombs": 1,
+        "straight_flush": False,
+        "natural_straight_flush": False,
+    }
     found = analytics.study("bombs", written("guandan", hands=[hand | {"seat": seat} for seat in range(4)]))
     assert pick(found["wilds"], wilds="all", measure="bombs_added")["estimate"] == added
 
@@ -130,19 +136,12 @@ def test_the_advantage_is_that_of_whichever_team_has_it(matches, studied, pick, 
     assert found["estimate"] == pytest.approx(sum(scores) / len(scores))
 
 
-def test_the_sizes_of_shards_and_pieces_change_nothing(studied, monkeypatch, tmp_path):
+def test_the_sizes_of_shards_change_nothing(studied, tmp_path):
     for count in range(40, 201, 40):
         simulator.simulate("guandan", matches=count, bots="greedy", seed=5, out=tmp_path)
-    monkeypatch.setattr("analytics.studies.shard_arrays.PIECE", 777)
     assert len(list((tmp_path / "plays").iterdir())) == 5
     found = analytics.study("bombs", tmp_path)
     assert all(found[name].equals(table) for name, table in studied["guandan"].items())
-
-
-def test_dealt_hands_give_the_same_in_pieces(monkeypatch, tmp_path):
-    whole = analytics.study("bombs", simulator.deal("guandan", 500, tmp_path, level="any"))
-    monkeypatch.setattr("analytics.studies.shard_arrays.PIECE", 777)
-    assert all(table.equals(whole[name]) for name, table in analytics.study("bombs", tmp_path).items())
 
 
 @pytest.mark.parametrize(
@@ -173,19 +172,35 @@ def test_the_intervals_are_those_of_the_same_question_in_sql(matches, studied, p
     assert list(pick(studied["guandan"][table], **keys)[expected.index]) == pytest.approx(list(expected))
 
 
-def test_a_unit_that_spans_shards_counts_once():
-    values, unit = np.random.default_rng(0).integers(0, 5, 40), np.arange(40) // 8
-    whole, merged = ShardSums(), ShardSums()
-    whole.add("question", np.arange(5), unit, {"mean": values}, values)
-    for rows in np.split(np.arange(40), [3, 5, 30]):
-        part = ShardSums()
-        part.add(
-            "question", *np.unique(unit[rows], return_inverse=True), {"mean": values[rows]}, values[rows]
-        )
-        merged.merge(part)
-    assert list(merged.sums("question")) == list(whole.sums("question"))
-    totals = values.reshape(5, 8).sum(axis=1)
-    assert next(whole.sums("question"))[2] == (5, totals.sum(), 40, totals @ totals, 8 * totals.sum(), 320)
+def test_single_known_hands_are_studied_as_such(tmp_path, pick):
+    hands = rows(simulator.deal("guandan", 6, tmp_path / "dealt"), "select cards, natural_bombs from hands")[
+        ::4
+    ]
+    deals = (f"[deal {number}]\nSouth holds {cards}\n" for number, (cards, _) in enumerate(hands, 1))
+    (tmp_path / "mine.paipu").write_text("[game guandan]\n" + "".join(deals), encoding="utf-8")
+    assert simulator.import_records(tmp_path / "mine.paipu", tmp_path / "mine").faults == []
+    found = analytics.study("bombs", tmp_path / "mine")
+    mean = pick(found["dealt"], measure="natural_bombs")
+    assert (mean["per"], mean["n"]) == ("hand", 6)
+    assert mean["estimate"] == pytest.approx(sum(bombs for _, bombs in hands) / 6)
+    assert "hands that were written down" in found.notes[0]
+    assert "has no hands" not in str(found)
+
+
+@both_games
+def test_each_table_is_the_estimate_of_the_query_that_it_shows(matches, studied, game):
+    found = studied[game]
+    assert set(found.queries) == set(found) - {"basis"}
+    with analytics.open(matches[game]) as run:
+        for name, query in found.queries.items():
+            [call] = re.findall(r"^--\s+(analytics\.estimate.*)", query, re.MULTILINE)
+            estimates = eval(call, {"analytics": analytics, "run": run, "query": query})
+            table = found[name][found[name].iloc[:, 0] != "all"]
+            if name == "number_dealt":  # The table has no rows for numbers beyond those that were seen.
+                estimates, table = (one[one["estimate"] > 0] for one in (estimates, table))
+            assert estimates[["estimate", "n"]].values.tolist() == table[["estimate", "n"]].values.tolist(), (
+                name
+            )
 
 
 def test_held_cards_are_not_set_against_the_exact_odds(tmp_path, pick):

@@ -140,3 +140,22 @@ def test_datasets_that_differ_in_wilds_have_no_common_answer(played, tmp_path):
     simulator.deal("guandan", 1, tmp_path, rules={"wilds": False})
     with analytics.open(played["guandan"], tmp_path) as both, pytest.raises(Exception, match="one at a time"):
         both.sql("select can_play(cards, 'tube', level) from hands").fetchall()
+
+
+def test_what_wilds_make_of_a_hand_agrees_with_the_referee(runs):
+    query = "select cards, level, largest_set, bombs_with_wilds from hands where wilds > 0"
+    lowest_bomb = simulator.Play("full_house", "A", ("SA",) * 5)
+
+    def most_bombs(cards, level):
+        plays = GUANDAN.combinations.legal_plays(cards, lowest_bomb, level, GUANDAN.rules())
+        smallest = {play.rank: play for play in reversed(plays) if play.kind == "bomb"}
+        rests = (
+            [c for c in (Counter(cards) - Counter(play.cards)).elements() if c[1] != rank or c == "H" + level]
+            for rank, play in smallest.items()
+        )
+        return max((1 + most_bombs(rest, level) for rest in rests), default=0)
+
+    for cards, level, largest, bombs in runs["guandan"].sql(query + " limit 40").fetchall():
+        plays = GUANDAN.combinations.legal_plays(cards.split(), lowest_bomb, level, GUANDAN.rules())
+        assert largest == max(play.size for play in plays if play.kind == "bomb") if bombs else largest < 4
+        assert bombs == most_bombs(cards.split(), level), (cards, level)

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from simulator.paoyao.options import PaoyaoRules
 from simulator.paoyao.referee import combinations, hand_columns
+from simulator.schema.columns import Column
 from simulator.schema.macros import Macro, by_kind_sql, rows_of_ranks
 
 BOMB_SIZE = hand_columns.BOMB_SIZE
 BOMBS: Sequence[str] = combinations.BOMBS
 RUNGS: Sequence[str] = combinations.LADDER
+HAND_COLUMNS: Sequence[Column] = ()
 RUNG_SQL = """case kind
     when 'bomb' then 'bomb of ' || n_cards
     when 'yao' then repeat('4', n_cards - 1) || 'A'

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from simulator.cards import SUITS
 from simulator.guandan.options import GuandanRules
 from simulator.guandan.referee import combinations, hand_columns
+from simulator.guandan.views.wild_columns import WILD_COLUMN_MACROS, WILD_COLUMNS
 from simulator.language import say
+from simulator.schema.columns import Column
 from simulator.schema.literals import literal
 from simulator.schema.macros import Macro, by_kind_sql, rows_of_ranks
 
@@ -15,6 +17,7 @@ RUNGS: Sequence[str] = (
     *("bomb of 4", "bomb of 5", "straight flush"),
     *("bomb of 6", "bomb of 7", "bomb of 8", "bomb of 9", "bomb of 10", "four jokers"),
 )
+HAND_COLUMNS: Sequence[Column] = WILD_COLUMNS
 RUNG_SQL = "if(kind = 'bomb', 'bomb of ' || n_cards, replace(kind, '_', ' '))"
 SPENT_RANK_SQL = "if(kind = 'bomb', play_rank, null)"
 
@@ -60,6 +63,7 @@ def macros(rules: Sequence[GuandanRules]) -> list[Macro]:
         len([_rank for _rank in string_split(_row, '') if contains(naturals, suit || _rank)])
         for _row in {rows_of_ranks(_IN_A_ROW, 5)}])"""
     return [
+        *WILD_COLUMN_MACROS,
         Macro("_wild_card", "level", "The card that is wild, if any is.", _wild_card_sql(rules)),
         Macro(
             "wild_count",

@@ -1,0 +1,1 @@
+"""What Guandan adds to the views and macros of a dataset."""

@@ -1,0 +1,1 @@
+"""What Paoyao adds to the views and macros of a dataset."""
