@@ -11,7 +11,7 @@ from itertools import islice
 from analytics.coach.hidden_answers import HiddenAnswers
 from analytics.coach.own_hand import OwnHand
 from analytics.coach.prices import Price
-from analytics.viewer.judgements import PricedMove
+from analytics.viewer.judgements import SAME_CHANCE, PricedMove
 from simulator.bots.view import View, as_play
 from simulator.cards import PASS, SEATS, Play
 from simulator.cards.names import SEAT
@@ -49,7 +49,7 @@ def with_reasons(view: View, prices: Sequence[Price], hands: Words | None) -> li
         if price is advised:
             why = [Message("goes out")] if reasons.goes_out(play) else []
         elif price.low > 0:
-            why = reasons.against(play, advised_play) or [_by_the_play_outs(price, advised)]
+            why = _with_the_play_outs(reasons.against(play, advised_play), price, advised)
         else:
             why = []
         moves.append(
@@ -58,11 +58,15 @@ def with_reasons(view: View, prices: Sequence[Price], hands: Words | None) -> li
     return moves
 
 
-def _by_the_play_outs(worse: Price, advised: Price) -> Message:
-    """The last resort, where nothing about the cards tells two moves apart."""
-    if worse.win_chance < advised.win_chance - 0.01:
-        return Message("wins less often when played out")
-    return Message("wins by less, or loses by more, when played out")
+def _with_the_play_outs(of_the_cards: list[Message], worse: Price, advised: Price) -> list[Message]:
+    """Add what the play-outs found, where the cards give no reason or the worse move wins far more often."""
+    by_less = Message("wins by less, or loses by more, when played out")
+    if worse.win_chance >= advised.win_chance + CLEAR_GAP:
+        return [by_less, *of_the_cards][:MOST_REASONS]
+    if of_the_cards:
+        return of_the_cards
+    wins_less_often = worse.win_chance <= advised.win_chance - SAME_CHANCE
+    return [Message("wins less often when played out") if wins_less_often else by_less]
 
 
 class Reasons:

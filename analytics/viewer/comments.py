@@ -124,7 +124,8 @@ def _comment(judgement: Judgement, wording: Wording) -> Comment:
     comment.columns = [wording.loss_heading()]
     if _has_chances(judgement):
         comment.columns.insert(0, say("{team} to win", team=TEAM[judgement.seat % 2]))
-        comment.note = words.margin_note(shown)
+        # Under a mistake, a note about some other move would only mislead.
+        comment.note = words.margin_note([advised, played] if judgement.is_mistake else shown)
     if played is not advised:
         comment.better = list(advised.play.cards)
     return comment

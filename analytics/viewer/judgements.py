@@ -6,6 +6,9 @@ from math import nan
 
 from simulator.cards import Play
 
+SAME_CHANCE = 0.01
+"""Chances of winning that are closer than this count as the same."""
+
 
 @dataclass(frozen=True)
 class PricedMove:
@@ -28,8 +31,8 @@ class PricedMove:
         return self.low > 0
 
     def wins_as_often_as(self, other: "PricedMove") -> bool:
-        """Whether its chance of winning is less than one percentage point below the other's, or above it."""
-        return self.win_chance > other.win_chance - 0.01
+        """Whether its chance of winning is the same as the other's, or higher."""
+        return self.win_chance > other.win_chance - SAME_CHANCE
 
 
 @dataclass(frozen=True)

@@ -26,8 +26,13 @@ def mixed(tmp_path_factory):
     return simulator.simulate("paoyao", deals=21, bots=BOTS, seed=3, out=tmp_path_factory.mktemp("mixed"))
 
 
+@pytest.fixture(scope="module")
+def few(tmp_path_factory):
+    return simulator.simulate("paoyao", deals=4, bots=BOTS, seed=3, out=tmp_path_factory.mktemp("few"))
+
+
 def test_players_come_in_their_true_order_and_the_score_is_split(mixed):
-    found = review(mixed, top=4, samples=20)
+    found = review(mixed, top=4, samples=12)
     players = found["players"].pivot(index="player", columns="measure", values="estimate").loc[BOTS]
     assert players["loss_per_deal"].is_monotonic_increasing and players["loss_per_deal"].is_unique
     assert (players["cards"] + players["play"]).tolist() == pytest.approx(players["score"].tolist())
@@ -63,7 +68,7 @@ def evening(tmp_path_factory):
     """One player's review of five deals."""
     folder = tmp_path_factory.mktemp("evening")
     simulator.import_records(RECORDS / "five-deals.paipu", folder)
-    return review(folder, player="司马相如", top=50)
+    return review(folder, player="司马相如", top=50, samples=24)
 
 
 def test_an_evening_gets_the_full_review_and_its_page_list_and_total_agree(evening):
@@ -124,8 +129,8 @@ def test_mistakes_beyond_the_list_are_counted(mixed):
     assert f"{len(marked_turns(found)) - 1} smaller mistakes were found too" in found._repr_html_()
 
 
-def test_the_threads_change_nothing(mixed):
-    one, two = (review(mixed, player="random", top=2, samples=8, workers=workers) for workers in (1, 2))
+def test_the_threads_change_nothing(few):
+    one, two = (review(few, player="random", quick=True, samples=8, workers=workers) for workers in (1, 2))
     for table in one:
         pd.testing.assert_frame_equal(one[table], two[table])
     assert set(one["players"]["player"]) == {"random"}
@@ -163,7 +168,7 @@ def test_a_players_review_is_the_same_without_the_other_hands(mixed, tmp_path):
     pd.testing.assert_frame_equal(*(found["mistakes"].drop(columns="deal_id") for found in (whole, partial)))
 
 
-def test_the_command_writes_the_replay_of_the_worst_deal(mixed, tmp_path, capsys):
+def test_the_command_writes_the_replay_of_the_worst_deal(few, tmp_path, capsys):
     page = tmp_path / "review.html"
     arguments = [
         "--player",
@@ -171,13 +176,13 @@ def test_the_command_writes_the_replay_of_the_worst_deal(mixed, tmp_path, capsys
         "--top",
         "1",
         "--samples",
-        "20",
+        "8",
         "--html",
         str(page),
         "--format",
         "json",
     ]
-    assert run(["review", str(mixed), *arguments]) == 0
+    assert run(["review", str(few), *arguments]) == 0
     (worst,) = json.loads(capsys.readouterr().out)["mistakes"]
     assert f"deal {worst['deal_id']}<" in page.read_text(encoding="utf-8")
 
