@@ -1,6 +1,6 @@
 # No module at the top may have the name of a public function: importing it would hide the function.
 from .coach.advice import advise as advise
-from .coach.hands import hand as hand
+from .coach.hand_worth import hand as hand
 from .coach.reviews import review as review
 from .contests.arena import arena as arena
 from .contests.tuner import tune as tune

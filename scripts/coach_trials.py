@@ -10,15 +10,14 @@ import pandas as pd
 import analytics
 import simulator
 from analytics.coach.prices import Method, Price, Pricer
-from analytics.coach.shares import mean, share
 from analytics.coach.unseen import allowing_for_other_players, whereabouts
-from analytics.stats.intervals import Sums, ratio_interval
+from analytics.stats.intervals import Interval, Sums, proportion_interval, ratio_interval
 from simulator.cards import to_masks
 from simulator.expert.appraisal import appraise
 from simulator.games import Game, game_named
 from simulator.kernels.layouts import MOST_TURNS
-from simulator.kernels.loop import NO_MOVE
-from simulator.positions.foresight import Foresight, Reading
+from simulator.positions.belief_sampling import Sampling, likely_hands
+from simulator.positions.model_play_outs import ModelPlayOuts
 from simulator.positions.value import model_named, value_by
 from simulator.referee.standing import INDEPENDENT
 from simulator.state import State
@@ -63,7 +62,9 @@ def follow(game: Game, deals: int, most_unseen: int = 81) -> pd.DataFrame:
             prices = pricer.prices(view, if_in_doubt=True) if is_advised else []
             step(advised, prices[0].move if prices else None)
         gains.append(_result(advised, team) - _result(unadvised, team))
-    return pd.DataFrame(map(mean, np.transpose(gains)), ["win_rate", "score"])
+    return pd.DataFrame(
+        [ratio_interval(Sums.of_independent(column)) for column in np.transpose(gains)], ["win_rate", "score"]
+    )
 
 
 def _result(state: State, team: int) -> np.ndarray:
@@ -99,19 +100,23 @@ def calibration(game: Game, deals: int) -> pd.DataFrame:
     return _by_deal(pd.DataFrame(rows, columns=["by", "tenth", "deal_id", "y"]))
 
 
+def _share(events: np.ndarray) -> Interval:
+    return proportion_interval(Sums.of_independent(events))
+
+
 def _tenth(chance: float) -> int:
     return min(int(10 * chance), 9)
 
 
 def _unseen_chances(game: Game, deals: int, bot: str) -> Iterator[tuple[int, float, float]]:
     """At every 29th turn of a bot's deals: the deal, each chance of holding a top unseen card, and the truth."""
-    search = Foresight(MODELS[game.name])
+    play_outs = ModelPlayOuts(MODELS[game.name])
     for deal_id, state in dealt(game, deals):
         while not state.over:
             view = state.view
             if view.stage == "play" and (view.turn + deal_id) % 29 == 0:
-                decision = appraise(search.model, view._record)
-                read = search.likely_hands(view, decision, 200, view.turn, Method(0).reading)
+                decision = appraise(play_outs.model, view._record)
+                read = likely_hands(play_outs, view, decision, 200, view.turn, Method(0).sampling)
                 given = whereabouts(view, allowing_for_other_players(view, read, deal_id))
                 held = whereabouts(view, np.array([[to_masks(hand) for hand in state.hands]]))
                 for chance, truth in zip(given["estimate"], held["estimate"], strict=True):
@@ -165,33 +170,32 @@ def results(game: Game, matches: int) -> pd.DataFrame:
             deals = analytics.open(folder).sql(query).df()
         for after, some in deals.groupby("after"):
             for result in sorted(deals["result"].unique()):
-                rows[str(rules), after, result] = (*share(some["result"].to_numpy() == result), len(some))
+                rows[str(rules), after, result] = (*_share(some["result"].to_numpy() == result), len(some))
     return pd.DataFrame(rows, ["estimate", "low", "high", "n"]).T
 
 
 def readings(game: Game, deals: int) -> pd.DataFrame:
     """How each way of drawing hands errs in the critic's score, against the real hands, at every 7th turn."""
     ways = {
-        "uniform": Reading(uses_beliefs=False),
-        "beliefs": Reading(),
-        "and the last turns": Reading(turns=8, tries=6),
-        "and the view's value": Method(0).reading,
+        "uniform": Sampling(uses_beliefs=False),
+        "beliefs": Sampling(),
+        "and the last turns": Sampling(turns=8, candidates=6),
+        "and the view's value": Method(0).sampling,
     }
-    foresight = Foresight(MODELS[game.name])
-    stay = [(NO_MOVE, 0, 0)]
+    play_outs = ModelPlayOuts(MODELS[game.name])
     rows = []
     for deal_id, state in dealt(game, deals):
         while not state.over:
             view = state.view
             if (view.turn + deal_id) % 7 == 0:
                 real = np.array([[to_masks(hand) for hand in state.hands]])
-                truth = foresight.values(view, real, stay, [0])[0, 0, 0, 1]
-                decision = appraise(foresight.model, view._record)
-                for way, reading in ways.items():
-                    hands = foresight.likely_hands(
-                        view, decision, 12, deal_id * MOST_TURNS + view.turn, reading
+                truth = play_outs.estimates(view, real).scores.item()
+                decision = appraise(play_outs.model, view._record)
+                for way, sampling in ways.items():
+                    hands = likely_hands(
+                        play_outs, view, decision, 12, deal_id * MOST_TURNS + view.turn, sampling
                     )
-                    errors = foresight.values(view, hands, stay, [0])[:, 0, 0, 1] - truth
+                    errors = play_outs.estimates(view, hands).scores[:, 0] - truth
                     # Less the part that more samples would remove.
                     square = errors.mean() ** 2 - errors.var(ddof=1) / len(errors)
                     rows += [("bias", way, deal_id, errors.mean()), ("mean square", way, deal_id, square)]
@@ -224,7 +228,7 @@ def blunders(game: Game, deals: int) -> pd.DataFrame:
         if has_blundered:
             mistakes = sorted((price for price in played if price.is_mistake), key=lambda price: -price.loss)
             is_listed.append(any(price is blunder for price in mistakes[:3]))
-    row = (*share(np.array(is_listed)), len(is_listed))
+    row = (*_share(np.array(is_listed)), len(is_listed))
     return pd.DataFrame([row], columns=["estimate", "low", "high", "n"])
 
 

@@ -7,7 +7,7 @@ from .errors import InputError as InputError
 from .paoyao.titles import title as title
 from .positions.choice import choose as choose
 from .positions.hidden import sample_hands as sample_hands
-from .positions.outcomes import play_out as play_out
+from .positions.play_outs import play_out as play_out
 from .positions.value import value as value
 from .positions.written import position as position
 from .records.importer import import_records as import_records

@@ -27,7 +27,8 @@ from simulator.rules.settings import options_of
 from simulator.runs.cores import worker_count
 from simulator.schema.options import RulesLike
 
-DEFAULT_SAMPLES, MOST_SAMPLES = 1000, 50_000
+DEFAULT_SAMPLES = 1000
+MOST_SAMPLES = 50_000
 
 
 def advise(
@@ -40,7 +41,7 @@ def advise(
     rules: RulesLike = None,
     encoding: str | None = None,
 ) -> Result:
-    """The sensible moves where a record stops, best first, from what the seat to move knows.
+    """Price the sensible moves where a record stops, best first, from what the seat to move knows.
 
     Returns the tables `moves`, in which `loss` is against the first, `unseen` and `assumptions`.
 
@@ -55,7 +56,8 @@ def advise(
     >>> found["moves"]["loss"][0].item()
     0.0
     """
-    samples, seed = checked_samples(samples), checked_seed(seed)
+    samples = checked_samples(samples)
+    seed = checked_seed(seed)
     if isinstance(record, View):
         view = _with_settings(with_a_move(record, "advise"), game, rules)
     else:
@@ -86,26 +88,16 @@ def checked_samples(samples: object) -> int:
 
 
 def shown_method(samples: int) -> Method:
-    """People want to see what the alternatives cost, even where the model has no doubt."""
+    """The method for moves that are shown to people, who want the alternatives even where the model has no doubt."""
     return Method(samples, most_moves=6, reach=float("inf"))
 
 
 def moves_table(moves: Sequence[PricedMove], samples: int) -> pd.DataFrame:
-    """A move `is_worse` if its loss is clear of the noise."""
-    rows = [
-        (
-            *(move.play.kind, move.play.rank, " ".join(move.play.cards) or None),
-            *(
-                move.win_chance,
-                move.loss,
-                move.low,
-                move.high,
-                samples,
-                move.low > 0,
-                "; ".join(move.reasons),
-            ),
-        )
-        for move in moves
-    ]
+    """A row for each move. It `is_worse` if its loss is clear of the noise."""
+    rows = []
+    for move in moves:
+        play = move.play.kind, move.play.rank, " ".join(move.play.cards) or None
+        loss = move.loss, move.low, move.high, samples
+        rows.append((*play, move.win_chance, *loss, move.low > 0, "; ".join(move.reasons)))
     columns = ["kind", "rank", "cards", "win_chance", "loss", "low", "high", "n", "is_worse", "reasons"]
     return pd.DataFrame(rows, columns=columns)

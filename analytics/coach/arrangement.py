@@ -32,7 +32,7 @@ class Arranger:
         self.hand: Masks = int(self._record["once"]), int(self._record["twice"])
 
     def outlook(self, cards: Masks) -> Outlook:
-        return Outlook(*self._game.look_ahead.outlook(self._record, self._scratch, *cards))
+        return Outlook(*self._game.outlook(self._record, self._scratch, *cards))
 
     def after(self, move: EngineMove) -> Outlook:
         return self.outlook(without(*self.hand, *move[1:]))

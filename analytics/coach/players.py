@@ -5,52 +5,58 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
+from analytics.stats.group_sums import GroupSums
 from analytics.stats.intervals import Interval, Sums, ratio_interval, t_quantile
 
 MEASURES = ("loss_per_deal", "score", "cards", "play")
+_ROWS_A_BATCH = 1000
 
 
 class SeatResult(NamedTuple):
-    """`variance` is that of the `loss`, from drawing hands. The `score` of an unfinished deal is NaN."""
+    """What came of one seat's play in one deal."""
 
     player: str
     loss: float
     variance: float
+    """That of the `loss`, from sampling hands."""
     score: float
+    """NaN for an unfinished deal."""
     cards: float
-
-    def measures(self) -> tuple[float, ...]:
-        """`cards` and `play` add up to `score`, so they count only where it does."""
-        return (
-            self.loss,
-            self.score,
-            math.nan if math.isnan(self.score) else self.cards,
-            self.score - self.cards,
-        )
+    """The score that the cards promised."""
 
 
 class PlayerTotals:
+    """Adds up the seats' results by player, and gives each of `MEASURES` a deal with its interval."""
+
     def __init__(self, largest_score: float) -> None:
-        most = largest_score
-        self._limits = (0, math.inf), (-most, most), (-most, most), (-2 * most, 2 * most)
-        self._sums = defaultdict[str, np.ndarray](lambda: np.zeros((len(MEASURES), len(Sums._fields))))
-        self._variances = defaultdict[str, float](float)
-        self._mistakes = defaultdict[str, float](float)
+        self._limits = {
+            "loss_per_deal": (0, math.inf),
+            "score": (-largest_score, largest_score),
+            "cards": (-largest_score, largest_score),
+            "play": (-2 * largest_score, 2 * largest_score),
+        }
+        self._group_sums = GroupSums(["player"])
+        self._batch: list[tuple[int, str, float, float, float, float]] = []
+        self._n_deals = 0
+        self._loss_variances = defaultdict[str, float](float)
+        self._losses_by_mistakes = defaultdict[str, float](float)
 
     def add(self, deal: Sequence[SeatResult]) -> None:
-        for player in {result.player for result in deal}:
-            own = [result for result in deal if result.player == player]
-            self._variances[player] += sum(result.variance for result in own)
-            totals, n = np.sum([result.measures() for result in own], axis=0), len(own)
-            for sums, y in zip(self._sums[player], totals, strict=True):
-                sums += 0 if math.isnan(y) else np.array([1, y, n, y * y, y * n, n * n])
+        """Count the seats of one deal."""
+        for player, loss, variance, score, cards in deal:
+            # `cards` and `play` add up to `score`, so they count only where it does.
+            promised = math.nan if math.isnan(score) else cards
+            self._batch.append((self._n_deals, player, loss, score, promised, score - promised))
+            self._loss_variances[player] += variance
+        self._n_deals += 1
+        if len(self._batch) >= _ROWS_A_BATCH:
+            self._add_batch()
 
     def add_mistake(self, player: str, loss: float) -> None:
         """Note a mistake, whose loss is part of a deal that was added."""
-        self._mistakes[player] += loss
+        self._losses_by_mistakes[player] += loss
 
     def loss(self, player: str) -> float:
         """What a player lost in all the deals, which is at least what the mistakes cost.
@@ -58,31 +64,39 @@ class PlayerTotals:
         By the noise of sampling, some moves come out a little better than the advice. They offset other small
         losses, so that the noise cancels, but they do not make up for a mistake.
         """
-        total = Sums(*self._sums[player][MEASURES.index("loss_per_deal")].tolist()).y
-        return max(total, self._mistakes[player]) if self._mistakes[player] else total
+        total = self._sums(player, "loss_per_deal").y
+        by_mistakes = self._losses_by_mistakes[player]
+        return max(total, by_mistakes) if by_mistakes else total
 
     def table(self) -> pd.DataFrame:
-        """The player who loses least comes first."""
+        """A row for each player and measure. The player who loses least comes first."""
+        players = sorted(self._loss_variances, key=lambda name: (self._loss_per_deal(name).estimate, name))
         rows = []
-        for player in sorted(self._sums, key=lambda name: (self._interval(name, 0).estimate, name)):
-            for index, measure in enumerate(MEASURES):
-                rows.append(
-                    (player, measure, *self._interval(player, index), int(self._sums[player][index, 0]))
-                )
+        for player in players:
+            for measure, (least, most) in self._limits.items():
+                sums = self._sums(player, measure)
+                found = self._loss_per_deal(player) if measure == "loss_per_deal" else ratio_interval(sums)
+                # An estimate that noise has put past a limit stays, so that the parts still add up.
+                possible = found.within(min(least, found.estimate), max(most, found.estimate))
+                rows.append((player, measure, *possible, int(sums.units)))
         return pd.DataFrame(rows, columns=["player", "measure", "estimate", "low", "high", "n"])
 
-    def _interval(self, player: str, measure: int) -> Interval:
-        """An estimate that noise has put past a limit stays, so that the parts still add up."""
-        found, (least, most) = self._uncut_interval(player, measure), self._limits[measure]
-        if MEASURES[measure] == "loss_per_deal":
-            estimate = self.loss(player) / Sums(*self._sums[player][measure].tolist()).n
-            found = Interval(estimate, found.low, max(found.high, estimate))
-        return found.within(min(least, found.estimate), max(most, found.estimate))
-
-    def _uncut_interval(self, player: str, measure: int) -> Interval:
-        sums = Sums(*self._sums[player][measure].tolist())
-        if sums.units == 1 and MEASURES[measure] == "loss_per_deal":
+    def _loss_per_deal(self, player: str) -> Interval:
+        sums = self._sums(player, "loss_per_deal")
+        if sums.units == 1:
             # One deal says nothing of others, so this is the doubt about its own loss.
-            reach = t_quantile(math.inf) * math.sqrt(self._variances[player])
-            return Interval(sums.y / sums.n, (sums.y - reach) / sums.n, (sums.y + reach) / sums.n)
-        return ratio_interval(sums)
+            margin = t_quantile(math.inf) * math.sqrt(self._loss_variances[player])
+            low, high = (sums.y - margin) / sums.n, (sums.y + margin) / sums.n
+        else:
+            _, low, high = ratio_interval(sums)
+        estimate = self.loss(player) / sums.n
+        return Interval(estimate, low, max(high, estimate))
+
+    def _sums(self, player: str, measure: str) -> Sums:
+        self._add_batch()
+        return self._group_sums.sums(measure, (player,))
+
+    def _add_batch(self) -> None:
+        if self._batch:
+            self._group_sums.add(pd.DataFrame(self._batch, columns=["unit", "player", *MEASURES]), MEASURES)
+            self._batch = []

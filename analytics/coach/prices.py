@@ -10,23 +10,24 @@ from analytics.coach.arrangement import Arranger
 from analytics.coach.stakes import Stake, stake_of
 from analytics.stats.intervals import t_quantile
 from simulator.bots.view import EngineMove, View
-from simulator.cards import to_masks
 from simulator.expert.appraisal import appraise
 from simulator.expert.model import Model
 from simulator.expert.network import OUTPUT_ONE, PREFERENCE
 from simulator.kernels import moves as m
 from simulator.kernels.layouts import MOST_TURNS
 from simulator.kernels.records import Array, Words
-from simulator.positions.foresight import Foresight, Reading
-from simulator.positions.hidden import drawn_hands
+from simulator.positions.belief_sampling import Sampling, likely_hands
+from simulator.positions.model_play_outs import ModelPlayOuts
+from simulator.positions.play_outs import hands_to_play
 from simulator.positions.value import value_by
 from simulator.state import State
 
-WIN, SCORE = range(2)
 LEAST_MISTAKE = 0.1
 """A smaller loss is no mistake, however sure it is."""
 _WORTH_OF_BELIEFS = 500
 """Drawn hands only resemble the real ones, so no number of them counts for more than this many."""
+_CRITIC_TURNS = 13
+"""The critic judges a play-out this many turns on."""
 _PLAY_OUTS_OF_A_DEAL = 100
 
 
@@ -38,9 +39,9 @@ class Method(NamedTuple):
     """How many of the model's favourites are tried. With 1, the model is never overruled."""
     reach: float = 6.0
     """Moves that the model prefers this much less, in log odds, are not tried where it knows the stake."""
-    reading: Reading = Reading(turns=8, heeds_value=True, tries=6)
-    horizons: Sequence[int] = (13, MOST_TURNS)
-    """A play-out's value is the mean of its values after so many turns, where the critic counts."""
+    sampling: Sampling = Sampling(candidates=6, turns=8, matches_value=True)
+    plays_to_end: bool = True
+    """Whether a play-out's result counts beside the critic's estimate. Without the critic it always does."""
 
 
 class Price(NamedTuple):
@@ -69,7 +70,7 @@ class Pricer:
 
     def __init__(self, model: Model, method: Method, seed: int, threads: int = 1) -> None:
         self._model = model
-        self._foresight = Foresight(model, threads)
+        self._play_outs = ModelPlayOuts(model, threads)
         self._method = method
         self._seed = seed
         self.hands: Words
@@ -90,22 +91,20 @@ class Pricer:
         if if_in_doubt and len(moves) == 1:
             return []
 
-        horizons = self._method.horizons if model_knows_stake else (MOST_TURNS,)
         seed = self._seed * MOST_TURNS + view.turn
         advised = 0
         while True:
-            self.hands = self._foresight.likely_hands(
-                view, decision, self._method.samples, seed, self._method.reading
+            self.hands = likely_hands(
+                self._play_outs, view, decision, self._method.samples, seed, self._method.sampling
             )
-            values = self._foresight.values(view, self.hands, moves, horizons)
-            worths = _worths(stake, values, horizons)
+            wins, worths = self._play_out(view, moves, stake, uses_critic=model_knows_stake)
             best = _best_move(worths, advised) if self._method.most_moves > 1 else advised
             if best == advised:
                 break
             advised = best
             seed = int(np.random.default_rng(seed).integers(2**63))
 
-        win_chances = values[..., WIN].mean(axis=(0, 2))
+        win_chances = wins.mean(axis=0)
         losses, errors = _mean_and_error(worths[:, [advised]] - worths)
         margins = t_quantile(len(worths)) * errors
         least, most = stake.limits
@@ -124,6 +123,23 @@ class Pricer:
         ]
         return [found.pop(advised), *sorted(found, key=lambda price: price.loss)]
 
+    def _play_out(
+        self, view: View, moves: Sequence[EngineMove], stake: Stake, *, uses_critic: bool
+    ) -> tuple[Array, Array]:
+        """For each of the latest samples and each move: the chance of winning the deal, and the worth."""
+        if not uses_critic:
+            results = self._play_outs.results(view, self.hands, moves)
+            return results.wins, stake.worth(results.scores)
+        if self._method.plays_to_end:
+            estimates, results = self._play_outs.estimates_and_results(view, self.hands, moves, _CRITIC_TURNS)
+            wins = (estimates.wins + results.wins) / 2
+            worths = (stake.estimated_worth(*estimates) + stake.worth(results.scores)) / 2
+        else:
+            estimates = self._play_outs.estimates(view, self.hands, moves, _CRITIC_TURNS)
+            wins = estimates.wins
+            worths = stake.estimated_worth(*estimates)
+        return wins, worths.clip(*stake.limits)
+
 
 def knows_rules(model: Model, view: View) -> bool:
     """Whether the model was trained under rules by which the view's deal goes on and is scored alike."""
@@ -136,11 +152,8 @@ def expected_score(model: Model, position: View | State) -> float:
     view = position.view if isinstance(position, State) else position
     if knows_rules(model, view):
         return value_by(model, position).score
-    if isinstance(position, State):
-        hands = np.tile([to_masks(hand) for hand in position.hands], (_PLAY_OUTS_OF_A_DEAL, 1, 1))
-    else:
-        hands = drawn_hands(view, _PLAY_OUTS_OF_A_DEAL, 0)
-    return float(Foresight(model).varied_scores(view, hands).mean())
+    hands = hands_to_play(position, _PLAY_OUTS_OF_A_DEAL, seed=0)
+    return float(ModelPlayOuts(model, explores=True).results(view, hands).scores.mean())
 
 
 def _moves_to_try(
@@ -186,17 +199,6 @@ def _are_alike(view: View, one: EngineMove, other: EngineMove) -> bool:
 
 def _without_suits(move: int) -> tuple[int, ...]:
     return m.kind(move), m.rank(move), m.naturals(move), m.wilds(move)
-
-
-def _worths(stake: Stake, values: Array, horizons: Sequence[int]) -> Array:
-    """For each sample and move: the mean worth of its play-out at the horizons."""
-    at_horizons = []
-    for index, horizon in enumerate(horizons):
-        wins, scores = values[:, :, index, WIN], values[:, :, index, SCORE]
-        at_horizons.append(
-            stake.worth(scores) if horizon == MOST_TURNS else stake.estimated_worth(wins, scores)
-        )
-    return np.mean(at_horizons, axis=0).clip(*stake.limits)
 
 
 def _mean_and_error(differences: Array) -> tuple[Array, Array]:

@@ -28,7 +28,7 @@ from simulator.bots.kinds import BotLike
 from simulator.errors import InputError, checked_seed, whole_number
 from simulator.expert.model import Model
 from simulator.language import Message
-from simulator.positions.foresight import Reading
+from simulator.positions.belief_sampling import Sampling
 from simulator.positions.value import model_named
 from simulator.referee.standing import Standing
 from simulator.runs.cores import thread_pool
@@ -37,7 +37,7 @@ from simulator.runs.progress import Progress
 DEFAULT_SAMPLES = 400
 MOST_THOROUGH_DEALS = 20
 """An evening's deals. More get the quick review, unless the user says otherwise."""
-QUICK = Method(samples=12, most_moves=1, reading=Reading(), horizons=(13,))
+QUICK = Method(samples=12, most_moves=1, sampling=Sampling(), plays_to_end=False)
 """The model's own move is taken as the best, and only the moves that differ from it are priced."""
 CANDIDATES_PER_LISTED_MISTAKE = 3
 _DEALS_AT_ONCE = 32

@@ -10,11 +10,9 @@ from simulator.schema.contract import GameSql
 
 if TYPE_CHECKING:
     from simulator.expert.entry_points import Expert
-    from simulator.expert.look_ahead import LookAhead
     from simulator.heuristic.scoring import Heuristic
     from simulator.kernels.compiler import Entry
     from simulator.kernels.loop import Engine
-    from simulator.kernels.play_outs import PlayOuts
     from simulator.kernels.replay import Replay
 
 
@@ -69,7 +67,7 @@ class Game(RefereedGame, Protocol):
         """Deals, plays and scores."""
 
     @property
-    def play_outs(self) -> "PlayOuts": ...
+    def play_outs(self) -> "Entry": ...
     @property
     def replay(self) -> "Replay":
         """Plays recorded deals again."""
@@ -83,7 +81,9 @@ class Game(RefereedGame, Protocol):
         """The `expert` bot and its critic, without a model."""
 
     @property
-    def look_ahead(self) -> "LookAhead": ...
+    def likelihoods(self) -> "Entry": ...
+    @property
+    def outlook(self) -> "Entry": ...
     @property
     def greedy(self) -> "Entry":
         """The `greedy` bot."""

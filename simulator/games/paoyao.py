@@ -14,11 +14,9 @@ from simulator.paoyao.views import sql
 
 if TYPE_CHECKING:
     from simulator.expert.entry_points import Expert
-    from simulator.expert.look_ahead import LookAhead
     from simulator.heuristic.scoring import Heuristic
     from simulator.kernels.compiler import Entry
     from simulator.kernels.loop import Engine
-    from simulator.kernels.play_outs import PlayOuts
     from simulator.kernels.replay import Replay
 
 
@@ -61,7 +59,7 @@ class Paoyao(Game):
         return ENGINE
 
     @property
-    def play_outs(self) -> "PlayOuts":
+    def play_outs(self) -> "Entry":
         from simulator.paoyao.engine.play_outs import PLAY_OUTS
 
         return PLAY_OUTS
@@ -79,10 +77,16 @@ class Paoyao(Game):
         return FEWEST
 
     @property
-    def look_ahead(self) -> "LookAhead":
-        from simulator.paoyao.bots.look_ahead import LOOK_AHEAD
+    def likelihoods(self) -> "Entry":
+        from simulator.paoyao.bots.coaching import LIKELIHOODS
 
-        return LOOK_AHEAD
+        return LIKELIHOODS
+
+    @property
+    def outlook(self) -> "Entry":
+        from simulator.paoyao.bots.coaching import OUTLOOK
+
+        return OUTLOOK
 
     @property
     def greedy(self) -> "Entry":

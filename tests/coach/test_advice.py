@@ -1,6 +1,8 @@
 import json
 import runpy
+import threading
 from collections import Counter
+from concurrent.futures import CancelledError
 
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ import pytest
 import analytics
 import simulator
 from analytics.cli import run
+from analytics.coach import hand_worth
 from analytics.coach.advice import shown_method
 from analytics.coach.prices import Pricer
 from analytics.coach.unseen import allowing_for_other_players, whereabouts
@@ -16,6 +19,7 @@ from simulator.cards import to_masks
 from simulator.games import game_named
 from simulator.language import speaking
 from simulator.positions.value import model_named
+from simulator.runs.cores import thread_pool
 from tests.support import ROOT
 
 HAND = "S2 H2 S3 C3 D4 S5 H5 S6 C6 D6 S7 H8 C8 S9 D9 ST HT CT DT SJ HQ CQ SK DK SA CA SB"
@@ -101,6 +105,16 @@ def test_reading_the_play_never_rules_a_seat_out():
     assert chances.min() > 0.02
 
 
+def test_a_long_pricing_stops_at_ctrl_c():
+    view, started = simulator.position(RECORD), threading.Event()
+    pricer = Pricer(model_named(view._game, "expert"), shown_method(50_000), 0)
+    with pytest.raises(KeyboardInterrupt), thread_pool(1) as pool:
+        pricing = pool.submit(lambda: started.set() or pricer.prices(view))
+        started.wait()
+        raise KeyboardInterrupt
+    assert isinstance(pricing.exception(), CancelledError)
+
+
 def test_a_card_that_is_known_to_be_somewhere_is_certain():
     record = "[game guandan] [level 5] [previous_order East West]\n[tribute resisted]\nSouth holds " + HAND
     unseen = analytics.advise(record.replace("SB", "HR") + "\nEast S4\nNorth pass\nWest pass", samples=30)[
@@ -116,7 +130,8 @@ def test_snow_is_advised_by_its_score():
 
 
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
-def test_an_arrangement_uses_every_card_once_in_legal_plays(game):
+def test_an_arrangement_uses_every_card_once_in_legal_plays(game, monkeypatch):
+    monkeypatch.setattr(hand_worth, "_OTHER_HANDS", 10)
     level = "7" if game == "guandan" else None
     for seed in range(6):
         cards = simulator.State(game, seed=seed).hands[0][: 27 - seed]

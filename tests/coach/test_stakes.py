@@ -8,11 +8,11 @@ import pytest
 import analytics
 import simulator
 from analytics.cli import run
+from analytics.coach import prices
 from analytics.coach.prices import Method, Pricer, expected_score
 from analytics.coach.stakes import stake_of
 from simulator.games import game_named
 from simulator.language import speaking
-from simulator.positions.foresight import Foresight
 from simulator.positions.value import model_named
 from simulator.referee.standing import Standing
 
@@ -174,10 +174,25 @@ def test_the_table_foretells_simulated_matches(rules, tmp_path):
     assert favourites.mean() > 0.6 and their_points.mean() == pytest.approx(favourites.mean(), abs=0.08)
 
 
+@pytest.mark.parametrize(
+    ("game", "run_settings", "deal", "stake"),
+    [
+        ("guandan", {"matches": 1, "rules": {"max_deals": 2}}, 0, "match"),
+        ("guandan", {"matches": 1, "rules": {"max_deals": 2}}, 1, "last_deal"),
+        ("paoyao", {"matches": 1, "rules": {"deals_per_match": 2}}, 1, "last_deal"),
+        ("guandan", {"deals": 1, "level": "A", "rules": {"max_deals": 1}}, 0, "deal"),
+    ],
+)
+def test_a_review_knows_how_the_match_stood(game, run_settings, deal, stake, tmp_path):
+    simulator.simulate(game, bots="greedy", out=tmp_path, **run_settings)
+    found = analytics.review(tmp_path, deal=deal, player="South", samples=2, progress=False)
+    assert found["assumptions"]["stake"].item() == stake
+
+
 def test_prices_come_from_samples_that_did_not_choose_the_advice(monkeypatch):
     view, drawn = simulator.position(OWN_A), []
-    sample = Foresight.likely_hands
-    monkeypatch.setattr(Foresight, "likely_hands", lambda *given: drawn.append(sample(*given)) or drawn[-1])
+    sample = prices.likely_hands
+    monkeypatch.setattr(prices, "likely_hands", lambda *given: drawn.append(sample(*given)) or drawn[-1])
     pricer = Pricer(model_named(view._game, "expert"), Method(300), 0)
     assert simulator.choose("expert", view).cards == ("HR",)
     assert pricer.prices(view)[0].move == view._choice("SQ")

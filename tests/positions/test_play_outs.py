@@ -3,7 +3,8 @@ import pytest
 
 import simulator
 from simulator import InputError, State
-from tests.support import assert_same_rows
+from simulator.files.sources import imported_files
+from tests.support import ROOT, assert_same_rows
 
 GAMES = ["guandan", "paoyao"]
 
@@ -39,6 +40,13 @@ def test_a_view_is_played_out_over_its_samples_whatever_the_workers(game):
     for hands, expected in zip(simulator.sample_hands(state.view, 20, seed=5), scores, strict=True):
         whole = State(game, hands=hands, leader=0, level=state.view.level)
         assert simulator.play_out(whole, moves, samples=1)["score"].tolist() == expected[:2].tolist()
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_play_outs_are_compiled_without_the_critic(game):
+    sources = imported_files(ROOT / "simulator" / game / "engine" / "play_outs.py", ROOT, lambda path: True)
+    folders = {path.parent.name for path in sources}
+    assert "kernels" in folders and not folders & {"expert", "heuristic"}
 
 
 def test_random_bots_differ_between_samples_and_not_between_moves():
