@@ -48,13 +48,11 @@ def first_offer_of_snow():
 
 
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
-@pytest.mark.parametrize("threads", [3, 20])
-def test_the_number_of_cores_never_changes_a_price(game, threads):
+def test_the_number_of_cores_never_changes_a_price(game):
     model, method = model_named(game_named(game), "expert"), shown_method(16)
+    alone, *shared = (Pricer(model, method, 0, threads) for threads in (1, 3, 20))
     for state in stops(game, 3):
-        assert Pricer(model, method, 0, threads).prices(state.view) == Pricer(model, method, 0).prices(
-            state.view
-        )
+        assert [pricer.prices(state.view) for pricer in shared] == [alone.prices(state.view)] * 2
 
 
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])

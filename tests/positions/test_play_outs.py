@@ -14,15 +14,17 @@ def opening(game, deal_id):
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_playing_out_a_state_gives_what_stepping_it_gives(game):
+@pytest.mark.parametrize("every", [9, pytest.param(1, marks=pytest.mark.slow)])
+def test_playing_out_a_state_gives_what_stepping_it_gives(game, every):
     stages = set()
     for deal_id in range(12):
         state, forecasts = opening(game, deal_id), []
         while not state.over:
             move = simulator.choose("heuristic", state.view)
-            [row] = simulator.play_out(state, move, samples=1, workers=1).itertuples()
-            forecasts.append((state.seat % 2, row.won, row.score))
-            stages.add(state.stage)
+            if state.stage != "play" or state.view.turn % every == 0:
+                [row] = simulator.play_out(state, move, samples=1, workers=1).itertuples()
+                forecasts.append((state.seat % 2, row.won, row.score))
+                stages.add(state.stage)
             state.step(move)
         for team, won, score in forecasts:
             assert (won, score) == ((True, state.score) if team == state.winner else (False, -state.score))
