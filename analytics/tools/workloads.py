@@ -89,7 +89,8 @@ def analysis_costs(home: Path, scale: float) -> list[Comparison]:
 
     def made_by(work: Work) -> Path:
         folder = home / f"{work.name} {work.deals}"
-        work.do(work.deals, folder)
+        if not folder.exists():
+            work.do(work.deals, folder)
         return folder
 
     def reading(name: str, read: Callable[[Path], object], maker: Work) -> Work:
@@ -104,6 +105,16 @@ def analysis_costs(home: Path, scale: float) -> list[Comparison]:
     study_dealt = reading("study bombs on dealt hands", study_bombs, dealing)
     study_ten_times = reading("study bombs at ten times the size", study_bombs, playing_ten_times)
 
+    playing_well = _playing("guandan", "heuristic", size(10_000))
+    reading_hands = reading("hand at every turn", _read_hands, playing_well)
+    hands_of_few = reading(
+        "hand at every turn of greedy", _read_hands, _playing("guandan", "greedy", size(5_000))
+    )
+    hands_of_many = reading(
+        "hand at ten times the size", _read_hands, _playing("guandan", "greedy", 10 * hands_of_few.deals)
+    )
+    one_deal = replace(reading("one deal's turns", _read_one_deal, playing_ten_times), deals=1)
+
     playing_to_verify = _playing("guandan", "greedy", size(20_000, _FEWEST_IN_BULK))
     verifying = reading("verify", partial(analytics.verify, workers=1), playing_to_verify)
 
@@ -116,9 +127,12 @@ def analysis_costs(home: Path, scale: float) -> list[Comparison]:
     to_export = made_by(_playing("guandan", "greedy", records))
     _export(to_export, records, home)
     return [
-        Comparison(study_played, playing, target=0.7),
-        Comparison(study_dealt, dealing, target=2),
+        Comparison(study_played, playing, target=1),
+        Comparison(study_dealt, dealing, target=3),
         Comparison(study_ten_times, replace(study_played, rates=[]), target=11),
+        Comparison(reading_hands, playing_well, target=1),
+        Comparison(hands_of_many, hands_of_few, target=11),
+        Comparison(one_deal),
         Comparison(verifying, playing_to_verify, target=10),
         Comparison(what_if, _playing("guandan", "heuristic", turns), target=3),
         Comparison(Work("export", partial(_export, to_export), deals=records)),
@@ -141,6 +155,16 @@ def _simulate(game: str, bot: str, workers: int, deals: int, folder: Path) -> No
 
 def _deal(game: str, deals: int, folder: Path) -> None:
     simulator.deal(game, deals, folder, workers=1, progress=False)
+
+
+def _read_hands(dataset: Path) -> None:
+    with analytics.open(dataset, workers=1) as run:
+        run.sql("select sum(strlen(hand)) from positions").fetchall()
+
+
+def _read_one_deal(dataset: Path) -> None:
+    with analytics.open(dataset, workers=1) as run:
+        run.sql("from positions where deal_id = 100").fetchall()
 
 
 def _what_if(dataset: Path, turns: int, folder: Path) -> None:
