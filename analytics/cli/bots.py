@@ -1,12 +1,12 @@
 """The commands that compare and tune bots."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from analytics.cli import arguments as shared
-from analytics.cli.arguments import BAD_INPUT, Format, holdings, rule_options
+from analytics.cli.arguments import BAD_INPUT, Format, given, holdings, rule_options
 from analytics.cli.output import ShowAll, note, print_answer, print_tables
 from simulator.language import say
 from simulator.runs.placement import DEFAULT_LISTEN, DEFAULT_TIME_LIMIT
@@ -119,7 +119,6 @@ def tune(
     """
     import analytics
 
-    chosen: dict[str, Any] = {} if budget is None else {"budget": budget}
     tables = analytics.tune(
         game,
         out=out,
@@ -132,7 +131,7 @@ def tune(
         rules=rule_options(game, rules, settings),
         workers=workers,
         scheduler=scheduler,
-        **chosen,
+        **given(budget=budget),
     )
     if form is Format.table:
         print_answer(tables.answer(everything))

@@ -1,12 +1,12 @@
 """The coach's commands."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from analytics.cli import arguments as shared
-from analytics.cli.arguments import Format, assignments, rule_options
+from analytics.cli.arguments import Format, given, rule_options, rule_options_for_records
 from analytics.cli.output import note, print_answer, print_tables
 from simulator.language import say
 
@@ -23,10 +23,6 @@ def _print(found: "Result", form: Format) -> None:
         print_answer(found.answer())
     else:
         print_tables(found, form)
-
-
-def _given(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
 
 
 @app.command()
@@ -50,7 +46,7 @@ def hand(
     """Judge a hand: how to arrange it, its chance of winning, and the best leads."""
     import analytics
 
-    options = _given(level=level, leader=leader, samples=samples, rules=rule_options(game, rules, settings))
+    options = given(level=level, leader=leader, samples=samples, rules=rule_options(game, rules, settings))
     _print(analytics.hand(game, " ".join(cards), seed=seed, model=model, **options), form)
 
 
@@ -73,15 +69,10 @@ def advise(
     from pathlib import Path
 
     import analytics
-    from simulator.records.reader import game_of_files
 
-    # A rules file is read for its game, which the record may be the one to name.
-    named = game or (game_of_files([file]) if rules else None)
-    options = (
-        rule_options(named, rules, settings) if named else assignments("--set", "OPTION=VALUE", settings)
-    )
+    options = rule_options_for_records([file], game, rules, settings)
     found = analytics.advise(
-        Path(file), seed=seed, model=model, game=game, rules=options, **_given(samples=samples)
+        Path(file), seed=seed, model=model, game=game, rules=options, **given(samples=samples)
     )
     _print(found, form)
 

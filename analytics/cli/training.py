@@ -1,12 +1,12 @@
 """The command that trains a model."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Option
 
 from analytics.cli import arguments as shared
-from analytics.cli.arguments import Format, rule_options
+from analytics.cli.arguments import Format, given, rule_options
 from analytics.cli.output import note, print_answer, print_tables
 from simulator.language import say
 
@@ -39,9 +39,10 @@ def train(
     """
     import analytics
 
-    chosen: dict[str, Any] = {} if budget is None else {"budget": budget}
     options = rule_options(game, rules, settings)
-    tables = analytics.train(game, out=out, start=start, seed=seed, rules=options, workers=workers, **chosen)
+    tables = analytics.train(
+        game, out=out, start=start, seed=seed, rules=options, workers=workers, **given(budget=budget)
+    )
     if form is Format.table:
         print_answer(tables.answer())
     else:

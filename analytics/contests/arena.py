@@ -13,7 +13,7 @@ from analytics.contests.pairs import PairSums
 from analytics.contests.ratings import ratings
 from analytics.presentation.contests import arena_answer
 from analytics.presentation.result import Result
-from simulator.bots.kinds import Bot, BotLike, bot_named, told_apart
+from simulator.bots.kinds import Bot, BotLike, bot_named, with_distinct_names
 from simulator.dataset.folder import Folder, Location
 from simulator.errors import ClientError, InputError, whole_number
 from simulator.games import Game, game_named
@@ -128,7 +128,7 @@ def _players(game: Game, bots: Any) -> Sequence[Bot]:
     listed = list(bots) if is_list else []
     if len(listed) < 2:
         raise InputError(Message("the arena needs a list of two or more bots"))
-    return told_apart([bot_named(game, bot) for bot in listed], even_twins=True)
+    return with_distinct_names([bot_named(game, bot) for bot in listed], even_twins=True)
 
 
 def _folders(out: Location | None, pairings: list[tuple[int, int]]) -> list[Folder | None]:

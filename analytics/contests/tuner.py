@@ -17,7 +17,7 @@ from analytics.contests.tuning_log import TuningLog
 from analytics.presentation.contests import tuning_answer
 from analytics.presentation.result import Result
 from analytics.stats.intervals import mean_interval
-from simulator.bots.kinds import Bot, BotLike, bot_named, heuristic_bot, listed
+from simulator.bots.kinds import Bot, BotLike, as_list, bot_named, heuristic_bot
 from simulator.bots.parameters import parameter_values, parameters_of
 from simulator.bots.weights import BASES, Weights
 from simulator.errors import InputError, checked_seed, unknown, whole_number
@@ -195,7 +195,7 @@ def _opponents(game: Game, against: BotLike | Sequence[BotLike] | None, start: B
         return [start if can_play else bot_named(game, "greedy")]
     opponents = [
         _SELF if isinstance(one, str) and plain_name(one) == "self" else bot_named(game, one)
-        for one in listed(against)
+        for one in as_list(against)
     ]
     if not opponents:
         raise InputError(Message("name at least one bot to tune against"))
@@ -213,7 +213,7 @@ def _free_names(values: Weights, freeze: Sequence[str], only: Sequence[str], wha
 def _matching(values: Weights, patterns: Sequence[str] | None, what: str) -> set[str]:
     """The names that fit any of the patterns, each of which must fit one."""
     found: set[str] = set()
-    for given in listed(() if patterns is None else patterns):
+    for given in as_list(() if patterns is None else patterns):
         if not isinstance(given, str):
             raise InputError(
                 Message("`freeze` and `only` take names or patterns as text, not {given}", given=repr(given))

@@ -239,22 +239,22 @@ def prints_diverted(bots: Iterable[Bot]) -> AbstractContextManager[None]:
 
 def seated(game: Game, given: BotsLike) -> tuple[Bot, ...]:
     """Make a bot for each seat, from one for all, two for the teams or four."""
-    named = listed(DEFAULT_BOT if given is None else given)
+    named = as_list(DEFAULT_BOT if given is None else given)
     if len(named) not in (1, 2, SEATS):
         raise InputError(
             Message("name one bot for all, two for the teams or four for the seats, not {n}", n=len(named))
         )
-    return told_apart([bot_named(game, one) for one in named]) * (SEATS // len(named))
+    return with_distinct_names([bot_named(game, one) for one in named]) * (SEATS // len(named))
 
 
-def listed(given: Any) -> list[Any]:
+def as_list(given: Any) -> list[Any]:
     """Make a list from one thing, a sequence, or text with commas."""
     if isinstance(given, str) and not os.path.isfile(given):
         return list(given.replace("，", ",").split(","))
     return list(given) if isinstance(given, list | tuple | np.ndarray) else [given]
 
 
-def told_apart(bots: Sequence[Bot], *, even_twins: bool = False) -> tuple[Bot, ...]:
+def with_distinct_names(bots: Sequence[Bot], *, even_twins: bool = False) -> tuple[Bot, ...]:
     """Number different bots that share a name, so that no query takes them for one.
 
     With `even_twins`, identical bots are numbered too.

@@ -12,7 +12,6 @@ from numba.extending import register_jitable
 
 from simulator.bots.parameters import arguments_of, parameters_of
 from simulator.bots.programs import Program, at_line
-from simulator.bots.programs import describe_failure as describe_failure
 from simulator.errors import InputError, unknown
 from simulator.games import Game
 from simulator.kernels.layouts import MOST_WEIGHTS, bot_signature

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from simulator.bots.own import describe_failure
+from simulator.bots.programs import describe_failure
 from simulator.bots.view import EngineMove, View
 from simulator.cards import SEATS
 from simulator.dataset.arrow import empty_buffers, from_buffers, new_buffers

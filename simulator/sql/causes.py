@@ -47,18 +47,18 @@ def sql_cause(error: Exception, *, with_candidates: bool = True) -> str:
     Without `with_candidates`, its guesses at a column that it cannot find are left out too.
     """
     text = " ".join(str(error).split("\n\nLINE")[0].split())
-    return _recognised(text if with_candidates else text.split(" Candidate bindings")[0])
+    return as_message(text if with_candidates else text.split(" Candidate bindings")[0])
 
 
-def _recognised(text: str) -> str:
-    """The same text as a `Message`, if it fits a known template."""
+def as_message(text: str) -> str:
+    """The text of an error of DuckDB's as a `Message`, if it fits a known template."""
     if len(text) > _LONGEST_KNOWN:
         return text
     for known in _KNOWN:
         if match := re.fullmatch(_pattern(known.template), text):
             values = match.groupdict()
             if "cause" in values:
-                values["cause"] = _recognised(values["cause"])
+                values["cause"] = as_message(values["cause"])
             return Message(known.template, **values)
     return text
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from simulator.errors import InputError
 from simulator.language import Message
 from simulator.schema.literals import literal
+from simulator.sql.causes import as_message
 
 if TYPE_CHECKING:
     import duckdb
@@ -76,7 +77,8 @@ def parse_expression(text: str) -> Node:
     """The tree of text that is one expression and nothing more, so that it may be put between brackets."""
     bare = _serialized(f"select {text}\n")
     if bare["error"]:
-        raise InputError(Message("{cause} in: {sql}", cause=bare["error_message"].splitlines()[0], sql=text))
+        cause = as_message(f"Parser Error: {bare['error_message'].splitlines()[0]}")
+        raise InputError(Message("{cause} in: {sql}", cause=cause, sql=text))
     # Text that parses both with and without brackets cannot close them itself.
     query = parse_query(f"select (\n{text}\n)")
     items = bare["statements"][0]["node"].get("select_list", [])

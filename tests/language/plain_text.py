@@ -21,7 +21,7 @@ _TYPED = re.compile(
 )
 _WORD = re.compile(r"\b[A-Z]?[a-z]{2,}\b")
 _TAKE_A_NOUN = ("unknown", "whole_number")
-_KEEP_TEMPLATES = ("cause_of", "said")
+_KEEP_TEMPLATES = ("cause_of", "said", "as_message")
 _MAKES_PLAIN_TEXT = ("str", "repr", "format", "join")
 
 
