@@ -44,6 +44,7 @@ def _sayings(table: pd.DataFrame, setting: Setting) -> Sentences:
 
 
 def _sayings_table(table: pd.DataFrame, game: str) -> TextTable:
+    """Each saying with its effect and its verdict."""
     rows = table.to_dict("records")
     names = TextColumn(say("saying"), [said(row["saying"]) for row in rows])
     # A proverb has a name of its own. A plain question has only an English tag, which adds nothing to its reading.
@@ -59,7 +60,8 @@ def _sayings_table(table: pd.DataFrame, game: str) -> TextTable:
 
 def _scores(table: pd.DataFrame, setting: Setting) -> Sentences:
     firm = table[table["n"] >= figures.FEWEST_TO_QUOTE]
-    best, worst = firm.nlargest(1, "estimate"), firm.nsmallest(1, "estimate")
+    best = firm.nlargest(1, "estimate")
+    worst = firm.nsmallest(1, "estimate")
     yield say(
         "In score, the effects run from {least} for “{worst}” to {most} for “{best}”.",
         least=score(worst, setting.game),
@@ -70,6 +72,7 @@ def _scores(table: pd.DataFrame, setting: Setting) -> Sentences:
 
 
 def _named(table: pd.DataFrame, game: str) -> TextTable:
+    """A table with a row for each saying, as text."""
     headings = {"saying": say("saying"), "read_as": say("read as")}
     return text_table(table, game=game, headings=headings)
 
