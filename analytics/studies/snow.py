@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from analytics.stats.observations import ARM, Observations, observe_arms
+from analytics.stats.observations import ARM, Observations, observe, observe_arms
 from analytics.studies.careers import careers
 from analytics.studies.context import Part, StudyContext
 from analytics.studies.frames import ALL, TablesByName, stacked, with_all
@@ -26,6 +26,11 @@ FACTORS = (*VISIBLE, "bomb_lead")
 _AS_MADE = "as the dataset"
 _LIVE = "play = 'live'"
 _FOR_ALL = "The rows for all come of taking play out of the query and the call."
+_SNOWS = ["snows", "snow_positions"]
+_WITHOUT_TURNS = (
+    "The dataset has no turns, so this query has no factor but loser_points. For the others, join"
+    " analytics/studies/sql/paoyao/snow_positions.sql to it on the replay."
+)
 
 
 def observed(context: StudyContext) -> TablesByName:
@@ -36,7 +41,7 @@ def observed(context: StudyContext) -> TablesByName:
         if context.knows(seen, "win_by", Message("how each deal was won"), ["wins"]):
             tables["wins"] = seen.shares("win_by")
             ways = _one_column_each("win_by", ["all_points", "flag", "points", "double_out"])
-            context.show_query("wins", _select(context, "endings", ways))
+            context.show_query("wins", _select(context, ["endings"], ways))
 
         what = Message("of each deal whether snow was offered and how it ended")
         if context.knows(seen, "offered", what, ["offers", "outcomes"]):
@@ -44,12 +49,12 @@ def observed(context: StudyContext) -> TablesByName:
             knows_when = context.knows(seen, "offered_live", Message("when each offer was made"), timed)
             offers = ["offered", *timed] if knows_when else ["offered"]
             tables["offers"] = seen.means(offers)
-            context.show_query("offers", _select(context, "endings", offers))
+            context.show_query("offers", _select(context, ["endings"], offers))
 
             tables["outcomes"] = with_all("play", lambda by: seen.shares("outcome", by), apart=knows_when)
             keys = ["play"] if knows_when else []
             ends = _one_column_each("outcome", ["declined", "escaped", "small", "big"])
-            query = _select(context, "endings", [*keys, *ends], "offered")
+            query = _select(context, ["endings"], [*keys, *ends], "offered")
             context.show_query("outcomes", query, keys, _FOR_ALL if knows_when else "")
     return tables
 
@@ -58,7 +63,8 @@ def forced(context: StudyContext) -> TablesByName:
     """What snow gains and when it succeeds. Every offer is taken, so the bots' choices select nothing."""
     outcomes = ["big", "small", "escaped", "gain"]
     successes = ["snowed", "big", "gain"]
-    with context.ask("snows", context.replay(snow="always", plays=True)) as seen:
+    query = _select(context, _SNOWS, ["play", *FACTORS, *outcomes, "snowed", "gain_if_snowed"])
+    with observe(context.replay(snow="always", plays=True), query) as seen:
         least, most = _winners_scores(context)
         seen.limits["gain"] = (least - 1, most - 1)
         penalties = {ALL: _break_even(seen, []).assign(**{ALL: ALL})}
@@ -70,21 +76,25 @@ def forced(context: StudyContext) -> TablesByName:
             "break_even_by_position": _break_even(seen, list(VISIBLE)),
         }
 
-    replay = context.replay_calls({"forced": {"snow": "always", "plays": True}})
-    no_turns = "" if "plays" in context.run.tables else "It reads the turns, which only that replay has."
+    python = context.replay_calls({"forced": {"snow": "always", "plays": True}})
+    query = _select(context, ["snows"], ["play", *outcomes])
+    context.show_query_of_replays("gain", query, [*python, estimate_call("forced", ["play"])], _FOR_ALL)
+
     odds = ["gain_if_snowed", "escaped"]
     loss = "The loss that breaks even is gain_if_snowed over escaped, less 1."
     others = "For the other factors, put {} in the place of loser_points."
-    for table, keys, measures, where, remark in (
-        ("gain", ["play"], outcomes, "", _FOR_ALL),
-        ("chances", ["loser_points"], successes, _LIVE, others.format(" or ".join(FACTORS[1:]))),
-        ("break_even", ["loser_points"], odds, _LIVE, f"{loss} {others.format(' or '.join(VISIBLE[1:]))}"),
-        ("break_even_by_position", list(VISIBLE), odds, _LIVE, loss),
+    for table, keys, measures, remark in (
+        ("chances", ["loser_points"], successes, others.format(" or ".join(FACTORS[1:]))),
+        ("break_even", ["loser_points"], odds, f"{loss} {others.format(' or '.join(VISIBLE[1:]))}"),
+        ("break_even_by_position", list(VISIBLE), odds, loss),
     ):
-        query = _select(context, "snows", [*keys, *measures], where)
-        context.show_query_of_replays(
-            table, query, [*replay, estimate_call("forced", keys)], f"{no_turns} {remark}"
-        )
+        questions = _SNOWS
+        if "plays" not in context.run.tables:
+            questions = ["snows"]
+            keys = ["loser_points"]
+            remark += f" {_WITHOUT_TURNS}"
+        query = _select(context, questions, [*keys, *measures], _LIVE)
+        context.show_query_of_replays(table, query, [*python, estimate_call("forced", keys)], remark)
     return tables
 
 
@@ -98,7 +108,7 @@ def readings(context: StudyContext) -> TablesByName:
     arms = {reading: context.replay(snow="always", rules=own) for reading, own in rules.items()}
     others = list(arms)[1:]
     measures = ["offered", "big", "small", "score"]
-    query = _select(context, "endings", measures)
+    query = _select(context, ["endings"], measures)
     with observe_arms(arms, query) as seen:
         seen.limits["score"] = _winners_scores(context)
         each = seen.means(measures, [ARM]).rename(columns={ARM: "reading"})
@@ -117,11 +127,13 @@ def readings(context: StudyContext) -> TablesByName:
     return {"readings": each, "reading_changes": stacked("reading", changes)}
 
 
-def _select(context: StudyContext, question: str, columns: list[str], where: str = "") -> str:
-    """A query of some columns of a question."""
+def _select(context: StudyContext, questions: list[str], columns: list[str], where: str = "") -> str:
+    """A query of some columns of the questions, joined deal by deal."""
     listed = ",\n    ".join(["deal_id", "match_id", *columns])
-    select = f"select\n    {listed}\nfrom {question}"
-    return with_steps({question: context.sql(question)}, f"{select}\nwhere {where}" if where else select)
+    joins = "".join(f" join {question} using (deal_id)" for question in questions[1:])
+    select = f"select\n    {listed}\nfrom {questions[0]}{joins}"
+    steps = {question: context.sql(question) for question in questions}
+    return with_steps(steps, f"{select}\nwhere {where}" if where else select)
 
 
 def _one_column_each(column: str, values: list[str]) -> list[str]:

@@ -34,6 +34,14 @@ def test_the_queries_of_a_score_sheet_run_too(tmp_path):
     ]
 
 
+def test_the_queries_of_a_dataset_without_turns_run_too(tmp_path, short_careers):
+    simulator.simulate("paoyao", deals=100, bots="greedy", plays=False, out=tmp_path)
+    queries = analytics.study("snow", tmp_path).queries
+    assert "The dataset has no turns" in queries["chances"].replace("\n--", "")
+    with analytics.open(tmp_path) as run:
+        assert all(run.sql(query).limit(1).fetchall() for query in queries.values())
+
+
 def follow_the_comment(run, query):
     """The estimates that the lines of Python in a query's opening comment give, one above the other."""
     lines = [line[7:] for line in query.splitlines() if line.startswith("--     ")]

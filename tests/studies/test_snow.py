@@ -65,7 +65,7 @@ def test_snowing_stops_paying_at_the_break_even_penalty(run, snow, pick):
 
 
 def test_the_position_at_the_offer_is_that_found_by_following_each_hand(run):
-    question = (files("analytics.studies") / "sql/paoyao/snows.sql").read_text("utf-8")
+    question = (files("analytics.studies") / "sql/paoyao/snow_positions.sql").read_text("utf-8")
     found = run.sql(f"select deal_id, unplayed_points, chooser_bombs from ({question})").fetchall()
     hands = {
         (d, seat): Counter(cards[1::3])
