@@ -11,6 +11,7 @@ from itertools import islice
 from analytics.coach.hidden_answers import HiddenAnswers
 from analytics.coach.own_hand import OwnHand
 from analytics.coach.prices import Price
+from analytics.coach.stakes import Stake, stake_of
 from analytics.viewer.judgements import SAME_CHANCE, PricedMove
 from simulator.bots.view import View, as_play
 from simulator.cards import PASS, SEATS, Play
@@ -49,7 +50,7 @@ def with_reasons(view: View, prices: Sequence[Price], hands: Words | None) -> li
         if price is advised:
             why = [Message("goes out")] if reasons.goes_out(play) else []
         elif price.low > 0:
-            why = _with_the_play_outs(reasons.against(play, advised_play), price, advised)
+            why = _with_the_play_outs(reasons.against(play, advised_play), price, advised, view)
         else:
             why = []
         moves.append(
@@ -58,15 +59,28 @@ def with_reasons(view: View, prices: Sequence[Price], hands: Words | None) -> li
     return moves
 
 
-def _with_the_play_outs(of_the_cards: list[Message], worse: Price, advised: Price) -> list[Message]:
+def _with_the_play_outs(
+    of_the_cards: list[Message], worse: Price, advised: Price, view: View
+) -> list[Message]:
     """Add what the play-outs found, where the cards give no reason or the worse move wins far more often."""
-    by_less = Message("wins by less, or loses by more, when played out")
+    by_less = _shortfall(stake_of(view))
     if worse.win_chance >= advised.win_chance + CLEAR_GAP:
         return [by_less, *of_the_cards][:MOST_REASONS]
     if of_the_cards:
         return of_the_cards
     wins_less_often = worse.win_chance <= advised.win_chance - SAME_CHANCE
     return [Message("wins less often when played out") if wins_less_often else by_less]
+
+
+def _shortfall(stake: Stake) -> Message:
+    """Why a move is worse although it wins the deal as often."""
+    if stake.kind == "deal":
+        return Message("wins by less, or loses by more, when played out")
+    if stake.kind != "passing_a":
+        return Message("wins the match less often when played out")
+    if stake.is_own_a:
+        return Message("passes A less often when played out")
+    return Message("lets the opponents pass A more often when played out")
 
 
 class Reasons:

@@ -38,6 +38,11 @@ class Stake:
         return self.match.kind if self.match else "deal"
 
     @property
+    def is_own_a(self) -> bool:
+        """Whether this team can pass A in this deal."""
+        return self.match is not None and self.match.at_own_a == self.team
+
+    @property
     def best_worth(self) -> int:
         """The worth of the best ordinary result. The worst has its negative."""
         return self.game.rules().largest_score()

@@ -40,7 +40,7 @@ def position(
     >>> view.seat, view.to_beat.kind, view.cards_left
     (0, 'pair', (27, 27, 27, 25))
     """
-    referee, standing = _last_deal_and_standing(record, game=game, rules=rules, encoding=encoding)
+    referee, standing = last_deal(record, game=game, rules=rules, encoding=encoding)
     with _blaming(record, referee.record):
         seat = _mover(referee)
         view = view_after(referee, seat, standing)
@@ -51,12 +51,7 @@ def position(
     return view
 
 
-def last_deal(record: FilePath) -> TrickReferee:
-    """The referee of the record's last deal, once it has run. Earlier deals of its match give its opening."""
-    return _last_deal_and_standing(record)[0]
-
-
-def _last_deal_and_standing(
+def last_deal(
     record: FilePath, *, game: str | None = None, rules: RulesLike = None, encoding: str | None = None
 ) -> tuple[TrickReferee, Standing]:
     """The referee of the record's last deal, once it has run, and how the earlier deals leave its match."""

@@ -31,3 +31,5 @@ class MatchEquity(NamedTuple):
     counts as winning if it passes A in this deal, or stops the other from passing."""
     facts: Sequence[str]
     """Messages that say how the match stands, and what had to be assumed of it."""
+    at_own_a: int | None = None
+    """The team that can pass A in this deal, if any."""

@@ -106,7 +106,7 @@ def test_only_a_move_without_an_alternative_is_called_the_only_one(mixed, tmp_pa
     analytics.export(mixed, tmp_path / "deal.paipu", deal=0)
     moments = review(mixed, deal=0, samples=4).replay.scene.moments
     called_only, forced = [], []
-    for decision in decisions(last_deal(tmp_path / "deal.paipu")):
+    for decision in decisions(last_deal(tmp_path / "deal.paipu")[0]):
         called_only.append(moments[decision.index].comments[0].verdict == "The only move.")
         forced.append(len(decision.view.moves) == 1)
     assert called_only == forced and any(forced)

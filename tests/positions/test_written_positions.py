@@ -83,7 +83,7 @@ def test_the_decisions_of_a_whole_deal(game, given):
     for seed in range(8):
         opening = {"previous_order": FINISH_ORDERS[2 * seed]} if game == "guandan" else {}
         deal = Written(game, seed, **opening)
-        referee = last_deal(deal.text(given))
+        referee, _ = last_deal(deal.text(given))
         sure = {*given, *referee.out}
         sure = set(range(4)) if len(sure) >= 3 else sure
         found = list(decisions(referee))

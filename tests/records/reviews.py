@@ -11,7 +11,7 @@ from tests.records.helpers import SAMPLES
 
 def reviewed_sample(seats, first_chance=0.6, chance_lost=0.1):
     """Each seat's first two choices among four or more moves are its mistakes."""
-    referee, judgements = last_deal(SAMPLES / "guandan-evening.paipu"), []
+    referee, judgements = last_deal(SAMPLES / "guandan-evening.paipu")[0], []
     for seat in seats:
         choices = 0
         for count, decision in enumerate(decisions(referee, seat)):

@@ -104,7 +104,7 @@ def match_equity(rules: GuandanRules, standing: Standing) -> MatchEquity | None:
         return MatchEquity(chances, "match" if deals_left else "last_deal", facts)
     facts.append(_passing_in_words(rules, at_own_a))
     facts += _failing_in_words(rules, standing, so_far.failures[at_own_a])
-    return MatchEquity(chances, "own_a", facts)
+    return MatchEquity(chances, "own_a", facts, at_own_a)
 
 
 def _passing_alone(rules: GuandanRules, at_own_a: int) -> MatchEquity:
@@ -117,7 +117,7 @@ def _passing_alone(rules: GuandanRules, at_own_a: int) -> MatchEquity:
     warning = Message(
         "In a match, a safe win that does not pass may be worth more: give the match to weigh that."
     )
-    return MatchEquity(chances, "passing_a", [_passing_in_words(rules, at_own_a), warning])
+    return MatchEquity(chances, "passing_a", [_passing_in_words(rules, at_own_a), warning], at_own_a)
 
 
 def _referee_after(rules: GuandanRules, standing: Standing) -> MatchReferee:
