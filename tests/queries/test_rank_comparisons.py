@@ -5,6 +5,9 @@ import pytest
 import analytics
 from simulator import InputError
 from simulator.cards import PLAIN_RANKS
+from simulator.games import game_named
+from simulator.schema.views import views_of
+from simulator.sql.scopes import view_fields
 
 TURNS = "select deal_id, turn from"
 KING = "if(kind in ('straight', 'tube', 'plate', 'straight_flush') or level <> 'K', 13, 15)"
@@ -237,3 +240,13 @@ def test_each_of_several_datasets_has_its_own_levels(played, stored):
 def test_a_replay_picks_deals_by_the_strength_of_their_level(runs):
     levels = analytics.replay(runs["guandan"], where="level > 'Q'").sql("select distinct level from deals")
     assert sorted(levels.fetchall()) == [("A",), ("K",)]
+
+
+@pytest.mark.parametrize("game", ["guandan", "paoyao"])
+def test_the_rewriter_knows_each_views_columns_in_their_order(played, stored, runs, game):
+    views = views_of(game_named(game))
+    with analytics.open(played[game], stored / game) as both:
+        for run in (runs[game], both):
+            for name in run.views:
+                known = [field.name for field in view_fields(views[name], several_datasets=run is both)]
+                assert run.sql(f"from {name}").columns == known

@@ -1,5 +1,6 @@
 import pytest
 
+import analytics
 import simulator
 
 
@@ -10,3 +11,10 @@ def played(tmp_path_factory):
         game: simulator.simulate(game, matches=12, seed=4, out=tmp_path_factory.mktemp(game))
         for game in ("guandan", "paoyao")
     }
+
+
+@pytest.fixture(scope="session")
+def runs(played):
+    """The same datasets, open."""
+    with analytics.open(played["guandan"]) as guandan, analytics.open(played["paoyao"]) as paoyao:
+        yield {"guandan": guandan, "paoyao": paoyao}

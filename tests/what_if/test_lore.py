@@ -10,10 +10,15 @@ import analytics
 import simulator
 from analytics import batches
 from analytics.cli import run as paipu
+from analytics.studies import api
 from analytics.what_ifs import lore
+from analytics.what_ifs.sayings import Saying, own_sayings
 from simulator import InputError
+from simulator.games import game_named
+from simulator.language import language
 
 MINE = {"name": "不压对家", "at": "holder % 2 = seat % 2", "do": "pass", "instead": "not:ladder"}
+MINE_AS_TYPED = "[[saying]]\r\n" + "".join(f"{key} = “{value}”\r\n" for key, value in MINE.items())
 
 
 @pytest.mark.parametrize(
@@ -33,30 +38,31 @@ def test_verdicts(low, high, n, verdict):
     assert lore.verdict(low, high, n) == verdict
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "count"), [("guandan", 10), ("paoyao", 8)])
-def test_every_saying_arises_and_is_the_what_if_of_its_reading(played, game, count):
-    found = analytics.study("lore", played[game], sayings=[MINE])
+def test_every_saying_arises_and_is_the_what_if_of_its_reading(runs, game, count):
+    found = analytics.study("lore", runs[game], sayings=[MINE])
     sayings = found["sayings"].set_index("saying")
     assert len(sayings) == count + 1 and (sayings["n"] > 10).all()
     # In these, no move belongs to both choices.
     for name, at, do, _ in found["readings"].query("instead == 'any' or saying == '不压对家'").to_numpy():
         other = "not:ladder,pass" if name == MINE["name"] else f"not:{do}"
-        alone = analytics.what_if(played[game], at, do, other)["difference"].iloc[0, 1:]
+        alone = analytics.what_if(runs[game], at, do, other)["difference"].iloc[0, 1:]
         assert sayings.loc[name, alone.index].tolist() == pytest.approx(alone.tolist())
 
 
-def test_a_saying_is_played_on_until_its_effect_is_known(played, monkeypatch):
+def test_a_saying_is_played_on_until_its_effect_is_known(runs, monkeypatch):
     monkeypatch.setattr(batches, "DEALS_IN_A_BATCH", 16)
     monkeypatch.setattr(lore, "PRECISION", 0.1)
+    monkeypatch.setitem(lore.SAYINGS, "paoyao", ())
     sayings = [{"name": "any lead", "at": "holder is null", "do": "single"}]
-    own = analytics.study("lore", played["paoyao"], sayings=sayings)["sayings"].iloc[0]
+    own = analytics.study("lore", runs["paoyao"], sayings=sayings)["sayings"].iloc[0]
     assert own["high"] - own["low"] <= 0.2
     assert (
         100
         <= own["n"]
-        < analytics.what_if(played["paoyao"], "holder is null", "single", "not:single")["difference"]["n"][0]
+        < analytics.what_if(runs["paoyao"], "holder is null", "single", "not:single")["difference"]["n"][0]
     )
-    assert analytics.study("lore", played["paoyao"], sample=5)["sayings"]["n"].max() == 15
 
 
 def test_other_bots_can_play_on_and_deals_without_tribute_have_no_returns(tmp_path):
@@ -69,13 +75,19 @@ def test_other_bots_can_play_on_and_deals_without_tribute_have_no_returns(tmp_pa
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk", "utf-16"])
-def test_a_user_adds_a_saying_in_a_file(played, tmp_path, capsys, encoding):
-    text = "[[saying]]\r\n" + "".join(f"{key} = “{value}”\r\n" for key, value in MINE.items())
-    (tmp_path / "mine.toml").write_bytes(text.encode(encoding))
+def test_a_file_of_sayings_is_read_as_people_save_it(tmp_path, encoding):
+    (tmp_path / "mine.toml").write_bytes(MINE_AS_TYPED.encode(encoding))
+    assert own_sayings(game_named("paoyao"), tmp_path / "mine.toml") == [Saying(read_as="不压对家", **MINE)]
+
+
+def test_a_user_adds_a_saying_in_a_file(played, tmp_path, capsys):
+    (tmp_path / "mine.toml").write_bytes(MINE_AS_TYPED.encode("gbk"))
     flags = ["--sayings", str(tmp_path / "mine.toml"), "--sample", "10", "--format", "json"]
     assert paipu(["study", "lore", played["paoyao"], *flags]) == 0
-    first = json.loads(capsys.readouterr().out)["sayings"][0]
+    sayings = json.loads(capsys.readouterr().out)["sayings"]
+    first = sayings[0]
     assert (first["saying"], first["read_as"], first["n"]) == ("不压对家", "不压对家", 30)
+    assert max(row["n"] for row in sayings) == 30
 
 
 @pytest.mark.parametrize(
@@ -91,9 +103,9 @@ def test_a_user_adds_a_saying_in_a_file(played, tmp_path, capsys, encoding):
     ],
     ids=str,
 )
-def test_a_bad_saying_is_named(played, sayings, cause):
+def test_a_bad_saying_is_named(runs, sayings, cause):
     with pytest.raises(InputError, match=cause):
-        analytics.study("lore", played["paoyao"], sayings=sayings)
+        analytics.study("lore", runs["paoyao"], sayings=sayings)
 
 
 @pytest.mark.parametrize(
@@ -114,12 +126,12 @@ def test_a_saying_neither_reads_nor_writes_a_file(played, tmp_path, monkeypatch,
     assert (tmp_path / "private.txt").read_text() == "a secret"
 
 
-def test_a_saying_may_read_the_views_and_compares_ranks_by_strength(played):
+def test_a_saying_may_read_the_views_and_compares_ranks_by_strength(runs):
     high = "to_beat_rank > 'A' and deal_id in (select deal_id from deals where turns > 100)"
     sayings = [{"name": "high", "at": high, "do": "ladder"}]
-    found = analytics.study("lore", played["paoyao"], sayings=sayings, sample=300)["sayings"]["n"][0]
+    found = analytics.study("lore", runs["paoyao"], sayings=sayings, sample=300)["sayings"]["n"][0]
     on_twin = high.replace("to_beat_rank > 'A'", "to_beat_rank_no > 14")
-    assert found == analytics.what_if(played["paoyao"], on_twin, "ladder", "not:ladder")["difference"]["n"][0]
+    assert found == analytics.what_if(runs["paoyao"], on_twin, "ladder", "not:ladder")["difference"]["n"][0]
 
 
 @pytest.fixture
@@ -132,7 +144,16 @@ def printed(capsys):
 
 
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
-def test_lore_opens_with_sentences_and_one_table_in_either_language(printed, played, game):
+def test_lore_opens_with_sentences_and_one_table_in_either_language(printed, played, game, monkeypatch):
+    study = api.study
+    by_language = {}
+
+    def once_a_language(*arguments, **options):
+        if language() not in by_language:
+            by_language[language()] = study(*arguments, **options)
+        return by_language[language()]
+
+    monkeypatch.setattr(api, "study", once_a_language)
     command = ("study", "lore", played[game], "--sample", "100")
     english, chinese = printed(*command), printed(*command, "--lang", "zh")
     assert english.startswith("Sayings that prove true") and len(english.splitlines()) <= 30

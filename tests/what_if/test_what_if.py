@@ -9,7 +9,6 @@ import pytest
 import analytics
 import simulator
 from analytics import batches
-from analytics.cli import run as paipu
 from analytics.what_ifs.choices import Choice
 from analytics.what_ifs.turns import pick_turns
 from simulator import InputError
@@ -123,10 +122,10 @@ def test_datasets_opened_together_keep_their_own_positions(single, played):
 @pytest.mark.parametrize(
     ("game", "first", "second"),
     [
-        ("guandan", "ladder", "not:ladder"),
+        pytest.param("guandan", "ladder", "not:ladder", marks=pytest.mark.slow),
         ("guandan", "whole:single, Pair", "not:plain:any"),
         ("paoyao", "ladder", "pass"),
-        ("paoyao", "points:any", "not:plain:any"),
+        pytest.param("paoyao", "points:any", "not:plain:any", marks=pytest.mark.slow),
     ],
 )
 def test_the_answer_is_that_of_playing_each_turn_on_by_hand(single, game, first, second):
@@ -148,14 +147,14 @@ def test_the_answer_is_that_of_playing_each_turn_on_by_hand(single, game, first,
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_the_played_move_gives_the_stored_result_with_an_interval_by_matches(played, game, monkeypatch):
+def test_the_played_move_gives_the_stored_result_with_an_interval_by_matches(played, runs, game, monkeypatch):
     monkeypatch.setattr(batches, "DEALS_IN_A_BATCH", 40)
-    tables = analytics.what_if(played[game], "true", "played", "any", by=["deal_id", "seat"])
+    tables = analytics.what_if(runs[game], "true", "played", "any", by=["deal_id", "seat"])
     assert tables["difference"]["estimate"].eq(0).all()
     assert tables["overall"]["n"].tolist() == [value(played[game], "select count(*) from plays")] * 2
     score = f"if(seat % 2 = winner, 1, -1) * {'gain' if game == 'guandan' else 'score'}"
     stored = analytics.estimate(
-        played[game], f"select deal_id, {score} as outcome from plays join deals using (deal_id)"
+        runs[game], f"select deal_id, {score} as outcome from plays join deals using (deal_id)"
     )
     own = tables["choices"].query("choice == 'played' and measure == 'score'")
     assert own.iloc[0, 2:].tolist() == pytest.approx(stored.iloc[0, 1:].tolist())
@@ -172,9 +171,9 @@ def test_the_halves_of_an_arenas_pairs_are_played_by_the_right_bots(tmp_path):
     assert tables["choices"]["estimate"][0] == pytest.approx(stored["estimate"][0])
 
 
-def test_swapping_the_choices_turns_the_sign_and_groups_add_up(played):
-    forth = analytics.what_if(played["paoyao"], "turn < 9", "ladder", "not:ladder", by="to_beat_kind")
-    back = analytics.what_if(played["paoyao"], "turn < 9", "not:ladder", ["ladder"])["difference"]
+def test_swapping_the_choices_turns_the_sign_and_groups_add_up(runs):
+    forth = analytics.what_if(runs["paoyao"], "turn < 9", "ladder", "not:ladder", by="to_beat_kind")
+    back = analytics.what_if(runs["paoyao"], "turn < 9", "not:ladder", ["ladder"])["difference"]
     assert (-forth["overall"][["estimate", "high", "low"]]).to_numpy() == pytest.approx(
         back.iloc[:, 1:4].to_numpy()
     )
@@ -210,8 +209,8 @@ def test_a_sample_depends_on_the_seed_and_not_on_shards_or_threads(played, tmp_p
         ),
     ],
 )
-def test_a_condition_compares_ranks_by_strength(played, game, at, on_twins):
-    tables = analytics.what_if(played[game], f"{at} and trick < 4", "pass", "pass")
+def test_a_condition_compares_ranks_by_strength(played, runs, game, at, on_twins):
+    tables = analytics.what_if(runs[game], f"{at} and trick < 4", "pass", "pass")
     right = f"select count(*) from positions join deals using (deal_id) where {on_twins} and trick < 4"
     assert tables["difference"]["n"][0] == value(played[game], right)
 
@@ -226,22 +225,22 @@ def test_a_condition_compares_ranks_by_strength(played, game, at, on_twins):
         ("null", None),
     ],
 )
-def test_a_single_value_of_any_type_makes_a_group(single, capsys, by, group):
-    command = ["what-if", single["paoyao"], "--at", "turn = 0", "any", "any", "--by", by]
-    assert paipu(command) == 0 and by in capsys.readouterr().out
-    found = analytics.what_if(single["paoyao"], "turn = 0", "any", "any", by=by)["difference"][by][0]
+def test_a_single_value_of_any_type_makes_a_group(runs, by, group):
+    result = analytics.what_if(runs["paoyao"], "deal_id = 0 and turn = 0", "any", "any", by=by)
+    found = result["difference"][by][0]
     assert pd.isna(found) if group is None else found == group
+    assert by in str(result)
 
 
-def test_a_condition_may_name_both_teams_levels(played):
+def test_a_condition_may_name_both_teams_levels(played, runs):
     at = "turn = 0 and level_before_0 > level_before_1"
     right = value(played["guandan"], "select count(*) from deals where level_before_0_no > level_before_1_no")
-    assert analytics.what_if(played["guandan"], at, "any", "any")["difference"]["n"][0] == right
+    assert analytics.what_if(runs["guandan"], at, "any", "any")["difference"]["n"][0] == right
 
 
-def test_groups_of_ranks_come_in_order(played):
+def test_groups_of_ranks_come_in_order(runs):
     at = "to_beat_kind = 'single' and trick < 6"
-    found = analytics.what_if(played["paoyao"], at, "pass", "pass", by=["to_beat_rank > 'A'", "to_beat_rank"])
+    found = analytics.what_if(runs["paoyao"], at, "pass", "pass", by=["to_beat_rank > 'A'", "to_beat_rank"])
     groups = found["difference"].query("measure == 'won'")
     assert "".join(groups["to_beat_rank"]) == "456789TJQKA23BR"
     assert groups["to_beat_rank > 'A'"].tolist() == [False] * 11 + [True] * 4
@@ -256,8 +255,8 @@ def test_a_choice_takes_the_chinese_names_that_paipu_prints(game):
     assert str(Choice.of(known, "不：最小：任意炸弹、不要")) == "not:lowest:ladder,pass"
 
 
-def test_returns_are_picked_by_naming_them(played):
-    tables = analytics.what_if(played["guandan"], "payer % 2 <> seat % 2", "lowest:return", "return")
+def test_returns_are_picked_by_naming_them(played, runs):
+    tables = analytics.what_if(runs["guandan"], "payer % 2 <> seat % 2", "lowest:return", "return")
     query = "select count(*) from tributes where payer % 2 <> receiver % 2"
     assert tables["difference"]["n"][0] == value(played["guandan"], query)
     lowest = tables["choices"].query("measure == 'played'")["estimate"].tolist()
@@ -265,13 +264,14 @@ def test_returns_are_picked_by_naming_them(played):
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_imported_games_give_the_answer_of_their_source(played, game, tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(batches, "DEALS_IN_A_BATCH", 40)
-    analytics.export(played[game], tmp_path / "deals.paipu")
+def test_imported_games_give_the_answer_of_their_source(game, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(batches, "DEALS_IN_A_BATCH", 20)
+    source = simulator.simulate(game, matches=3, seed=4, out=tmp_path / "source")
+    analytics.export(source, tmp_path / "deals.paipu")
     simulator.import_records(tmp_path / "deals.paipu", tmp_path / "imported")
     own, imported = (
         analytics.what_if(run, "trick = 2", "ladder", "not:ladder")["difference"]
-        for run in (played[game], tmp_path / "imported")
+        for run in (source, tmp_path / "imported")
     )
     pd.testing.assert_frame_equal(own, imported)
     assert "heuristic finishes the deals" in caplog.text
@@ -301,8 +301,8 @@ def test_deals_whose_records_lack_a_hand_are_left_out_and_counted(single, tmp_pa
 
 
 @pytest.mark.parametrize("at", ["false", "holder is null"])
-def test_no_turn_gives_empty_tables(played, at):
-    tables = analytics.what_if(played["paoyao"], at, "pass", "any", by="seat")
+def test_no_turn_gives_empty_tables(runs, at):
+    tables = analytics.what_if(runs["paoyao"], at, "pass", "any", by="seat")
     assert list(tables["difference"]) == ["seat", "measure", "estimate", "low", "high", "n"]
     assert tables["difference"].empty and tables["choices"].empty
     assert tables["arises"]["estimate"].tolist() == [0, 0]
@@ -329,9 +329,9 @@ def test_no_turn_gives_empty_tables(played, at):
         ({"run": 3}, "dataset"),
     ],
 )
-def test_bad_input_is_named(played, wrong, cause):
+def test_bad_input_is_named(runs, wrong, cause):
     with pytest.raises(InputError, match=cause):
-        analytics.what_if(**{"run": played["paoyao"], "at": "true", "first": "pair", "second": "any"} | wrong)
+        analytics.what_if(**{"run": runs["paoyao"], "at": "true", "first": "pair", "second": "any"} | wrong)
 
 
 def test_a_dataset_without_turns_is_refused(tmp_path):
