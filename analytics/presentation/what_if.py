@@ -3,6 +3,7 @@
 import pandas as pd
 
 from analytics.presentation import figures, labels
+from analytics.presentation.choice_words import choice_name
 from analytics.presentation.figures import Row
 from analytics.presentation.passages import Passage, TextColumn, TextTable
 from analytics.presentation.tables import text_table
@@ -22,6 +23,7 @@ _MEASURES = {
 def what_if_answer(tables: dict[str, pd.DataFrame], everything: bool) -> list[Passage]:
     """Which choice wins more and by how much, with a table of the choices or of the groups."""
     basis = dict(tables["basis"].to_numpy())
+    basis |= {item: choice_name(basis[item]) for item in ("first", "second")}
     game = basis["game"]
     is_split = "overall" in tables
     if tables["overall" if is_split else "difference"].empty:
@@ -81,7 +83,10 @@ def measures_table(table: pd.DataFrame, game: str) -> TextTable:
         _unit,
         game=game,
         headings={"choice": say("choice"), "saying": say("saying")},
-        cells={"measure": lambda row: _measure(row["measure"], game)},
+        cells={
+            "measure": lambda row: _measure(row["measure"], game),
+            "choice": lambda row: choice_name(row["choice"]),
+        },
     )
 
 
@@ -113,7 +118,7 @@ def _each_choice(table: pd.DataFrame, game: str) -> TextTable:
 
     played = table[table["measure"] == "played"]
     return [
-        TextColumn(say("choice"), played["choice"].tolist()),
+        TextColumn(say("choice"), [choice_name(choice) for choice in played["choice"]]),
         column("won", figures.SHARE),
         column("score", figures.SIGNED),
         TextColumn(_measure("played", game), [figures.chance(share) for share in played["estimate"]], True),

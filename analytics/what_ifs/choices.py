@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analytics.presentation.choice_words import CHINESE_CHOICE_WORDS
 from simulator.cards.kinds import kind_named
 from simulator.errors import InputError, unknown
 from simulator.games import Game
@@ -19,22 +20,7 @@ from simulator.schema.options import plain_name
 
 ChoiceLike = str | Sequence[str]
 
-_CHINESE = {
-    word: name
-    for name, own in {
-        "ladder": "任意炸弹 所有炸弹",
-        "any": "任意",
-        "played": "实际 实战",
-        "return": "还贡 还牌",
-        "not": "不 非",
-        "whole": "整",
-        "plain": "不拆",
-        "lowest": "最小",
-        "points": "带分",
-    }.items()
-    for word in own.split()
-}
-"""The Chinese for the words of a choice that are no kinds."""
+_CHINESE = {word: name for name, own in CHINESE_CHOICE_WORDS.items() for word in own}
 
 _POINT_RANKS = 0b1111 * (words.one(words.FIVE) | words.one(words.TEN) | words.one(words.KING))
 """The bits of a word of counts that belong to 5, 10 and K."""

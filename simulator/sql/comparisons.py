@@ -178,7 +178,7 @@ class Comparisons:
 
     def _rank_named(self, typed: str | int, twin: Twin) -> str:
         """The rank, or where the column holds cards the card, that a constant names."""
-        rank = _spelling(typed)
+        rank = str(typed) if typed in twin.order.numbers else _spelling(typed)
         if rank not in twin.order.numbers and not (twin.order.of_cards and rank in DECK):
             raise InputError(_no_rank(typed, twin))
         if rank != str(typed):

@@ -89,6 +89,10 @@ GUANDAN_QUERIES = [
      "select play_rank_no > 16, count(*) filter (play_rank_no > 16) from plays group by all order by all"),
     ("select count(*) from tributes where returned[2] > '8' and right(paid, 1) >= 'B'",
      "select count(*) from tributes where returned_no > 8 and paid_no >= 16"),
+    ("select count(*), max(rung) from bombs where rung between 'bomb of 5' and 'straight flush'",
+     "select count(*), 'straight flush' from bombs where rung_no in (2, 3)"),
+    ("select count(*) from dealt_bombs join deals using (deal_id) where bomb_rank >= level",
+     "select count(*) from dealt_bombs where bomb_rank_no = 15"),
     ("select count(*) from tributes where paid > returned",
      "select count(*) from tributes where paid_no > returned_no"),
 ]  # fmt: skip

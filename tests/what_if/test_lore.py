@@ -171,7 +171,7 @@ def test_what_if_says_what_its_tables_hold(printed, played):
     assert f"{100 * won['estimate']:+.1f} percentage points" in answer
     assert "wins fewer" in printed(*command[:4], "pass", "any")
     chinese = printed(*command, "--by", "to_beat_kind", "--by", "seat", "--lang", "zh", "--all")
-    assert not re.findall("[a-z]{2,}", re.sub("heuristic|any|pass|to_beat_kind|seat", "", chinese))
+    assert not re.findall("[a-z]{2,}", re.sub("heuristic|to_beat_kind|seat", "", chinese))
 
 
 @pytest.mark.parametrize(
