@@ -80,6 +80,7 @@ def test_duckdb_keeps_to_the_workers_and_a_limit_of_memory(matches):
 
 
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
+@pytest.mark.slow
 def test_unfinished_deals_and_lone_hands_change_no_study(written, tmp_path, game):
     played = analytics.open(simulator.simulate(game, deals=50, bots="greedy", out=tmp_path / "played"))
     rows = {view: played.sql(f"from {view}").to_arrow_table().to_pylist() for view in played.tables}

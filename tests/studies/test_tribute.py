@@ -114,12 +114,14 @@ def test_keeping_a_big_joker_from_an_opponent_is_a_gain(tribute, pick):
     assert pick(tribute["resisting"], owed="double", measure="won")["estimate"] > 0
 
 
+@pytest.mark.slow
 def test_named_bots_play_the_replays(tribute, by_random):
     assert "random" in by_random["basis"].set_index("item")["value"]["replays"]
     assert not by_random["effects"].equals(tribute["effects"])
     assert by_random["naive"].equals(tribute["naive"])
 
 
+@pytest.mark.slow
 def test_the_naive_figure_beside_the_effects_is_that_of_the_same_bots(matches, tribute, by_random, pick):
     def beside(found):
         return pick(found["effects"], effect="naive", owed="all", measure="won")["estimate"]
@@ -133,6 +135,7 @@ def test_the_naive_figure_beside_the_effects_is_that_of_the_same_bots(matches, t
     assert beside(by_random) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_an_arenas_drawn_tribute_is_not_given_as_a_finding(tmp_path):
     analytics.arena("guandan", ["greedy", "random"], pairs=30, out=tmp_path)
     found = analytics.study("tribute", tmp_path, sample=20)
@@ -141,6 +144,7 @@ def test_an_arenas_drawn_tribute_is_not_given_as_a_finding(tmp_path):
     assert {"tribute", "duplicate"} <= set(found["basis"]["item"])
 
 
+@pytest.mark.slow
 def test_fresh_matches_hold_the_datasets_cards(tmp_path, pick):
     simulator.simulate(
         "guandan", matches=50, bots="greedy", hold={0: "HR HR SB SB SA SA CA CA DA DA"}, out=tmp_path

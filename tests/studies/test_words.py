@@ -77,7 +77,8 @@ def test_odds_line_up_in_chinese(printed, game):
     assert len({cell_len(line[: line.index("%")]) for line in ladder}) == 1 < len(ladder)
 
 
-@pytest.mark.parametrize("form", ["json", pytest.param("csv", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("form", ["json", "csv"])
 def test_the_language_leaves_data_alone(printed, matches, short_careers, form):
     command = ("study", "snow", matches["paoyao"], "--sample", 50, "--format", form)
     assert printed(*command, "--lang", "zh") == printed(*command)
