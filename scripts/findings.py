@@ -1,4 +1,4 @@
-"""Measures the findings under each bot, and writes findings.csv, the tables of findings.md and tribute.png in docs/."""
+"""Measures the findings under each bot, and writes findings.csv, findings.md and tribute.png in docs/reference."""
 
 import argparse
 import math
@@ -19,7 +19,7 @@ from analytics.studies.context import study_context
 from analytics.what_ifs import lore
 from simulator.language import speaking
 
-DOCS = Path(__file__).parents[1] / "docs"
+REFERENCE = Path(__file__).parents[1] / "docs" / "reference"
 BOTS = ("greedy", "heuristic", "expert")
 DEALS = 50_000
 DEALS_IN_A_MATCH = {"guandan": 10, "paoyao": 8}
@@ -291,7 +291,7 @@ def draw(found: pd.DataFrame, out: Path) -> None:
     analytics.plot(rows, "effect", series="bot", title=title, label=label).savefig(out)
 
 
-def main(arguments: list[str] | None = None, folder: Path = DOCS) -> None:
+def main(arguments: list[str] | None = None, folder: Path = REFERENCE) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bots", nargs="*", choices=BOTS, default=BOTS, help="measure again only these")
     parser.add_argument("--deals", type=int, default=DEALS, help="for each game and bot")

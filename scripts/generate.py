@@ -7,7 +7,7 @@ from simulator.games import GAMES
 from simulator.schema.columns import Column, Table
 from simulator.schema.views import macros_of, views_of
 
-DOCS = Path(__file__).parents[1] / "docs"
+REFERENCE = Path(__file__).parents[1] / "docs" / "reference"
 OCCASIONS = {
     "always": "Every move: the hand that remains",
     "plays": "Any play",
@@ -28,7 +28,7 @@ MACROS_NOTE = (
 
 def dictionary() -> str:
     """The page that describes every column of every view, and every macro."""
-    lines = ["# Data dictionary", "", f"{NOTICE} [Datasets](data.md) says how the tables are stored.", ""]
+    lines = ["# Data dictionary", "", f"{NOTICE} [Datasets](../data.md) says how the tables are stored.", ""]
     lines += [
         "A *derived* column is in the view alone, and a *stored* one in the Parquet files alone. The views from",
         "`opening_hands` on have no files. [Macros](#macros) are at the end.",
@@ -78,7 +78,7 @@ def _only_in(column: Column) -> str:
 
 def features() -> str:
     """The page that lists the heuristic's features, by game and occasion."""
-    lines = ["# The heuristic's features", "", f"{NOTICE} [Bots](bots.md) says how the features are used."]
+    lines = ["# The heuristic's features", "", f"{NOTICE} [Bots](../bots.md) says how the features are used."]
     for game in GAMES:
         rows = defaultdict(list)
         for name, occasion, meaning, *_ in game.heuristic.features:
@@ -94,4 +94,4 @@ PAGES = {"dictionary.md": dictionary, "features.md": features}
 
 if __name__ == "__main__":
     for page, write in PAGES.items():
-        (DOCS / page).write_text(write(), encoding="utf-8")
+        (REFERENCE / page).write_text(write(), encoding="utf-8")

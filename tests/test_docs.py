@@ -9,14 +9,14 @@ import simulator
 from analytics.cli import app
 from tests.support import ROOT
 
-PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 GUIDES = [ROOT / "CONTRIBUTING.md"]
 GENERATED = runpy.run_path(str(ROOT / "scripts" / "generate.py"))["PAGES"]
 
 
 @pytest.mark.parametrize("page", GENERATED)
 def test_generated_pages_are_up_to_date(page):
-    assert (ROOT / "docs" / page).read_text(encoding="utf-8") == GENERATED[page](), (
+    assert (ROOT / "docs" / "reference" / page).read_text(encoding="utf-8") == GENERATED[page](), (
         "run python scripts/generate.py"
     )
 

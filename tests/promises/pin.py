@@ -69,7 +69,7 @@ def write_stored_files():
 
 def documented(objects):
     """The members that the manual or a public docstring names. The others are not promised."""
-    pages = [ROOT / "README.md", *(page for page in (ROOT / "docs").glob("*.md"))]
+    pages = [ROOT / "README.md", *(page for page in (ROOT / "docs").rglob("*.md"))]
     texts = [page.read_text(encoding="utf-8") for page in pages]
     texts += [
         getattr(package, name).__doc__ or "" for package in (simulator, analytics) for name in package.__all__

@@ -1,4 +1,4 @@
-"""The program that writes docs/findings.md."""
+"""The program that writes docs/reference/findings.md."""
 
 import runpy
 import shutil
@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import ROOT
 
-DOCS = ROOT / "docs"
+REFERENCE = ROOT / "docs" / "reference"
 FINDINGS = runpy.run_path(str(ROOT / "scripts" / "findings.py"))
 
 
@@ -17,8 +17,8 @@ def rows(*estimates, reach=1):
 
 
 def test_the_page_has_the_figures_that_were_measured():
-    text = (DOCS / "findings.md").read_text(encoding="utf-8")
-    assert FINDINGS["page"](text, pd.read_csv(DOCS / "findings.csv")) == text, (
+    text = (REFERENCE / "findings.md").read_text(encoding="utf-8")
+    assert FINDINGS["page"](text, pd.read_csv(REFERENCE / "findings.csv")) == text, (
         "run scripts/findings.py --bots"
     )
     assert text.count("| `greedy` | `heuristic` | `expert` |") == 7
@@ -47,10 +47,12 @@ def test_words_hold_only_where_the_whole_interval_agrees():
 @pytest.mark.slow
 def test_one_bot_is_measured_again_and_the_others_are_kept(tmp_path):
     for name in ("findings.md", "findings.csv"):
-        shutil.copy(DOCS / name, tmp_path)
+        shutil.copy(REFERENCE / name, tmp_path)
     FINDINGS["main"](["--bots", "expert", "--deals", "2000"], tmp_path)
-    before, after = (pd.read_csv(folder / "findings.csv").set_index("bot") for folder in (DOCS, tmp_path))
+    before, after = (
+        pd.read_csv(folder / "findings.csv").set_index("bot") for folder in (REFERENCE, tmp_path)
+    )
     pd.testing.assert_frame_equal(before.loc[["greedy", "heuristic"]], after.loc[["greedy", "heuristic"]])
     assert after.loc["expert", "n"].sum() < before.loc["expert", "n"].sum() / 5
-    assert (tmp_path / "findings.md").read_bytes() != (DOCS / "findings.md").read_bytes()
+    assert (tmp_path / "findings.md").read_bytes() != (REFERENCE / "findings.md").read_bytes()
     assert (tmp_path / "tribute.png").stat().st_size > 10_000
