@@ -7,8 +7,7 @@ from typer import Argument, Option
 
 from analytics.cli import arguments as shared
 from analytics.cli.arguments import BAD_INPUT, Format, given, holdings, rule_options
-from analytics.cli.output import ShowAll, note, print_answer, print_tables
-from simulator.language import say
+from analytics.cli.output import ShowAll, print_answer, print_tables
 from simulator.runs.placement import DEFAULT_LISTEN, DEFAULT_TIME_LIMIT
 
 app = typer.Typer()
@@ -92,6 +91,12 @@ def tune(
             help="A bot, a pool, or `self`. Default: the start; from zero, greedy.",
         ),
     ] = None,
+    objective: Annotated[
+        str,
+        Option(
+            "--objective", metavar="score|win_rate", help="Raise the mean score, or the share of deals won."
+        ),
+    ] = "score",
     budget: Annotated[
         int | None, Option("--budget", metavar="DEALS", help="Deals to play. Default: 3000000.")
     ] = None,
@@ -115,6 +120,8 @@ def tune(
 ) -> None:
     """Tune the heuristic's weights, or your own bot's parameters, with CMA-ES.
 
+    The file gets the tuned values only if fresh deals show a gain.
+
     The same command resumes after an interruption.
     """
     import analytics
@@ -124,6 +131,7 @@ def tune(
         out=out,
         start=start,
         against=",".join(against) if against else None,
+        objective=objective,
         freeze=freeze or (),
         only=only or (),
         step=step,
@@ -136,5 +144,4 @@ def tune(
     if form is Format.table:
         print_answer(tables.answer(everything))
     else:
-        print_tables({name: tables[name] for name in ("result", "verdict")}, form)
-    note(say("The tuned values are in {file}, with the log of the search beside it.", file=out))
+        print_tables({name: tables[name] for name in ("result", "gain", "verdict")}, form)

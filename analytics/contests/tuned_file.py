@@ -16,10 +16,10 @@ from simulator.language import Message
 
 
 class TunedFile:
-    """The TOML file that gets the tuned values of the bot `start`."""
+    """The TOML file that gets the tuned values of the bot `start`, or else its own."""
 
     def __init__(
-        self, out: str | os.PathLike[str], game: Game, start: Bot, opponents: str, seed: int
+        self, out: str | os.PathLike[str], game: Game, start: Bot, opponents: str, objective: str, seed: int
     ) -> None:
         if "://" in checked_path(Message("the output"), out):
             raise InputError(Message("the weights go to a file on this machine, not to {out}", out=repr(out)))
@@ -32,7 +32,8 @@ class TunedFile:
             raise InputError(Message("{path} is a folder; name a file", path=self.path))
         self._game = game
         self._start = start
-        self._origin = f"against {opponents}, with seed {seed}"
+        aim = "" if objective == "score" else f" for {objective}"
+        self._origin = f"against {opponents}{aim}, with seed {seed}"
         self._own_texts: set[bytes] = set()
 
     @property
@@ -41,8 +42,8 @@ class TunedFile:
         return not self._start.kind.has_weights and self._bot() is None
 
     def may_hold(self, values: Weights, deals: int) -> None:
-        """Note what the run would have written, had it ended after this many deals."""
-        self._own_texts.add(self._text(values, deals))
+        """Note what the run might have written, had it ended after this many deals."""
+        self._own_texts |= {self._text(values, deals), self._text(None, deals)}
 
     def check_unedited(self) -> None:
         """Refuse a file that holds anything but what `may_hold` was told."""
@@ -54,13 +55,19 @@ class TunedFile:
                 )
             )
 
-    def write(self, values: Weights, deals: int) -> None:
-        """Write the values that came of tuning on so many deals."""
+    def write(self, tuned: Weights | None, deals: int) -> None:
+        """Write the values that came of tuning on so many deals. With None, write the start's."""
         self.check_unedited()
         with replacing(self.path.resolve()) as draft:
-            draft.write_bytes(self._text(values, deals))
+            draft.write_bytes(self._text(tuned, deals))
 
-    def _text(self, values: Weights, deals: int) -> bytes:
+    def _text(self, tuned: Weights | None, deals: int) -> bytes:
+        if tuned is None:
+            values = self._start.weights or self._start.parameters
+            comment = f"The start, since tuning showed no gain on {deals:,} deals {self._origin}."
+        else:
+            values = tuned
+            comment = f"Tuned on {deals:,} deals {self._origin}."
         settings: dict[str, Any]
         if self._start.kind.has_weights:
             # With `zero` as the base, the file plays the same when a later paipu has more features.
@@ -73,7 +80,7 @@ class TunedFile:
         else:
             settings = {"bot": self._bot(), "parameters": values}
         given = {key: value for key, value in settings.items() if value is not None}
-        return settings_text(self._game, given, f"Tuned on {deals:,} deals {self._origin}.").encode()
+        return settings_text(self._game, given, comment).encode()
 
     def _bot(self) -> str | None:
         """The user's bot as `FILE.py:name`. None if it is from a notebook or from the running script."""

@@ -3,14 +3,16 @@
 import logging
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import partial
 from numbers import Real
 
-import numpy as np
 import pandas as pd
 
-from analytics.contests.duel import Duel, duplicate_job
+from analytics.contests.candidates import OBJECTIVES, SELF, Scorer, with_values
+from analytics.contests.closing_test import ClosingTest, closing_test
+from analytics.contests.duel import duplicate_job
 from analytics.contests.search import POPULATION, Evolution, ParameterSearch, WeightSearch
 from analytics.contests.tuned_file import TunedFile
 from analytics.contests.tuning_log import TuningLog
@@ -24,10 +26,8 @@ from simulator.errors import InputError, checked_seed, unknown, whole_number
 from simulator.games import Game, game_named
 from simulator.language import Message, say, say_count
 from simulator.runs.job import Job
-from simulator.runs.outcomes import TEAM_COUNTS
 from simulator.runs.placement import Placement, SchedulerLike
 from simulator.runs.progress import Progress
-from simulator.runs.tasks import Task, TaskResult
 from simulator.runs.workers import Workers
 from simulator.schema.options import RulesLike, plain_name
 
@@ -35,9 +35,9 @@ log = logging.getLogger("paipu")
 
 DEFAULT_BUDGET = 3_000_000
 
-_SELF = Bot("self", "heuristic")
-_TUNING_DEALS = 1 << 62
-"""Flipped in the seed, so that no arena with an everyday seed meets the deals that were tuned on."""
+# Flipped in the seed, so that the search, its closing test and an arena with an everyday seed share no deal.
+_SEARCH_DEALS = 1 << 62
+_TEST_DEALS = 1 << 61
 
 _FEWEST_GENERATIONS = 25
 """A small budget goes to generations before it goes to more pairs."""
@@ -47,7 +47,7 @@ _MOST_PAIRS = 300
 _CONCLUSIONS = {
     "better": "The tuned {} are better than the starting ones.",
     "worse": "Nothing was gained: the tuned {} are worse than the starting ones.",
-    "undecided": "Nothing was gained in score that this many deals can show.",
+    "undecided": "Nothing was gained that this many deals can show.",
 }
 
 
@@ -57,6 +57,7 @@ def tune(
     out: str | os.PathLike[str],
     start: BotLike = "heuristic",
     against: BotLike | Sequence[BotLike] | None = None,
+    objective: str = "score",
     budget: int = DEFAULT_BUDGET,
     freeze: Sequence[str] = (),
     only: Sequence[str] = (),
@@ -67,15 +68,17 @@ def tune(
     scheduler: SchedulerLike = None,
     progress: bool = True,
 ) -> Result:
-    """Search for weights with a higher mean score, and write them to `out`. The same call resumes.
+    """Search for better weights. `out` gets them if fresh deals show a gain, and otherwise the start.
 
-    Returns the tables `generations` (also logged beside `out`), `weights`, and the `result` and `verdict`
-    of an arena match against the starting weights on other deals.
+    Returns the tables `generations` (also logged beside `out`), `weights`, the `gain` over the start with its
+    `verdict`, and the `result` of an arena match against the start. The same call resumes, and one with a
+    larger budget goes on.
 
     start: `heuristic`, `zero`, a weights file or a mapping; or a bot of your own, whose parameters then
         take the place of weights.
     against: a bot or a pool, in which `self` is the search's current weights. By default the starting
         weights, or `greedy` where those are all zero.
+    objective: what to raise: the mean `score`, or the `win_rate`.
     budget: the deals to play in the search.
     freeze, only: names or patterns, such as `bomb*`, of the weights to leave alone, or to tune alone.
     step: the first spread of the search, as a share of a typical weight, or of each parameter's size.
@@ -89,10 +92,11 @@ def tune(
     seed = checked_seed(seed)
     placement = Placement(workers, scheduler)
     step = _checked_step(step)
+    objective = _checked_objective(objective)
     first = _starting_bot(known, start)
     values = first.weights or first.parameters or {}
     opponents = _opponents(known, against, first)
-    file = TunedFile(out, known, first, ", ".join(bot.name for bot in opponents), seed)
+    file = TunedFile(out, known, first, ", ".join(bot.name for bot in opponents), objective, seed)
     free = _free_names(values, freeze, only, Message("weight") if first.weights else Message("parameter"))
 
     # Each candidate plays the same number of pairs against each opponent.
@@ -100,21 +104,19 @@ def tune(
     budget = whole_number(Message("the budget"), budget, deals_per_pair)
     pairs = max(budget // (deals_per_pair * _FEWEST_GENERATIONS), 1)
     pairs = min(pairs, _MOST_PAIRS // len(opponents) + 1)
-    generations = budget // (deals_per_pair * pairs)
 
-    closing = duplicate_job(known, replace(first, name="tuned"), first, seed=seed, rules=rules)
-    training = replace(closing, recipe=replace(closing.recipe, seed=seed ^ _TUNING_DEALS))
+    job = duplicate_job(known, first, first, seed=seed, rules=rules)
     settings = {
         "game": known.name,
         "engine_version": known.engine_version,
         "seed": seed,
         "step": step,
-        "rules": closing.recipe.rules,
+        "rules": job.recipe.rules,
         "start": values,
         "digest": first.digest,
         "free": free,
         "against": [bot.described() for bot in opponents],
-        "pairs_per_candidate": pairs,
+        "objective": objective,
     }
     history = TuningLog(file.path, settings)
     search = _resumed_search(first, history, file)
@@ -127,25 +129,52 @@ def tune(
             ),
         )
 
-    jobs = [closing, *(replace(closing, bots=(bot,) * 4) for bot in opponents if bot is not _SELF)]
+    jobs = [job, *(replace(job, bots=(bot,) * 4) for bot in opponents if bot is not SELF)]
     with Workers(placement, jobs) as pool:
-        _run_search(search, history, generations, _Scorer(training, opponents, pairs, pool), progress)
-        file.write(search.best(), history.rows[-1]["deals"])
+        scorer = Scorer(_with_seed(job, seed ^ _SEARCH_DEALS), opponents, objective, pairs, pool)
+        _run_search(search, history, budget, scorer, progress)
         best = values | search.best()
-        duel = Duel(replace(closing, bots=(_with_values(first, "tuned", best), first) * 2))
-        closing_pairs = min(max(budget // 40, 200), 100_000)
-        duel.play(closing_pairs, pool, None, progress)
+        # A run that goes on is tested on deals that no earlier verdict has seen.
+        test_job = _with_seed(job, seed ^ _TEST_DEALS ^ (history.deals << 24))
+        budget = max(budget, history.deals)
+        test = closing_test(test_job, best, opponents, objective, budget, pool, progress)
+    is_better = test.decision == "better"
+    file.write(search.best() if is_better else None, history.deals)
 
-    verdict = duel.verdict()
-    tuned = "weights" if first.weights else "parameters"
-    verdict["conclusion"] = _CONCLUSIONS[verdict["decision"]].format(tuned)
+    weights = {"feature": list(best), "start": values.values(), "tuned": best.values()}
     tables = {
         "generations": pd.DataFrame(history.rows),
-        "weights": pd.DataFrame({"feature": list(best), "start": values.values(), "tuned": best.values()}),
-        "result": pd.DataFrame(duel.results()),
-        "verdict": pd.DataFrame([verdict]),
+        "weights": pd.DataFrame(weights),
+        "result": pd.DataFrame(test.duel.results()),
+        "gain": test.gain_table().assign(against=", ".join(bot.name for bot in opponents)),
+        "verdict": _verdict_table(test, "weights" if first.weights else "parameters", budget),
     }
-    return Result("tuning", known.name, tables, (), answer=tuning_answer)
+    answer = partial(tuning_answer, file=str(file.path), log=str(history.path))
+    return Result("tuning", known.name, tables, (), answer=answer)
+
+
+def _verdict_table(test: ClosingTest, tuned: str, budget: int) -> pd.DataFrame:
+    """The table `verdict`. `tuned` names the kind of values."""
+    is_better = test.decision == "better"
+    row = test.duel.verdict() | {
+        "decision": test.decision,
+        "conclusion": _CONCLUSIONS[test.decision].format(tuned),
+        "written": "tuned" if is_better else "start",
+        "gain_sought": None if is_better else test.gain_sought,
+        "budget_to_settle": None if is_better else test.budget_to_settle(budget),
+    }
+    return pd.DataFrame([row]).astype({"gain_sought": float, "budget_to_settle": "Int64"})
+
+
+def _with_seed(job: Job, seed: int) -> Job:
+    return replace(job, recipe=replace(job.recipe, seed=seed))
+
+
+def _checked_objective(objective: object) -> str:
+    name = plain_name(objective)
+    if name not in OBJECTIVES:
+        raise unknown(Message("objective"), objective, OBJECTIVES)
+    return name
 
 
 def _checked_step(step: object) -> float | None:
@@ -178,14 +207,7 @@ def _starting_bot(game: Game, start: BotLike) -> Bot:
                 name=bot.name,
             )
         )
-    return _with_values(bot, "start", values)
-
-
-def _with_values(bot: Bot, name: str, values: Weights) -> Bot:
-    """A copy of the bot under another name, with these weights or parameters."""
-    if bot.kind.has_weights:
-        return replace(bot, name=name, weights=values)
-    return replace(bot, name=name, parameters=values)
+    return with_values(bot, "start", values)
 
 
 def _opponents(game: Game, against: BotLike | Sequence[BotLike] | None, start: Bot) -> list[Bot]:
@@ -194,7 +216,7 @@ def _opponents(game: Game, against: BotLike | Sequence[BotLike] | None, start: B
         can_play = start.parameters or any((start.weights or {}).values())
         return [start if can_play else bot_named(game, "greedy")]
     opponents = [
-        _SELF if isinstance(one, str) and plain_name(one) == "self" else bot_named(game, one)
+        SELF if isinstance(one, str) and plain_name(one) == "self" else bot_named(game, one)
         for one in as_list(against)
     ]
     if not opponents:
@@ -236,7 +258,8 @@ def _resumed_search(first: Bot, history: TuningLog, file: TunedFile) -> Evolutio
     for row in history.rows:
         search.propose()
         search.learn(row["scores"])
-        file.may_hold(search.best(), row["deals"])
+        row["tuned"] = search.best()  # The logs of earlier releases lack it.
+        file.may_hold(row["tuned"], row["deals"])
     file.check_unedited()
     if history.rows:
         log.warning(
@@ -245,59 +268,15 @@ def _resumed_search(first: Bot, history: TuningLog, file: TunedFile) -> Evolutio
     return search
 
 
-@dataclass(frozen=True)
-class _Scorer:
-    """Plays a generation's candidates on the same deals, which no other generation sees."""
-
-    job: Job
-    opponents: list[Bot]
-    pairs: int
-    """That each candidate plays against each opponent."""
-    workers: Workers
-
-    @property
-    def deals(self) -> int:
-        """How many a generation plays."""
-        return 2 * self.pairs * len(self.opponents) * POPULATION
-
-    def scores(
-        self, generation: int, candidates: list[Weights], centre: Weights, progress: Progress
-    ) -> np.ndarray:
-        """The mean score of each candidate in each pair."""
-        tuned = self.job.bots[0]
-        per_opponent = 2 * self.pairs
-        per_candidate = per_opponent * len(self.opponents)
-        first_unit = generation * per_candidate
-        tasks = []
-        for index, opponent in enumerate(self.opponents):
-            rival = _with_values(tuned, _SELF.name, centre) if opponent is _SELF else opponent
-            start = first_unit + index * per_opponent
-            for label, values in enumerate(candidates):
-                job = replace(self.job, bots=(_with_values(tuned, "candidate", values), rival) * 2)
-                tasks.append(Task(job, start, start + per_opponent, wants_outcomes=True, label=label))
-
-        team_0_scores = np.zeros((len(candidates), per_candidate))
-
-        def receive(result: TaskResult) -> None:
-            if result.outcomes is not None:
-                units = slice(result.start - first_unit, result.stop - first_unit)
-                team_0_scores[result.label, units] = result.outcomes[:, 0, TEAM_COUNTS.index("score")]
-
-        self.workers.run(tasks, receive, progress)
-        # The candidate is team 0 in the first deal of a pair, and team 1 in the second.
-        return (team_0_scores[:, 0::2] - team_0_scores[:, 1::2]) / 2
-
-
-def _run_search(
-    search: Evolution, history: TuningLog, generations: int, scorer: _Scorer, shown: bool
-) -> None:
-    """Play and log the generations that the log still lacks."""
-    progress = Progress(
-        generations * scorer.deals, "deals", done=len(history.rows) * scorer.deals, shown=shown
-    )
+def _run_search(search: Evolution, history: TuningLog, budget: int, scorer: Scorer, shown: bool) -> None:
+    """Play and log as many more generations as the budget allows. Each gets deals that no other sees."""
+    deals_per_generation = POPULATION * scorer.deals
+    generations = max(budget - history.deals, 0) // deals_per_generation
+    total = history.deals + generations * deals_per_generation
+    progress = Progress(total, "deals", done=history.deals, shown=shown)
     try:
-        for generation in range(len(history.rows), generations):
-            scores = scorer.scores(generation, search.propose(), search.centre, progress)
+        for generation in range(len(history.rows), len(history.rows) + generations):
+            scores = scorer.scores(history.deals // POPULATION, search.propose(), search.centre, progress)
             by_candidate = scores.mean(axis=1).tolist()
             by_pair = scores.mean(axis=0)
             search.learn(by_candidate)
@@ -305,11 +284,12 @@ def _run_search(
             history.append(
                 {
                     "generation": generation,
-                    "deals": (generation + 1) * scorer.deals,
+                    "deals": history.deals + deals_per_generation,
                     **mean._asdict(),
                     "n": len(by_pair),
                     "scores": by_candidate,
                     "weights": search.centre,
+                    "tuned": search.best(),
                 }
             )
             progress.remark = say(

@@ -37,6 +37,11 @@ class TuningLog:
                 )
             )
 
+    @property
+    def deals(self) -> int:
+        """How many the search has played."""
+        return self.rows[-1]["deals"] if self.rows else 0
+
     def append(self, row: dict[str, Any]) -> None:
         """Add a generation, and write the file again."""
         table = pa.Table.from_pylist([*self.rows, row])
@@ -71,13 +76,15 @@ def _meaning(settings: dict[str, Any], known: Weights) -> dict[str, Any]:
     """The settings in a form that can be compared with those that an earlier release stored.
 
     Options that were added since take their defaults, and features that are not `known` are dropped unless they
-    have a weight.
+    have a weight. The size of a generation follows the budget, which may grow.
     """
 
     def weighted(weights: Weights) -> Weights:
         return {name: weight for name, weight in weights.items() if weight or name in known}
 
     return settings | {
+        "objective": settings.get("objective", "score"),
+        "pairs_per_candidate": None,
         "rules": game_named(settings["game"]).rules.of(settings["rules"]).as_dict(),
         "start": weighted(settings["start"]),
         "against": [

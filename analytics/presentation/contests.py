@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from analytics.presentation import figures
-from analytics.presentation.figures import NUMBER, SHARE, SIGNED, Row, Unit
+from analytics.presentation.figures import NUMBER, POINTS, SHARE, SIGNED, Row, Unit
 from analytics.presentation.passages import Passage, TextColumn, TextTable, paragraph
 from analytics.presentation.result import Result
 from analytics.presentation.tables import text_table
@@ -54,11 +54,12 @@ def arena_answer(found: Result, everything: bool) -> list[Passage]:
     return passages
 
 
-def tuning_answer(found: Result, everything: bool) -> list[Passage]:
-    """The closing match, and the values that changed if they are few. With `everything`, all the values."""
+def tuning_answer(found: Result, everything: bool, *, file: str, log: str) -> list[Passage]:
+    """What was written and why, and the values that changed if they are few. With `everything`, all the values."""
     values = found["weights"]
     shown = values if everything else values[values["start"] != values["tuned"]]
-    passages = arena_answer(found, everything=False)
+    sentences = list(_on_tuning(found, file, log))
+    passages = [Passage("", sentences, _measures_table(found["result"], found.game))]
     if len(shown) and (everything or len(shown) <= _MOST_VALUES_SHOWN):
         # As they would be typed into a file.
         table = [
@@ -68,6 +69,46 @@ def tuning_answer(found: Result, everything: bool) -> list[Passage]:
         ]
         passages.append(Passage("", (), table))
     return passages
+
+
+def _on_tuning(found: Result, file: str, log: str) -> Iterator[str]:
+    [verdict] = found["verdict"].to_dict("records")
+    [gain] = found["gain"].to_dict("records")
+    if verdict["decision"] == "better":
+        yield say(
+            "On fresh deals the tuned values are better than the start, so {file} holds them.", file=file
+        )
+    elif verdict["decision"] == "worse":
+        yield say(
+            "On fresh deals the tuned values are worse than the start, so {file} holds the start.", file=file
+        )
+    else:
+        yield say(
+            "Fresh deals do not show that the tuned values are better, so {file} holds the start.", file=file
+        )
+    if gain["measure"] == "score":
+        change = figures.score(gain, found.game)
+        sought = figures.in_score_unit(f"{verdict['gain_sought']:.2f}", found.game)
+        yield say(
+            "Against {bots} they change the score by {change} a deal.", bots=gain["against"], change=change
+        )
+    else:
+        change = figures.figure(gain, POINTS)
+        sought = say("{change} points", change=f"{100 * verdict['gain_sought']:.2f}")
+        yield say(
+            "Against {bots} they change the share of deals won by {change}.",
+            bots=gain["against"],
+            change=change,
+        )
+    yield _basis(gain["n"], are_matches=False)
+    if verdict["written"] == "start":
+        yield say("The unproven values stay in {log}.", log=log)
+        yield say(
+            "A budget of about {budget:,} deals should show a gain of {gain}, if there is one. Run the same"
+            " command with that budget, and the search goes on.",
+            budget=verdict["budget_to_settle"],
+            gain=sought,
+        )
 
 
 def _on_two_bots(found: Result) -> Iterator[str]:

@@ -55,8 +55,13 @@ def test_a_field_opens_with_its_ratings(paipu):
 
 
 def test_tuning_shows_the_values_that_it_changed(paipu, tmp_path):
-    text = paipu("tune", "paoyao", "--only", "bombing", "--budget", 128, "--out", tmp_path / "a.toml")
-    assert "tuned wins" in text
+    tuning = ("tune", "paoyao", "--only", "bombing", "--budget", 128, "--out", tmp_path / "a.toml")
+    assert "仍是起点" in "".join(paipu(*tuning, "--lang", "zh").split())
+    tables = json.loads(paipu(*tuning, "--format", "json"))
+    assert tables["verdict"][0]["written"] == "start"
+    text = paipu(*tuning)
+    assert text.startswith("Fresh deals do not show that the tuned values are better")
+    assert f"{tables['verdict'][0]['budget_to_settle']:,}" in text
     assert re.search(r"after tuning\n.*\nbombing +\S+ +\S+\n$", text)
 
 

@@ -1,5 +1,6 @@
 import copy
 import shutil
+import tomllib
 
 import numpy as np
 import pandas as pd
@@ -7,15 +8,26 @@ import pytest
 
 import analytics
 import simulator
+from analytics.contests.closing_test import ClosingTest
 from analytics.contests.search import WeightSearch
 from analytics.contests.tuning_log import TuningLog
+from analytics.stats.intervals import Interval
 from simulator import InputError
 from simulator.bots.weights import weights_of
 from simulator.files.cache import cache_home
 from simulator.games import PAOYAO
+from simulator.runs.workers import Workers
 from tests.support import ROOT, snapshot
 
 CACHE = cache_home()
+
+TIMID = {"start": {"passing": 8}, "only": "passing", "step": 4, "budget": 640}
+"""Tuning that is sure to gain, since the start passes far too often."""
+
+
+def last_tuned(file):
+    """The search's result, from the log beside a weights file."""
+    return pd.read_parquet(file.with_suffix(".log.parquet"))["tuned"].iloc[-1]
 
 
 def test_the_search_finds_a_known_best_direction_at_a_pinned_scale():
@@ -60,6 +72,7 @@ def test_an_interrupted_run_ends_with_the_weights_of_an_unbroken_one(tmp_path, m
         analytics.tune("paoyao", out=tmp_path / "broken.toml", **settings | {"seed": 3})
     analytics.tune("paoyao", out=tmp_path / "broken.toml", **settings)
     assert (tmp_path / "broken.toml").read_text() == (tmp_path / "whole.toml").read_text()
+    assert last_tuned(tmp_path / "broken.toml") == last_tuned(tmp_path / "whole.toml")
 
 
 @pytest.mark.parametrize(
@@ -71,13 +84,90 @@ def test_an_interrupted_run_ends_with_the_weights_of_an_unbroken_one(tmp_path, m
 )
 def test_frozen_weights_stay(choice, free, tmp_path):
     analytics.tune("paoyao", out=tmp_path / "w.toml", budget=640, **choice)
-    start, tuned = weights_of(PAOYAO, "heuristic"), weights_of(PAOYAO, tmp_path / "w.toml")
+    start, tuned = weights_of(PAOYAO, "heuristic"), last_tuned(tmp_path / "w.toml")
     assert {name for name in start if tuned[name] != start[name]} == free
 
 
-def test_it_says_plainly_when_nothing_was_gained(tmp_path):
-    tables = analytics.tune("paoyao", out=tmp_path / "w.toml", budget=64, step=20)
-    assert tables["verdict"]["conclusion"].item().startswith("Nothing was gained")
+@pytest.mark.parametrize(
+    ("settings", "decision"), [({"step": 20}, "worse"), ({"step": 0.05, "only": "bombing"}, "undecided")]
+)
+def test_without_a_shown_gain_the_file_is_the_start(settings, decision, tmp_path):
+    file = tmp_path / "w.toml"
+    start = {"bombing": 2.123456789}
+    tables = analytics.tune("paoyao", start=start, out=file, budget=64, **settings)
+    [verdict] = tables["verdict"].to_dict("records")
+    assert (verdict["decision"], verdict["written"]) == (decision, "start")
+    assert verdict["conclusion"].startswith("Nothing was gained")
+    assert weights_of(PAOYAO, file) == weights_of(PAOYAO, start)
+    assert last_tuned(file) == dict(tables["weights"][["feature", "tuned"]].to_numpy())
+    assert last_tuned(file) != weights_of(PAOYAO, start)
+    assert f"about {verdict['budget_to_settle']:,} deals" in " ".join(str(tables).split())
+
+
+@pytest.mark.slow
+def test_unproven_parameters_are_not_written_either(tmp_path):
+    (tmp_path / "mine.py").write_text("def bot(view, idle=4.0): return view.moves[-1]")
+    file = tmp_path / "p.toml"
+    analytics.tune("paoyao", start=f"{tmp_path}/mine.py:bot", out=file, budget=64)
+    assert last_tuned(file)["idle"] != 4
+    assert tomllib.loads(file.read_text())["parameters"] == {"idle": 4}
+
+
+@pytest.mark.parametrize("objective", [pytest.param("score", marks=pytest.mark.slow), "win_rate"])
+@pytest.mark.parametrize("against", [None, "greedy"])
+def test_a_shown_gain_is_written_and_is_the_arenas(against, objective, tmp_path):
+    file = tmp_path / "w.toml"
+    tables = analytics.tune("paoyao", out=file, against=against, objective=objective, **TIMID)
+    [verdict] = tables["verdict"].to_dict("records")
+    assert (verdict["decision"], verdict["written"]) == ("better", "tuned")
+    assert verdict["budget_to_settle"] is None
+    assert weights_of(PAOYAO, file) == last_tuned(file)
+
+    def measured(bot):
+        match = analytics.arena("paoyao", [bot, against or TIMID["start"]], pairs=400)
+        return match["result"].set_index("measure")["estimate"][objective]
+
+    [gain] = tables["gain"].to_dict("records")
+    assert gain["measure"] == objective
+    expected = measured(file) - measured(TIMID["start"])
+    assert gain["estimate"] == pytest.approx(expected, abs=gain["high"] - gain["low"])
+    is_share = tables["generations"]["scores"].explode().between(0, 1).all()
+    assert is_share == (objective == "win_rate")
+
+
+def test_a_log_goes_on_under_its_own_objective_only(tmp_path):
+    analytics.tune("paoyao", out=tmp_path / "w.toml", budget=64, objective="Win-Rate")
+    with pytest.raises(InputError, match='objective is "win_rate", not "score"'):
+        analytics.tune("paoyao", out=tmp_path / "w.toml", budget=128)
+
+
+@pytest.mark.slow
+def test_a_larger_budget_goes_on_and_no_deal_is_used_twice(tmp_path, monkeypatch):
+    batches = []
+    run = Workers.run
+
+    def noting(workers, tasks, *others):
+        tasks = list(tasks)
+        batches.append(
+            {(task.job.recipe.seed, deal) for task in tasks for deal in range(task.start, task.stop)}
+        )
+        run(workers, tasks, *others)
+
+    monkeypatch.setattr(Workers, "run", noting)
+    for budget in (128, 3200):
+        tables = analytics.tune("paoyao", out=tmp_path / "w.toml", budget=budget, only="bombing")
+    assert tables["generations"]["n"].tolist() == [1] * 2 + [2] * 24
+    assert tables["generations"]["deals"].iloc[-1] == 3200
+    assert len(batches) == 26 + 2
+    assert len(set.union(*batches)) == sum(map(len, batches))
+    assert 0 not in {seed for seed, _ in set.union(*batches)}, "those are the arena's deals"
+
+
+@pytest.mark.parametrize(("estimate", "budget"), [(0.02, 90_000), (-0.03, 400_000), (0.039, 30_000)])
+def test_the_budget_that_would_settle_it(estimate, budget):
+    # 1,000 pairs give ±0.04. To show g four times in five takes 1,000 * (0.04 * 2.8 / 1.96 / g) ** 2 of them.
+    test = ClosingTest(None, "score", Interval(estimate, estimate - 0.04, estimate + 0.04), 1000)
+    assert test.budget_to_settle(10_000) == budget
 
 
 @pytest.mark.parametrize(
@@ -86,6 +176,7 @@ def test_it_says_plainly_when_nothing_was_gained(tmp_path):
         ({"freeze": ["pasing"]}, "did you mean passing"),
         ({"freeze": "*"}, "nothing to tune"),
         ({"budget": 0}, "budget"),
+        ({"objective": "winrate"}, "did you mean win_rate"),
     ],
 )
 def test_bad_input(settings, cause, tmp_path):
@@ -117,6 +208,7 @@ def test_a_log_from_before_an_option_and_a_feature_were_added_goes_on(tmp_path, 
     after = analytics.tune("paoyao", budget=512, **settings)["generations"]
     assert after["scores"].tolist()[:2] == before["scores"].tolist()
     assert len(after) == 4
+    assert "bomb_early" not in last_tuned(tmp_path / "w.toml")
     assert weights_of(PAOYAO, tmp_path / "w.toml")["bomb_early"] == 0
     with pytest.raises(InputError, match="pass_locks_out is false, not true"):
         analytics.tune("paoyao", budget=512, rules={"pass_locks_out": True}, **settings)
@@ -176,6 +268,7 @@ def test_numpy_scalars_are_numbers(tmp_path):
     analytics.tune("paoyao", out=tmp_path / "plain.toml", **plain)
     analytics.tune("paoyao", out=tmp_path / "numpy.toml", **numpy)
     assert (tmp_path / "plain.toml").read_text() == (tmp_path / "numpy.toml").read_text()
+    assert last_tuned(tmp_path / "plain.toml") == last_tuned(tmp_path / "numpy.toml")
 
 
 @pytest.mark.parametrize(
@@ -183,7 +276,17 @@ def test_numpy_scalars_are_numbers(tmp_path):
     [
         *(
             {name: 1.5}
-            for name in ("out", "start", "against", "freeze", "only", "seed", "rules", "scheduler")
+            for name in (
+                "out",
+                "start",
+                "against",
+                "freeze",
+                "only",
+                "seed",
+                "rules",
+                "scheduler",
+                "objective",
+            )
         ),
         *({name: "x"} for name in ("step", "budget", "seed", "workers", "out")),
         {"start": None},

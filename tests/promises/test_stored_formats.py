@@ -94,11 +94,13 @@ def test_the_tuner_resumes_from_its_log(stored):
     log, weights = stored / "tuned.log.parquet", stored / "tuned.toml"
     old, written = pq.read_table(log), log.stat().st_mtime_ns
     expected = tomllib.loads(weights.read_text())["weights"]
-    weights.unlink()
-    assert paipu(*TUNE, "--budget", 200, "--out", weights) == 0
+    tables = analytics.tune("paoyao", only="bomb*", seed=3, budget=200, out=weights)
     assert log.stat().st_mtime_ns == written
-    found = tomllib.loads(weights.read_text())["weights"]
+    found = dict(tables["weights"][["feature", "tuned"]].to_numpy())
     assert {name: found[name] for name in expected} == pytest.approx(expected, rel=1e-3)
+    # So few deals prove nothing.
+    started = dict(tables["weights"][["feature", "start"]].to_numpy())
+    assert tomllib.loads(weights.read_text())["weights"] == started
 
     for out in ("tuned.toml", "unbroken.toml"):
         assert paipu(*TUNE, "--budget", 400, "--out", out) == 0
