@@ -47,9 +47,10 @@ def check_position(view, rules):
         ("paoyao", {}, None, "S3 S3 H3 H3 C3 C3 D3 D3 SB HR HR"),
     ],
 )
-def test_the_engine_lists_just_the_referees_moves(game, rules, level, held):
+@pytest.mark.parametrize("deals", [2, pytest.param(8, marks=pytest.mark.slow)])
+def test_the_engine_lists_just_the_referees_moves(game, rules, level, held, deals):
     luck, positions = random.Random(held), 0
-    for deal_id in range(8):
+    for deal_id in range(deals):
         state = simulator.State(game, deal_id=deal_id, level=level, rules=rules, hands=[held, "", "", ""])
         while not state.over:
             moves = state.legal_moves()
@@ -59,4 +60,4 @@ def test_the_engine_lists_just_the_referees_moves(game, rules, level, held):
             # A kind is drawn first, so that rare kinds are played as often as common ones.
             kind = luck.choice(sorted({move.kind for move in moves}))
             state.step(luck.choice([move for move in moves if move.kind == kind]))
-    assert positions > 300
+    assert positions > 300 * deals / 8
