@@ -46,8 +46,11 @@ def value(location, query):
 
 
 def snapshot(folder):
+    """Each file's bytes and time of change. Older releases of filelock touch the lock, so its time is left out."""
     return {
-        path: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.rglob("*") if path.is_file()
+        path: (path.read_bytes(), None if path.name == ".lock" else path.stat().st_mtime_ns)
+        for path in folder.rglob("*")
+        if path.is_file()
     }
 
 
