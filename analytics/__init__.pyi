@@ -10,6 +10,7 @@ from .exact.tables import odds as odds
 from .presentation.drawing import plot as plot
 from .presentation.result import Result as Result
 from .presentation.result import Study as Study
+from .pricing.annotation import annotate as annotate
 from .records.exporter import export as export
 from .records.verifier import verify as verify
 from .reports.page import report as report

@@ -14,12 +14,14 @@ import numpy as np
 from analytics.database import Database, is_ctrl_c, passing_on_ctrl_c
 from analytics.deal_levels import add_deal_level
 from analytics.source import Source, checked_source
-from analytics.views import create_views, label_of, read_files
+from analytics.views import create_views, label_of, read_files, replace_prices, why_no_prices
 from simulator.cards import SEATS
 from simulator.dataset.folder import Folder, Location
 from simulator.dataset.manifest import Manifest
+from simulator.dataset.prices import NoPrices, Prices
 from simulator.errors import InputError
 from simulator.language import Message
+from simulator.schema.prices import PRICES
 from simulator.schema.views import views_of
 from simulator.sql.causes import sql_cause
 from simulator.sql.statements import RankAwareSql
@@ -31,7 +33,7 @@ if TYPE_CHECKING:
 class Dataset:
     """One dataset, or several of one game, as the views of docs/data.md. Made by `analytics.open`.
 
-    It reads the folders or URLs `locations`. Their `manifests`, if given, are taken on trust.
+    It reads the folders or URLs `locations`. Their `manifests`, if given, are taken on trust, without prices.
     Its queries run on `workers` threads. Several of your own threads may share it.
 
     >>> run = analytics.open(simulator.deal("paoyao", 50, "dealt", progress=False))
@@ -140,6 +142,12 @@ class Dataset:
             read_files(self.connection, self.source)
         return count
 
+    def use_prices(self, prices: Prices | None) -> None:
+        """Let the view `prices` show these. None takes the view away."""
+        self.sources = [replace(self.source, prices=prices)]
+        replace_prices(self.connection, self.source)
+        self.views = [view for view in self.views if view != PRICES] + ([PRICES] if prices else [])
+
     @contextmanager
     def querying(self) -> Iterator[None]:
         """Turn DuckDB's errors into `InputError`, and let Ctrl-C stop a query.
@@ -161,6 +169,8 @@ class Dataset:
                         "the query ran out of memory; to allow more, start it with: set memory_limit = '8GB';"
                     )
                 ) from None
+            if _is_about_prices(error) and (reason := why_no_prices(self.sources)):
+                raise NoPrices(reason) from None
             if isinstance(error, duckdb.Error):
                 raise self._error(sql_cause(error)) from None
             raise
@@ -236,6 +246,12 @@ def _sources(locations: Sequence[Location], manifests: Sequence[Manifest]) -> li
     if any(one.is_same_folder(other) for one, other in combinations(sources, 2)):
         raise InputError(Message("a dataset is named twice, so its deals would count twice"))
     return sources
+
+
+def _is_about_prices(error: BaseException) -> bool:
+    """Whether DuckDB has failed to find the view `prices`."""
+    first_line = str(error).partition("\n")[0].lower().replace('"', "")
+    return isinstance(error, duckdb.CatalogException) and f"table with name {PRICES} does not" in first_line
 
 
 def _without_numpy(value: Any) -> Any:

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from simulator.dataset.folder import Folder, Location
 from simulator.dataset.health import find_damage
 from simulator.dataset.manifest import Manifest, Recipe
-from simulator.dataset.views import files_sql
+from simulator.dataset.prices import Prices, prices_if_whole
+from simulator.dataset.views import files_sql, parquet_sql
 from simulator.errors import InputError
 from simulator.games import Game, game_named
 from simulator.language import Message
@@ -34,6 +35,8 @@ class Source:
     manifest: Manifest
     conditions: Mapping[str, str] = field(default_factory=dict)
     """For some tables, an SQL condition. Rows that do not meet it are not read."""
+    prices: Prices | None = None
+    """Set if all its deals have been priced."""
 
     @property
     def recipe(self) -> Recipe:
@@ -70,15 +73,21 @@ class Source:
 
     def stored_sql(self, table: str) -> str:
         """The SQL for a table's rows as they are in the files, to stand after `from`."""
-        # DuckDB takes each path as a pattern.
-        rows = files_sql(self.manifest, table, lambda name: glob.escape(self._url(name)))
+        rows = files_sql(self.manifest, table, lambda name: self._pattern(self.folder, name))
         return f"(from {rows} where {self.conditions[table]})" if table in self.conditions else rows
 
-    def _url(self, name: str) -> str:
-        path = self.folder.path(name)
-        if not self.needs_fsspec:
-            return path
-        return f"local://{path}" if self.folder.is_local else self.folder.fs.unstrip_protocol(path)
+    def prices_sql(self) -> str:
+        """The same for its prices, which it must have."""
+        assert self.prices
+        folder, index = self.prices
+        return parquet_sql(self._pattern(folder, name) for name in sorted(index.files))
+
+    def _pattern(self, folder: Folder, name: str) -> str:
+        """What DuckDB finds a file by. It takes each path as a pattern."""
+        path = folder.path(name)
+        if self.needs_fsspec and folder.root == self.folder.root:
+            path = f"local://{path}" if folder.is_local else folder.fs.unstrip_protocol(path)
+        return glob.escape(path)
 
 
 def checked_source(location: Location) -> Source:
@@ -97,7 +106,7 @@ def checked_source(location: Location) -> Source:
         )
     if not manifest.complete:
         warnings.warn(PartialDatasetWarning(_how_partial(folder, manifest)), stacklevel=5)
-    return Source(folder, manifest)
+    return Source(folder, manifest, prices=prices_if_whole(folder, manifest))
 
 
 def _how_partial(folder: Folder, manifest: Manifest) -> Message:

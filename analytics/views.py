@@ -6,10 +6,12 @@ from collections.abc import Sequence
 import duckdb
 
 from analytics.source import Source
-from simulator.dataset.views import view_queries
+from simulator.dataset.prices import NoPrices, whole_prices
+from simulator.dataset.views import prices_query, view_queries
 from simulator.errors import InputError
 from simulator.language import Message
 from simulator.schema.literals import literal
+from simulator.schema.prices import PRICES
 from simulator.schema.ranks import DEAL_LEVEL
 from simulator.schema.views import macros_of
 
@@ -30,6 +32,8 @@ def create_views(connection: duckdb.DuckDBPyConnection, sources: Sequence[Source
         for view in create_source_views(connection, source, schema, label, level):
             columns = "*" if view == "datasets" else f"{literal(label)} as dataset, *"
             selects.setdefault(view, []).append(f"select {columns} from {schema}.{view}")
+    if why_no_prices(sources):
+        selects.pop(PRICES, None)
     for view, parts in selects.items():
         _create_unbound(connection, view, " union all ".join(parts))
     return list(selects)
@@ -45,10 +49,37 @@ def create_source_views(
     """Make one dataset's views in a schema, and return their names."""
     connection.execute(f"create schema if not exists {schema}")
     read_files(connection, source, schema)
-    queries = view_queries(source.recipe, label, deal_level)
+    queries = dict(view_queries(source.recipe, label, deal_level))
+    if source.prices:
+        queries[PRICES] = prices_query(source.recipe, source.prices_sql(), deal_level)
     for view, query in queries.items():
         _create_unbound(connection, f"{schema}.{view}", query)
     return list(queries)
+
+
+def replace_prices(connection: duckdb.DuckDBPyConnection, source: Source) -> None:
+    """Make the view `prices` of the one open dataset afresh, or drop it if the source has none."""
+    connection.execute(f"drop view if exists {PRICES}")
+    if source.prices:
+        _create_unbound(connection, PRICES, prices_query(source.recipe, source.prices_sql()))
+
+
+def why_no_prices(sources: Sequence[Source]) -> Message | None:
+    """Why open datasets have no view `prices`: it must hold all their deals, by one model."""
+    for source in sources:
+        if source.prices is None:
+            try:
+                whole_prices(source.folder, source.manifest)
+            except NoPrices as error:
+                return error.args[0]
+            return Message(
+                "{folder} has changed since it was opened; open it again", folder=str(source.folder)
+            )
+    if len({source.prices.listed.digest for source in sources if source.prices}) > 1:
+        return Message(
+            "these datasets have the prices of different models; run paipu annotate on each with one"
+        )
+    return None
 
 
 def read_files(connection: duckdb.DuckDBPyConnection, source: Source, schema: str = "main") -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from simulator.games import GAMES
 from simulator.schema.columns import Column, Table
+from simulator.schema.prices import PRICES
 from simulator.schema.views import macros_of, views_of
 
 REFERENCE = Path(__file__).parents[1] / "docs" / "reference"
@@ -31,14 +32,14 @@ def dictionary() -> str:
     lines = ["# Data dictionary", "", f"{NOTICE} [Datasets](../data.md) says how the tables are stored.", ""]
     lines += [
         "A *derived* column is in the view alone, and a *stored* one in the Parquet files alone. The views from",
-        "`opening_hands` on have no files. [Macros](#macros) are at the end.",
+        "`opening_hands` on have no files, except `prices`. [Macros](#macros) are at the end.",
     ]
     views: dict[str, dict[str, Table]] = defaultdict(dict)
     for game in GAMES:
         for name, table in views_of(game).items():
             views[name][game.name.title()] = table
     for name, by_game in views.items():
-        is_stored = any(name in game.tables for game in GAMES)
+        is_stored = name == PRICES or any(name in game.tables for game in GAMES)
         lines += ["", f"## `{name}`", "", next(iter(by_game.values())).doc, ""]
         lines += _column_table(is_stored, by_game)
     return "\n".join([*lines, "", "## Macros", "", MACROS_NOTE, "", *_macro_table()]) + "\n"

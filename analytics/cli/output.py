@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 from typer import Option
 
 from analytics.cli.arguments import Format
-from analytics.presentation.passages import Passage, TextColumn, TextTable, aligned_lines
+from analytics.presentation.passages import Passage, TextColumn, TextTable, Verbatim, aligned_lines
 from simulator.files.safe_text import csv_cell, printable
 from simulator.language import language, said, say
 
@@ -87,7 +87,10 @@ def print_answer(passages: Iterable[Passage], *, has_more: bool = False) -> None
         if index:
             print()
         for text in filter(None, (title, *sentences)):
-            print(textwrap.fill(printable(text), width, subsequent_indent="  ", break_on_hyphens=False))
+            if isinstance(text, Verbatim):
+                print(printable(text))
+            else:
+                print(textwrap.fill(printable(text), width, subsequent_indent="  ", break_on_hyphens=False))
         if table:
             if sentences:
                 print()

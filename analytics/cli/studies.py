@@ -85,7 +85,9 @@ def odds(
 
 @app.command()
 def study(
-    name: Annotated[str, Argument(metavar="NAME", help="bombs, tribute, snow, hands, luck or lore.")],
+    name: Annotated[
+        str, Argument(metavar="NAME", help="bombs, tribute, snow, hands, luck, lore or mistakes.")
+    ],
     folder: DatasetFolder,
     sample: Sample = DEFAULT_SAMPLE,
     bots: ReplayBots = None,
@@ -94,6 +96,9 @@ def study(
     workers: Workers = None,
     sayings: Annotated[
         str | None, Option("--sayings", metavar="FILE.toml", help="Sayings of your own, for lore.")
+    ] = None,
+    player: Annotated[
+        str | None, Option("--player", metavar="NAME", help="One bot or person, for mistakes. Default: all.")
     ] = None,
     out: TablesFile = None,
     everything: ShowAll = False,
@@ -106,7 +111,15 @@ def study(
     if out is not None:
         checked_ending(out, TABLES_ENDINGS)
     found = api.study(
-        name, folder, sample=sample, bots=bots, seed=seed, workers=workers, sayings=sayings, progress=True
+        name,
+        folder,
+        sample=sample,
+        bots=bots,
+        seed=seed,
+        workers=workers,
+        sayings=sayings,
+        player=player,
+        progress=True,
     )
     if out is not None:
         save_tables(found, out)

@@ -1,4 +1,4 @@
-"""The command that trains a model."""
+"""The commands that train a model, and that price a dataset with one."""
 
 from typing import Annotated
 
@@ -48,3 +48,26 @@ def train(
     else:
         print_tables({name: tables[name] for name in ("result", "verdict")}, form)
     note(say("The model is in {file}, with its log and checkpoint beside it.", file=out))
+
+
+@app.command()
+def annotate(
+    folder: shared.DatasetFolder,
+    model: Annotated[
+        str, Option("--model", metavar="BOT", help="expert, or a model that `train` wrote.")
+    ] = "expert",
+    workers: shared.Workers = None,
+    scheduler: shared.Scheduler = None,
+    form: shared.OutputFormat = Format.table,
+) -> None:
+    """Put a price on every turn of a dataset, as the view `prices`.
+
+    The same command resumes after an interruption.
+    """
+    import analytics
+
+    tables = analytics.annotate(folder, model=model, workers=workers, scheduler=scheduler)
+    if form is Format.table:
+        print_answer(tables.answer())
+    else:
+        print_tables(tables, form)

@@ -19,7 +19,7 @@ from simulator.kernels.records import Array, Words
 from simulator.positions.belief_sampling import Sampling, likely_hands
 from simulator.positions.model_play_outs import ModelPlayOuts
 from simulator.positions.play_outs import hands_to_play
-from simulator.positions.value import value_by
+from simulator.positions.value import unknown_options, value_by
 from simulator.state import State
 
 LEAST_MISTAKE = 0.1
@@ -86,7 +86,7 @@ class Pricer:
         """
         stake = stake_of(view)
         decision = appraise(self._model, view._record)
-        model_knows_stake = stake.is_linear and knows_rules(self._model, view)
+        model_knows_stake = stake.is_linear and not unknown_options(self._model, view._rules)
         moves, place_played = _moves_to_try(view, decision, played, self._method, model_knows_stake)
         if if_in_doubt and len(moves) == 1:
             return []
@@ -141,16 +141,10 @@ class Pricer:
         return wins, worths.clip(*stake.limits)
 
 
-def knows_rules(model: Model, view: View) -> bool:
-    """Whether the model was trained under rules by which the view's deal goes on and is scored alike."""
-    trained = view._game.rules().as_dict() | model.header["rules"]
-    return all(getattr(view._rules, option) == trained[option] for option in view._game.equity.PLAY_OPTIONS)
-
-
 def expected_score(model: Model, position: View | State) -> float:
     """The score that the mover's team can expect: by the model's figure if it knows the rules, or by play-outs."""
     view = position.view if isinstance(position, State) else position
-    if knows_rules(model, view):
+    if not unknown_options(model, view._rules):
         return value_by(model, position).score
     hands = hands_to_play(position, _PLAY_OUTS_OF_A_DEAL, seed=0)
     return float(ModelPlayOuts(model, explores=True).results(view, hands).scores.mean())

@@ -23,7 +23,7 @@ class Selection:
         if player is not None:
             names = [name for (name,) in seats.select("player").distinct().order("player").fetchall() if name]
             # A player's name comes before a seat's, should somebody be called South.
-            self._name = _name_among(names, str(player))
+            self._name = name_among(names, str(player))
             self._seat = None if self._name else seat_named(player)
             if self._name is None and self._seat is None:
                 raise unknown(Message("player"), player, [*names[:_MOST_NAMES_SHOWN], *SEAT_NAMES])
@@ -46,7 +46,7 @@ class Selection:
         }
 
 
-def _name_among(names: list[str], typed: str) -> str | None:
+def name_among(names: list[str], typed: str) -> str | None:
     """The name as typed, or else one that differs only in case and outer spaces."""
     if typed in names:
         return typed

@@ -200,6 +200,7 @@ _KEYS: dict[str, Mapping[Any, str]] = {
         "duplicate": Message("duplicate play"),
         "snow": Message("offers of snow"),
         "replays": Message("replays"),
+        "model": Message("priced by"),
     },
 }
 

@@ -23,6 +23,10 @@ class TextColumn(NamedTuple):
 TextTable = list[TextColumn]
 
 
+class Verbatim(str):
+    """A sentence that is never wrapped, such as a command to be copied."""
+
+
 class Passage(NamedTuple):
     """A title, some sentences and a table. Any of the three may be empty."""
 

@@ -40,13 +40,15 @@ def study(
     seed: int = 0,
     workers: int | None = None,
     sayings: SayingsLike = None,
+    player: str | None = None,
     progress: bool = False,
 ) -> Result:
     """The tables of the study `name` on the dataset `run`. docs/studies.md describes each study.
 
     The parts that play deals again or search hands take `sample` deals, chosen by `seed`. They play with the
     dataset's own bots unless `bots` names others, on `workers` threads. What the dataset cannot answer is in
-    the result's `notes`. The study `lore` takes your own `sayings` too, and can show its `progress`.
+    the result's `notes`. The study `lore` takes your own `sayings` too, and `mistakes` one `player`. Those two can
+    show their `progress`.
 
     >>> run = simulator.deal("paoyao", 50, "dealt", progress=False)
     >>> analytics.study("bombs", run)
@@ -57,8 +59,11 @@ def study(
     name = plain_name(name)
     if sayings is not None and name != "lore":
         raise InputError(Message("sayings go with the study lore"))
+    if player is not None and name != "mistakes":
+        raise InputError(Message("a player goes with the study mistakes"))
     with study_context(run, sample, seed, bots, workers, MEMORY_LIMIT) as context, one_blas_thread():
         context.sayings = sayings
+        context.player = player
         context.progress = progress
         _check_game(name, context.game.name)
         tables, stand_ins = _run_parts(name, context)
@@ -67,8 +72,10 @@ def study(
             context.game.name,
             {"basis": basis(context), **tables},
             context.notes,
-            answer=study_answer,
-            sections=STUDIES[name].sections,
+            answer=STUDIES[name].answer or study_answer,
+            sections={
+                table: own for table, own in STUDIES[name].sections.items() if len(tables.get(table, ()))
+            },
             setting=Setting(context.game.name, context.rules, context.recipe.forced_snow, stand_ins),
             queries=context.queries,
         )
@@ -105,7 +112,11 @@ def _run_parts(name: str, context: StudyContext) -> tuple[TablesByName, dict[str
         context.part_bots = []
         try:
             with context.scratch:
-                found = {table: rows for table, rows in part(context).items() if len(rows)}
+                found = {
+                    table: rows
+                    for table, rows in part(context).items()
+                    if len(rows) or table in STUDIES[name].may_be_empty
+                }
             if not found and len(context.notes) == notes_before:
                 raise context.cannot(Message("the dataset has no deal that shows it"), "--matches 10000")
         except Unanswerable as reason:

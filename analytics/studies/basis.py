@@ -42,6 +42,7 @@ def basis(context: StudyContext) -> pd.DataFrame:
         "duplicate": recipe.duplicate and Message("each deal is played twice, with the teams swapped"),
         "snow": recipe.forced_snow and _FORCED_SNOW[recipe.forced_snow],
         "replays": context.replays and joined("; ", context.replays),
+        "model": context.priced_by,
     }
     rows = [(item, value) for item, value in facts.items() if value]
     # As objects the values stay messages, which can be said in another language.

@@ -52,6 +52,7 @@ class StudyContext:
     """The bots for replays; None for the dataset's own."""
     workers: int | None
     sayings: SayingsLike = None
+    player: str | None = None
     progress: bool = False
 
     notes: list[str] = field(default_factory=list)
@@ -59,6 +60,8 @@ class StudyContext:
     """The SQL that each table shows."""
     replays: list[str] = field(default_factory=list)
     """What bots have played for the study, in words."""
+    priced_by: str | None = None
+    """The model whose prices the study rests on."""
     part_bots: "list[Bot]" = field(default_factory=list)
     """The bots that have played for the part at work."""
     scratch: ExitStack = field(default_factory=ExitStack)
@@ -330,6 +333,7 @@ def study_context(
         with one_dataset(run) as given:
             workers = given.workers if workers is None else workers
             own = Dataset([given.source.location], [given.source.manifest], workers=workers)
+            own.use_prices(given.source.prices)
     else:
         own = Dataset([run], workers=workers)
     with own, own.querying():

@@ -9,11 +9,13 @@ from analytics.presentation import bombs as bombs_words
 from analytics.presentation import hands as hands_words
 from analytics.presentation import lore as lore_words
 from analytics.presentation import luck as luck_words
+from analytics.presentation import mistakes as mistakes_words
 from analytics.presentation import snow as snow_words
 from analytics.presentation import tribute as tribute_words
 from analytics.presentation.passages import TextTable
+from analytics.presentation.result import Answer
 from analytics.presentation.section import Section
-from analytics.studies import bombs, hands, lore, luck, snow, tribute
+from analytics.studies import bombs, hands, lore, luck, mistakes, snow, tribute
 from analytics.studies.context import Part
 from simulator.language import Message
 
@@ -31,6 +33,10 @@ class StudyPlan(NamedTuple):
     in_report: bool = True
     layouts: Mapping[str, Callable[[pd.DataFrame, str], TextTable]] = {}
     """For tables with a layout of their own, what makes it from the table and the game."""
+    answer: Answer | None = None
+    """For a study that is not told by its headlines and one table."""
+    may_be_empty: tuple[str, ...] = ()
+    """The tables that stay though they have no rows, since that is an answer too."""
 
 
 STUDIES = {
@@ -48,5 +54,15 @@ STUDIES = {
         lore_words.HEADLINES,
         in_report=False,
         layouts=lore_words.LAYOUTS,
+    ),
+    "mistakes": StudyPlan(
+        Message("Mistakes"),
+        mistakes.PARTS,
+        mistakes_words.SECTIONS,
+        mistakes_words.HEADLINES,
+        in_report=False,
+        layouts=mistakes_words.LAYOUTS,
+        answer=mistakes_words.mistakes_answer,
+        may_be_empty=("situations",),
     ),
 }

@@ -28,7 +28,7 @@ def keep_model(folder: Store, content: bytes) -> None:
     """Copy a model into a dataset. The shipped one is kept too, since a later release may ship another."""
     digest = _digest(content)
     if _stored(folder, digest) is None:
-        folder.write(_file_name(digest), content)
+        folder.write(model_file_name(digest), content)
 
 
 def kept_model(game: Game, described: Mapping[str, Any], folder: Store | None) -> bytes:
@@ -40,7 +40,7 @@ def kept_model(game: Game, described: Mapping[str, Any], folder: Store | None) -
         raise InputError(
             Message(
                 "the dataset's {file}, the model of the bot {bot}, is missing or damaged; name the bots to play",
-                file=_file_name(digest),
+                file=model_file_name(digest),
                 bot=described["name"],
             )
         )
@@ -52,13 +52,14 @@ def _stored(folder: Store, digest: str) -> bytes | None:
     if not re.fullmatch("[0-9a-f]{16}", digest):
         return None
     try:
-        content = folder.read(_file_name(digest))
+        content = folder.read(model_file_name(digest))
     except FileNotFoundError:
         return None
     return content if _digest(content) == digest else None
 
 
-def _file_name(digest: str) -> str:
+def model_file_name(digest: str) -> str:
+    """The name of a dataset's copy of a model."""
     return f"model-{digest}.npz"
 
 

@@ -27,22 +27,24 @@ def present_files(folder: Folder, manifest: Manifest) -> dict[str, FileInfo]:
 
 def find_damage(folder: Folder, manifest: Manifest, *, thorough: bool) -> list[Damage]:
     """Find missing, cut and altered files. Unless `thorough`, one whose stamp is unchanged is not read."""
-
-    def problem_of(name: str, recorded: ShardFile) -> str | None:
-        info = present.get(name)
-        if info is None:
-            return Message("is missing")
-        if info.size != recorded.size:
-            return Message("has {size:,} bytes, not {due:,}", size=info.size, due=recorded.size)
-        if (thorough or info.stamp != recorded.stamp) and zlib.crc32(folder.read(name)) != recorded.crc32:
-            return Message("is damaged: its checksum is wrong")
-        return None
-
     present = present_files(folder, manifest)
     found = []
     for shard in manifest.shards:
         for table, recorded in shard.files.items():
             name = shard.file_name(table)
-            if problem := problem_of(name, recorded):
+            if problem := file_problem(folder, name, recorded, present.get(name), thorough=thorough):
                 found.append(Damage(shard, name, problem))
     return found
+
+
+def file_problem(
+    folder: Folder, name: str, recorded: ShardFile, info: FileInfo | None, *, thorough: bool
+) -> str | None:
+    """How a file differs from its record, if it does. `info` is its entry in the folder's listing."""
+    if info is None:
+        return Message("is missing")
+    if info.size != recorded.size:
+        return Message("has {size:,} bytes, not {due:,}", size=info.size, due=recorded.size)
+    if (thorough or info.stamp != recorded.stamp) and zlib.crc32(folder.read(name)) != recorded.crc32:
+        return Message("is damaged: its checksum is wrong")
+    return None

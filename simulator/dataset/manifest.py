@@ -155,7 +155,7 @@ class Manifest:
 
     @classmethod
     def _parsed(cls, document: dict[str, Any]) -> "Manifest":
-        manifest = _typed(cls, {"recipe": document, "count": document["count"], "shards": document["shards"]})
+        manifest = typed(cls, {"recipe": document, "count": document["count"], "shards": document["shards"]})
         manifest.recipe = _checked_recipe(manifest.recipe)
         manifest.shards.sort(key=lambda shard: shard.start)
         _check_shards(manifest)
@@ -178,7 +178,7 @@ def _type_adapter(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
-def _typed(kind: Any, document: object) -> Any:
+def typed(kind: Any, document: object) -> Any:
     """The document as a `kind`, with every field's type checked and the missing ones at their defaults."""
     return _type_adapter(kind).validate_json(json.dumps(document), strict=True)
 
@@ -186,7 +186,7 @@ def _typed(kind: Any, document: object) -> Any:
 def _checked_recipe(recipe: Recipe) -> Recipe:
     """Check a stored recipe's values, and return it with its names and cards in their usual form."""
     game = game_named(recipe.game)
-    _typed(list[_StoredBot], recipe.bots)
+    typed(list[_StoredBot], recipe.bots)
     if len(recipe.bots) != (0 if recipe.kind in ("hands", "imported") else SEATS):
         raise ValueError(
             Message("bots: {count} do not fit the kind {kind}", count=len(recipe.bots), kind=recipe.kind)

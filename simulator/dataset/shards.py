@@ -50,6 +50,13 @@ class ShardWriter:
         return shard
 
 
+def encoded(table: Table, rows: pa.Table) -> memoryview:
+    """The bytes of a file that holds these rows."""
+    file = _ParquetFile(table, rows.num_rows < _FEW_ROWS)
+    file.add(rows, at_once=True)
+    return file.close()
+
+
 def write_shard_file(folder: Folder, name: str, content: bytes | memoryview, rows: int) -> ShardFile:
     """Write an encoded file, and return its entry for the manifest."""
     folder.write(name, content)

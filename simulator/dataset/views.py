@@ -1,12 +1,13 @@
 """The SQL that turns a dataset's files into its views. paipu runs it, and writes it to `views.sql` for others."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from simulator.dataset.manifest import Manifest, Recipe
 from simulator.games import game_named
 from simulator.schema.contract import Contents
 from simulator.schema.datasets import bots_text
 from simulator.schema.literals import literal
+from simulator.schema.prices import PRICES
 from simulator.schema.ranks import DEAL_LEVEL
 from simulator.schema.views import rows_of_views, views_of
 
@@ -21,8 +22,13 @@ def files_sql(manifest: Manifest, table: str, path_of: Callable[[str], str] = st
         columns = game_named(manifest.recipe.game).tables[table].stored
         nulls = ", ".join(f"null::{column.type} as {column.name}" for column in columns)
         return f"(select {nulls} where false)"
+    return parquet_sql(map(path_of, names))
+
+
+def parquet_sql(patterns: Iterable[str]) -> str:
+    """The SQL for the rows of some files, to stand after `from`."""
     # DuckDB would take a folder named `key=value` for a column.
-    return f"read_parquet({literal([path_of(name) for name in names])}, hive_partitioning = false)"
+    return f"read_parquet({literal(list(patterns))}, hive_partitioning = false)"
 
 
 def view_queries(recipe: Recipe, name: str, deal_level: str = f"{DEAL_LEVEL}(deal_id)") -> Mapping[str, str]:
@@ -44,6 +50,11 @@ def view_queries(recipe: Recipe, name: str, deal_level: str = f"{DEAL_LEVEL}(dea
         level = "level" if view == "dealt_bombs" else deal_level
         queries[view] = f"select {views[view].select_list(level)}\nfrom {rows}"
     return queries
+
+
+def prices_query(recipe: Recipe, files: str, deal_level: str = f"{DEAL_LEVEL}(deal_id)") -> str:
+    """The query of the view `prices`, from the SQL for its `files`. `deal_level` is as in `view_queries`."""
+    return f"select {views_of(game_named(recipe.game))[PRICES].select_list(deal_level)}\nfrom {files}"
 
 
 def _recipe_row(recipe: Recipe, name: str) -> str:

@@ -4,13 +4,17 @@ import itertools
 import logging
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 
 from simulator.dataset.folder import Folder
 from simulator.dataset.manifest import Manifest
-from simulator.dataset.views import files_sql, view_queries
+from simulator.dataset.prices import NoPrices, PriceIndex
+from simulator.dataset.views import files_sql, parquet_sql, prices_query, view_queries
 from simulator.games import game_named
 from simulator.language import say, speaking
+from simulator.schema.columns import Table
 from simulator.schema.literals import literal
+from simulator.schema.prices import PRICES
 from simulator.schema.ranks import DEAL_LEVEL
 from simulator.schema.views import macros_of, views_of
 
@@ -34,32 +38,42 @@ _HEADING = """\
 
 
 class ViewsFile:
-    """Keeps a dataset's `views.sql` in step with its manifest."""
+    """Keeps a dataset's `views.sql` in step with its manifest and its prices."""
 
     def __init__(self, folder: Folder, manifest: Manifest) -> None:
         self._folder = folder
         # The file is read by people of either language, wherever it was made.
         with speaking("en"):
             self._definitions = "\n".join(_definitions(manifest, os.path.basename(folder.root)))
-        self._last_written = self._content(manifest)
+        self._prices = None
+        with suppress(NoPrices):
+            self._prices = PriceIndex.load(folder)
+        # A run may have been killed between saving its prices and writing this file.
+        self._own_contents = {self._content(manifest, None), self._content(manifest, self._prices)}
 
-    def write(self, manifest: Manifest) -> None:
-        """Write the file for the manifest's shards. One that paipu did not write so is kept under another name."""
-        try:
-            found = self._folder.read(VIEWS_FILE)
-        except FileNotFoundError:
-            found = self._last_written
-        if found != self._last_written:
-            self._keep(found)
-        self._last_written = self._content(manifest)
-        self._folder.write(VIEWS_FILE, self._last_written)
+    def write(self, manifest: Manifest, prices: PriceIndex | None = None) -> None:
+        """Write the file for the manifest's shards, and for `prices` if those have changed.
 
-    def _content(self, manifest: Manifest) -> bytes:
+        A file that paipu did not write is kept under another name.
+        """
+        with suppress(FileNotFoundError):
+            if (found := self._folder.read(VIEWS_FILE)) not in self._own_contents:
+                self._keep(found)
+        self._prices = prices or self._prices
+        content = self._content(manifest, self._prices)
+        self._folder.write(VIEWS_FILE, content)
+        self._own_contents = {content}
+
+    def _content(self, manifest: Manifest, prices: PriceIndex | None) -> bytes:
         stored = (
             f"create or replace view stored_{table} as from {files_sql(manifest, table)};"
             for table in manifest.recipe.tables
         )
-        return "\n".join([_HEADING, *stored, "", self._definitions]).encode()
+        parts = [_HEADING, *stored, "", self._definitions]
+        if prices and prices.is_whole(manifest):
+            query = prices_query(manifest.recipe, parquet_sql(sorted(prices.files)))
+            parts += _view_definition(views_of(game_named(manifest.recipe.game))[PRICES], query)
+        return "\n".join(parts).encode()
 
     def _keep(self, content: bytes) -> None:
         taken = self._folder.listing()
@@ -90,8 +104,13 @@ def _definitions(manifest: Manifest, name: str) -> Iterator[str]:
             yield f"-- {macro.doc}\n{macro.statement()}\n"
     views = views_of(game)
     for view, query in view_queries(recipe, name).items():
-        yield f"create or replace view {view} as {query};"
-        yield f"comment on view {view} is {literal(views[view].doc)};"
-        for column in (*views[view].shown, *views[view].twins()):
-            yield f'comment on column {view}."{column.name}" is {literal(column.doc)};'
-        yield ""
+        yield from _view_definition(views[view], query)
+
+
+def _view_definition(view: Table, query: str) -> Iterator[str]:
+    """The statements that make one view, and describe it."""
+    yield f"create or replace view {view.name} as {query};"
+    yield f"comment on view {view.name} is {literal(view.doc)};"
+    for column in (*view.shown, *view.twins()):
+        yield f'comment on column {view.name}."{column.name}" is {literal(column.doc)};'
+    yield ""

@@ -73,6 +73,10 @@ class Game(RefereedGame, Protocol):
         """Plays recorded deals again."""
 
     @property
+    def prices(self) -> "Entry":
+        """Prices the decisions of recorded deals."""
+
+    @property
     def fewest_plays(self) -> "Entry":
         """Finds the fewest plays that empty a hand."""
 

@@ -71,6 +71,12 @@ class Guandan(Game):
         return REPLAY
 
     @property
+    def prices(self) -> "Entry":
+        from simulator.guandan.bots.pricing import PRICES
+
+        return PRICES
+
+    @property
     def fewest_plays(self) -> "Entry":
         from simulator.guandan.engine.fewest import FEWEST
 

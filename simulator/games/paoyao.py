@@ -71,6 +71,12 @@ class Paoyao(Game):
         return REPLAY
 
     @property
+    def prices(self) -> "Entry":
+        from simulator.paoyao.bots.pricing import PRICES
+
+        return PRICES
+
+    @property
     def fewest_plays(self) -> "Entry":
         from simulator.paoyao.engine.fewest import FEWEST
 

@@ -9,8 +9,9 @@ from simulator.bots.view import View, with_a_move
 from simulator.errors import InputError
 from simulator.expert.appraisal import appraise, judge, values
 from simulator.expert.model import Model
-from simulator.games import Game
+from simulator.games import Game, game_named
 from simulator.language import Message
+from simulator.schema.options import Rules
 from simulator.state import State
 
 
@@ -46,6 +47,13 @@ def value_by(model: Model, position: View | State) -> Value:
     win_chance, score = values(model, outputs)
     most = view._rules.largest_score()
     return Value(float(win_chance), float(np.clip(score, -most, most)))
+
+
+def unknown_options(model: Model, rules: Rules) -> list[str]:
+    """The options by which a deal goes on or is scored otherwise than under the rules of the model's training."""
+    game = game_named(model.expert.game)
+    trained = game.rules().as_dict() | model.header["rules"]
+    return [option for option in game.equity.PLAY_OPTIONS if getattr(rules, option) != trained[option]]
 
 
 def model_named(game: Game, given: BotLike) -> Model:

@@ -117,7 +117,7 @@ def map_in_threads(
     """
     threads = worker_count(workers)
     with thread_pool(threads) as pool:
-        yield from _results_in_order(lambda task: pool.submit(work, task), tasks, threads)
+        yield from results_in_order(lambda task: pool.submit(work, task), tasks, threads)
 
 
 def map_in_processes(
@@ -199,13 +199,13 @@ def _map_in_new_processes(
             return pool.submit(work, task)
 
     try:
-        yield from _results_in_order(submit, tasks, processes)
+        yield from results_in_order(submit, tasks, processes)
     finally:
         # Tasks are short. Killing the workers would leave the pool's feeding thread blocked for good.
         pool.shutdown()
 
 
-def _results_in_order(
+def results_in_order(
     submit: Callable[[Task], Future[Result]], tasks: Iterable[Task], workers: int
 ) -> Iterator[Result]:
     """Submit the tasks and yield their results, with about two tasks under way for each worker."""

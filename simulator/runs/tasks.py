@@ -164,11 +164,17 @@ def _check_worker(task: Task) -> None:
                 wanted=wanted,
             )
         )
-    if task.folder and not task.folder.fs.exists(task.folder.path(MANIFEST)):
+    if task.folder:
+        check_worker_sees(task.folder)
+
+
+def check_worker_sees(folder: Folder) -> None:
+    """Refuse to work on a dataset that this machine cannot reach."""
+    if not folder.fs.exists(folder.path(MANIFEST)):
         raise InputError(
             Message(
                 "a worker cannot see {folder}; write to a shared disk or an s3:// URL",
-                folder=task.folder.shown,
+                folder=folder.shown,
             )
         )
 

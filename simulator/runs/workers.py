@@ -2,19 +2,19 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import ExitStack
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from simulator.bots.kinds import prints_diverted
 from simulator.dataset.lock import Claim
 from simulator.errors import InputError
 from simulator.language import Message
 from simulator.runs.cluster import connected
-from simulator.runs.cores import thread_pool, worker_count
+from simulator.runs.cores import map_in_threads, results_in_order, thread_pool, worker_count
 from simulator.runs.job import Job
 from simulator.runs.orders import report_rarity
 from simulator.runs.placement import Placement
@@ -24,6 +24,9 @@ from simulator.runs.tasks import RunContext, RunningTask, Task, TaskResult, run_
 
 if TYPE_CHECKING:
     from simulator.bots.remote.server import Clients
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _POLL_SECONDS = 0.2
 _TASKS_PER_THREAD = 2
@@ -129,6 +132,17 @@ class Workers:
         threads = worker_count(self._placement.workers) if all(job.is_compiled for job in self._jobs) else 1
         self._executor = exits.enter_context(thread_pool(threads, wait=False))
         self._count_threads = lambda: threads
+
+
+def map_on_workers(
+    work: Callable[[Item], Result], items: Iterable[Item], placement: Placement, job: Job
+) -> Generator[Result, None, None]:
+    """Like `map_in_threads`, on the placement's threads or on its cluster, whose workers must have the job's engine."""
+    if placement.scheduler is None:
+        yield from map_in_threads(work, items, placement.workers)
+        return
+    with connected(placement.scheduler, [job]) as (executor, count_threads):
+        yield from results_in_order(lambda item: executor.submit(work, item), items, count_threads())
 
 
 def _wind_down(running: dict[Future[TaskResult], RunningTask], receive: Callable[[TaskResult], None]) -> None:

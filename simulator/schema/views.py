@@ -17,6 +17,7 @@ from simulator.schema.matches import match_rows_sql, matches_table
 from simulator.schema.opening_hands import OPENING_HANDS, opening_words_sql
 from simulator.schema.options import Rules
 from simulator.schema.positions import position_rows_sql, positions_table
+from simulator.schema.prices import prices_table
 from simulator.schema.tricks import trick_rows_sql, tricks_table
 
 
@@ -41,6 +42,7 @@ def views_of(game: QueriedGame) -> dict[str, Table]:
         tricks_table(plays),
         bombs_table(plays, game.sql),
         dealt_bombs_table(plays),
+        prices_table(plays),
         datasets_table(game.rules),
     ]
     return {view.name: view for view in views}

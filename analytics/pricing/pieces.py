@@ -1,0 +1,50 @@
+"""Pricing one piece of a dataset. This is what runs on a worker, whether it is a thread or a machine."""
+
+from typing import NamedTuple
+
+import pyarrow.compute as pc
+
+from analytics.batches import DealBatch
+from analytics.dataset import Dataset
+from analytics.playable_deals import playable_setups
+from simulator.bots.kinds import Bot
+from simulator.dataset.arrow import arrow_schema
+from simulator.dataset.folder import Folder
+from simulator.dataset.manifest import Manifest, Recipe
+from simulator.dataset.prices import Piece
+from simulator.dataset.shards import encoded
+from simulator.positions.price_rows import price_rows
+from simulator.runs.job import Job
+from simulator.runs.tasks import check_worker_sees
+from simulator.schema.prices import prices_table
+
+
+class PricedPiece(NamedTuple):
+    """The content of a piece's file, and how many rows and deals it holds."""
+
+    piece: Piece
+    content: bytes
+    rows: int
+    deals: int
+
+
+def price_piece(folder: Folder, recipe: Recipe, judge: Bot, piece: Piece) -> PricedPiece:
+    """Price those of a piece's deals that have all four hands and their turns."""
+    check_worker_sees(folder)
+    location = folder.root if folder.is_local else folder.shown
+    with Dataset([location], [Manifest(recipe, None, [piece.shard])], workers=1) as run, run.querying():
+        source = run.source
+        table = prices_table(source.game.tables["plays"])
+        own = f"select deal_id from deals order by deal_id limit {piece.deals} offset {piece.first}"
+        [(first_id, last_id)] = run.sql(f"select min(deal_id), max(deal_id) from ({own})").fetchall()
+        condition = f"deal_id between {first_id} and {last_id}"
+        with_turns = f"select deal_id from stored_plays where turn = 0 and {condition}"
+        setups, _ = playable_setups(run, f"{condition} and deal_id in ({with_turns})")
+        rows = arrow_schema(table).empty_table()
+        if len(setups):
+            stored = DealBatch(run, source, condition).stored_deals(
+                setups["deal_id"], Job(recipe).new_state(0, 0)
+            )
+            rows = price_rows(stored, judge.loaded_model(source.game), source.rules)
+    deals = pc.count_distinct(rows["deal_id"]).as_py()
+    return PricedPiece(piece, bytes(encoded(table, rows)), rows.num_rows, deals)

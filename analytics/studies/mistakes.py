@@ -1,0 +1,178 @@
+"""The study of mistakes: what each player loses a deal by the model's prices, and in which situations."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from analytics.pricing.commands import check_command, command_line
+from analytics.pricing.situations import DECISIONS_SQL, Situation
+from analytics.stats.observations import ESTIMATE_COLUMNS, observe
+from analytics.stats.units import unit_sql
+from analytics.studies.context import Part, StudyContext, Unanswerable
+from analytics.studies.frames import TablesByName
+from analytics.studies.queries import with_steps
+from simulator.cards.notation import SEAT_NAMES
+from simulator.dataset.prices import NoPrices, Prices
+from simulator.errors import unknown
+from simulator.games import GAMES
+from simulator.language import Message
+from simulator.schema.literals import literal
+
+_MOST_NAMES_SHOWN = 20
+_NAME_OR_SEAT = f"coalesce(nullif(player, ''), {literal(list(SEAT_NAMES))}[seat + 1])"
+_SITUATION_COLUMNS = [
+    *("player", "situation", *ESTIMATE_COLUMNS),
+    *("times_a_deal", "deal_id", "turn", "condition", "command"),
+]
+
+SituationsByPlayer = Mapping[str, Sequence[Situation]]
+
+
+class _Players(NamedTuple):
+    """Who is studied, as SQL on the view `seats`."""
+
+    name: str
+    """The expression for a seat's player. One without a name goes by the seat's."""
+    wanted: str
+
+    def is_named(self, name: str) -> str:
+        return f"{self.name} = {literal(name)}"
+
+
+def _mistakes(context: StudyContext) -> TablesByName:
+    # Imported here so that the other studies never load the compiler.
+    from analytics.pricing.annotation import with_prices
+    from analytics.pricing.search import costly_situations
+
+    context.need("deals", "hands", "plays")
+    run = context.run
+    players = _players(context)
+    is_annotated = run.source.prices is not None
+    try:
+        prices = context.scratch.enter_context(with_prices(run, None, context.workers, context.progress))
+    except NoPrices as error:
+        raise Unanswerable(error.args[0]) from None
+    context.priced_by = prices.listed.model
+    if not is_annotated:
+        context.note(
+            Message(
+                "The prices were worked out for this study alone. paipu annotate keeps them with the dataset"
+            )
+        )
+
+    unit = unit_sql(context.recipe.duplicate)
+    found = costly_situations(run, players.name, f"{players.wanted} and {unit} % 2 = 0")
+    situations = _situations_table(context, players, found, f"{unit} % 2 <> 0")
+    folder = run.source.folder.shown
+    first_step = "" if is_annotated else f"{command_line('annotate', folder)} && "
+    model = _model_as_typed(context, prices)
+    situations["command"] = [
+        first_step + check_command(folder, situation, players.is_named(name), model)
+        for name, situation in zip(situations["player"], situations.pop("found"), strict=True)
+    ]
+    return {"players": _players_table(context, players), "situations": situations[_SITUATION_COLUMNS]}
+
+
+def _players(context: StudyContext) -> _Players:
+    """Everybody, or the player that the user named."""
+    from analytics.coach.selection import name_among
+
+    has_unnamed = context.run.sql("from seats where nullif(player, '') is null limit 1").fetchall()
+    everybody = _Players(_NAME_OR_SEAT if has_unnamed else "player", "true")
+    if context.player is None:
+        return everybody
+    query = f"select distinct {everybody.name} from seats order by all"
+    names = [name for (name,) in context.run.sql(query).fetchall()]
+    name = name_among(names, str(context.player))
+    if name is None:
+        raise unknown(Message("player"), context.player, names[:_MOST_NAMES_SHOWN])
+    return everybody._replace(wanted=everybody.is_named(name))
+
+
+def _players_table(context: StudyContext, players: _Players) -> pd.DataFrame:
+    """What a seat of each player loses a deal, the least first."""
+    query = f"""select deal_id, {players.name} as player, coalesce(loss, 0) as loss
+from seats left join (select deal_id, seat, round(sum(loss), 4) as loss from prices group by all) using (deal_id, seat)
+where deal_id in (select deal_id from prices) and {players.wanted}"""
+    context.show_query("players", query, by=["player"])
+    with observe(context.run, query) as seen:
+        table = seen.means(["loss"], ["player"]).drop(columns="measure")
+    return table.sort_values(["estimate", "player"], ignore_index=True)
+
+
+def _situations_table(
+    context: StudyContext, players: _Players, found: SituationsByPlayer, half: str
+) -> pd.DataFrame:
+    """Price the situations on the deals that meet `half`, and keep those that surely cost something, worst first.
+
+    The column `found` has each row's `Situation`.
+    """
+    by_words = {(name, str(one.words)): one for name, own in found.items() for one in own}
+    if not by_words:
+        return pd.DataFrame(columns=[*_SITUATION_COLUMNS, "found"])
+    steps = _steps(players, found, half)
+    query = with_steps(
+        steps,
+        """select deal_id, player, situation, coalesce(round(sum(loss), 4), 0) as loss, count(loss) as times
+from dealt_in join situations using (player) left join slips using (deal_id, seat, situation)
+group by deal_id, seat, player, situation""",
+    )
+    remark = "Other deals found these situations. The table keeps those whose loss is surely above 0."
+    context.show_query("situations", query, by=["player", "situation"], remark=remark)
+    with observe(context.run, query) as seen:
+        means = seen.means(["loss", "times"], ["player", "situation"])
+    keys = ["player", "situation"]
+    times = means[means["measure"] == "times"][[*keys, "estimate"]].rename(
+        columns={"estimate": "times_a_deal"}
+    )
+    # The costliest turn would be the unluckiest, so the example stands at the upper quartile.
+    examples = with_steps(
+        steps,
+        """select mover as player, situation, deal_id, turn from slips where situation is not null and loss > 0
+        qualify row_number() over (partition by mover, situation order by loss, deal_id, turn)
+            = ceil(0.75 * count(*) over (partition by mover, situation))""",
+    )
+    table = means[(means["measure"] == "loss") & (means["low"] > 0)].merge(times, on=keys)
+    table = table.merge(context.run.sql(examples).df(), on=keys).astype({"turn": "Int32"})
+    table = table.sort_values(["estimate", *keys], ascending=[False, True, True], ignore_index=True)
+    situations = [by_words[key] for key in zip(table["player"], table["situation"], strict=True)]
+    # As objects, or pandas would make plain text of what can be said in Chinese.
+    table["situation"] = pd.Series([one.words for one in situations], dtype=object)
+    table["found"] = pd.Series(situations, dtype=object)
+    table["condition"] = [one.sql for one in situations]
+    return table
+
+
+def _steps(players: _Players, found: SituationsByPlayer, half: str) -> dict[str, str]:
+    """The queries for the `situations`, for the seats that were `dealt_in`, and for the `slips` made there."""
+    pairs = [(name, one) for name, own in found.items() for one in own]
+    rows = ",\n".join(f"({literal(name)}, {literal(str(one.words))})" for name, one in pairs)
+    cases = "\n".join(
+        f"when {players.is_named(name)} and {one.sql}\n    then {literal(str(one.words))}"
+        for name, one in pairs
+    )
+    return {
+        "situations": f"from (values\n{textwrap.indent(rows, '    ')}\n) as found(player, situation)",
+        "dealt_in": f"""select deal_id, seat, {players.name} as player from seats join deals using (deal_id)
+where {half} and deal_id in (select deal_id from prices)""",
+        "slips": f"""select deal_id, seat, turn, {players.name} as mover, loss, case
+{textwrap.indent(cases, "    ")}
+end as situation
+from {DECISIONS_SQL}
+where {half}""",
+    }
+
+
+def _model_as_typed(context: StudyContext, prices: Prices) -> str:
+    """How a command names the model of the prices: `expert`, or the dataset's copy of another."""
+    from simulator.bots.models import model_file_name
+    from simulator.positions.value import model_named
+
+    if prices.listed.digest == model_named(context.game, "expert").digest:
+        return "expert"
+    return f"{prices.folder.shown.rstrip('/')}/{model_file_name(prices.listed.digest)}"
+
+
+PARTS: dict[str, dict[str, Part]] = {game.name: {"mistakes": _mistakes} for game in GAMES}
