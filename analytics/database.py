@@ -16,8 +16,8 @@ from fsspec import AbstractFileSystem
 
 from simulator.runs.cores import worker_count
 
-MEMORY_LIMIT = "2GB"
-"""Beyond this DuckDB works on disk."""
+MEMORY_LIMIT = "1.6GB"
+"""Beyond this DuckDB works on disk, which keeps the whole process under 2 GB."""
 
 _MAIN_CONNECTIONS: weakref.WeakSet[duckdb.DuckDBPyConnection] = weakref.WeakSet()
 """Those of the main thread, which is the one that Ctrl-C stops."""

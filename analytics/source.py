@@ -112,7 +112,7 @@ def checked_source(location: Location) -> Source:
 def _how_partial(folder: Folder, manifest: Manifest) -> Message:
     facts = {"folder": str(folder), "done": manifest.done, "count": manifest.count}
     if manifest.count is None:
-        return Message("{folder} is partial: it holds {done:,} deals", **facts)
+        return Message("{folder} is partial: deals so far: {done:,}", **facts)
     if manifest.recipe.kind == "matches":
         return Message("{folder} is partial: it holds {done:,} of {count:,} matches", **facts)
     return Message("{folder} is partial: it holds {done:,} of {count:,} deals", **facts)
