@@ -1,4 +1,4 @@
-"""Measures the coach, for the figures in coach.md: python scripts/coach_trials.py TRIAL GAME DEALS"""
+"""Measures the coach, for the figures in docs/performance.md: python scripts/coach_trials.py TRIAL GAME DEALS"""
 
 import sys
 import tempfile

@@ -11,6 +11,7 @@ from tests.support import ROOT
 
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 GUIDES = [ROOT / "CONTRIBUTING.md"]
+ALIASES = {"Study": "Result"}
 GENERATED = runpy.run_path(str(ROOT / "scripts" / "generate.py"))["PAGES"]
 
 
@@ -31,7 +32,7 @@ def test_every_public_name_and_command_is_in_the_manual():
     manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     for package in (simulator, analytics):
         for name in package.__all__:
-            assert getattr(package, name).__name__ == name
+            assert getattr(package, name).__name__ == ALIASES.get(name, name)
             assert f"{package.__name__}.{name}" in manual
     groups = [group.typer_instance for group in app.registered_groups]
     commands = [c.name or c.callback.__name__ for group in groups for c in group.registered_commands]
@@ -53,4 +54,4 @@ def test_the_python_examples_run_in_order(tmp_path, monkeypatch):
             # A feature is an excerpt of a source file, not a program.
             if not example.startswith("@when"):
                 exec(compile(example, page.name, "exec"), names)
-    assert sorted(path.name for path in tmp_path.glob("*.png")) == ["double_outs.png", "gain.png"]
+    assert sorted(path.name for path in tmp_path.glob("*.png")) == ["by_tribute.png", "gain.png"]

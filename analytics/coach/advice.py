@@ -43,7 +43,9 @@ def advise(
 ) -> Result:
     """Price the sensible moves where a record stops, best first, from what the seat to move knows.
 
-    Returns the tables `moves`, in which `loss` is against the first, `unseen` and `assumptions`.
+    Returns the tables `moves`, `unseen` and `assumptions`. A move's `loss` is against the first, and it `is_worse`
+    if the interval is clear of 0. `win_chance` is of the deal, and `stake_chance` of the match or of passing A.
+    `unseen` has each other seat's chance of holding the wild and each of the four highest unseen ranks.
 
     record: a view, or a path or text as in `simulator.position`, which explains `game`, `rules` and `encoding`.
         With a view, `rules` change those that it has.

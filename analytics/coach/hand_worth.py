@@ -57,8 +57,9 @@ def hand(
     """Judge South's hand, in a deal without tribute that the model plays at all four seats.
 
     Returns the tables `hand`, `arrangement`, `worth`, `leads` and `assumptions`. Of part of a hand the rest is
-    drawn, and there are no leads. The `percentile`, from 0 to 1, is the share of hands that win less often when each
-    has the lead.
+    drawn, and there are no leads. The arrangement keeps bombs whole, so it may take more than the `fewest_plays`.
+    `worth` has the `win_rate`, the `score` and the `percentile`, from 0 to 1, which is the share of hands that win
+    less often when each has the lead.
 
     level: Guandan's, 2 unless given.
     leader: the seat that leads. By default each does equally often.

@@ -60,6 +60,9 @@ def review(
     """Judge each move by what its seat knew.
 
     Returns the tables `mistakes`, `players`, `totals` and `assumptions`, and has a `.replay`.
+    A mistake has the `better` move, its `loss` and the `reasons`. `totals` splits each player's loss into
+    `listed_loss` and `other_loss`. `players` has the `loss_per_deal` and the `score`, which is split into `cards`,
+    what was to be expected of the hands as dealt, and `play`, the rest.
 
     deal: one `deal_id`, and by default every deal.
     player: a name from `seats`, or a seat. By default all whose hands are known.

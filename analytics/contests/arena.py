@@ -54,6 +54,8 @@ def arena(
 
     Returns the tables `result`, `behaviour` and `verdict`; `ratings` and `cross_table` with three or more bots;
     and `faults` with remote clients, one of which cuts the run short. `n` counts pairs.
+    `result` has the first bot's `win_rate`, `score` and `match_win_rate`, in which a draw is half a win. `behaviour`
+    has each team's `bombs_per_deal`, `double_out_rate` and `pass_rate`.
 
     bots: two or more, each as in `simulator.simulate`.
     pairs: how many deals or matches each two of them play from both sides.

@@ -28,6 +28,15 @@ _ODDS: dict[str, ExactOdds] = {"guandan": guandan, "paoyao": paoyao}
 def odds(game: str, level: object = None) -> Result:
     """The odds for a hand of 27 cards, by counting. Guandan's wilds are those of `level`, 2 unless given.
 
+    Returns these tables:
+
+    ladder: the chance that a hand can play each rung of the bombs, with Guandan's wilds. `commoner_than` is the
+        lowest rung that is weaker and yet rarer.
+    bombs_by_size: the chance that some rank is held `size` times or more, and the mean number of such ranks.
+    bombs_per_hand: the chance of each number of natural bombs.
+    jokers: the chance of four jokers, and of both big jokers in one hand and in two.
+    straight_flush, resistance: in Guandan, at each level with and without wilds; for single and double tribute.
+
     >>> analytics.odds(game="guandan", level=2)["resistance"].round(4)
       tribute  probability
     0  single       0.0607

@@ -56,7 +56,8 @@ def verify(
 
     The engine checks a large dataset, on `workers` threads. The referee, which shares no logic with it, replays
     the deals that it doubts and some that `seed` draws. With `referee` it replays them all, and with `sample`
-    only that many, each by itself.
+    only that many, each by itself. Without turns, results are checked against each other, the hands and the tribute,
+    or against what the same built-in bots play again.
 
     >>> run = simulator.deal("guandan", deals=5, out="dealt")
     >>> found = analytics.verify(run)

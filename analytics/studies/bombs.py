@@ -1,4 +1,18 @@
-"""Bombs: how many are dealt, what becomes of them, and what they are worth. Each table has a query in `sql`."""
+"""Bombs: how many are dealt, what becomes of them, and what they are worth. Each table has a query in `sql`.
+
+Hands count as dealt, before tribute. A natural bomb is a rank held 4 or more times in Guandan, or 3 or more in
+Paoyao, without wilds. `exact` stands beside an estimate that can also be counted, unless the deals were held, dealt
+to order or replayed.
+
+advantage: does the team with more bombs win? Guandan counts `max_bombs`, and Paoyao natural bombs.
+dealt, number_dealt: how many do a hand, a team and the table get?
+ladder, face_value: how many hands can play each rung, and in Guandan how many without wilds?
+wilds, by_level: in Guandan, what do wilds add to the same cards, and does the level matter?
+played: how many bombs of any kind does a seat play?
+fates: a natural bomb is `played` if its seat plays a bomb of that rank (for fours, a yao too), `died in hand` if
+    enough for a bomb is left at the end, and otherwise `broken up`.
+timing, overbombed: in which fifth of a deal's turns do bombs fall, and how often is each rung beaten?
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction

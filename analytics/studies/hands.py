@@ -1,4 +1,14 @@
-"""Hands: how each seat fares, and how well the fewest plays that empty a hand predict it."""
+"""Hands: how each seat fares, and how well the fewest plays that empty a hand predict it.
+
+A hand's length is those fewest plays. Where hands are searched, `sample` counts hands.
+
+seats: how often does each seat win and go out first, and what does it score?
+fewest_plays, by_fewest_plays: how long are hands, and how does each length fare?
+by_team_lead, shorter_holds: does the team with the shorter hands win, and what else does it hold?
+play_worth: what is one play fewer worth, by least squares, with `nothing` held equal, the `jokers`, or `all three`
+    of jokers, natural bombs, and wilds or yao?
+arranged: the lengths of hands that were fixed with `hold`. The tables of teams are then left out.
+"""
 
 import numpy as np
 import pandas as pd

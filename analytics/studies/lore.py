@@ -1,4 +1,11 @@
-"""The study of table lore: the tables of `analytics.what_ifs.lore`, a saying after another."""
+"""The study of table lore: the tables of `analytics.what_ifs.lore`, a saying after another.
+
+sayings, scores: the effect of following each on the chance of winning, with its verdict, and on the score. A saying
+    is played on until that chance is known to half a percentage point, or for three times `sample` turns.
+arises: how often each applies, and how often the players followed it.
+readings: the condition and the choices of each. In Guandan, turns after the first player is out do not count,
+    since the winner is then fixed.
+"""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,18 @@
-"""Luck: how much of a result is the cards, and how many deals it takes for the better team to show."""
+"""Luck: how much of a result is the cards, and how many deals it takes for the better team to show.
+
+predicted: a fit of each deal's score to counts of the four hands, always from other deals. It is the least that the
+    cards decide. The other tables come from a sample that two teams play twice, swapping cards.
+gap: how much better is the better team?
+shares: how much of a result's variance is the `cards` (with the lead and any tribute), the gap in `skill`, and the
+    `rest`? The more alike two teams play, the larger the cards' share.
+deals_needed, ahead: after how many deals does the better team lead 19 times in 20, in ordinary and in duplicate
+    play? A tie counts half, and deals count as independent.
+by_win_rate: the same for a team that wins 52, 55 or 60% of deals, if the cards matter as they do to the closest two
+    teams, which must be within 65%.
+
+The teams are the dataset's if they differ, or those of `bots`. One bot at all four seats would play both sides alike,
+so it meets each other built-in bot but `random`. `heuristic` also meets `varied`, a copy with other weights.
+"""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,21 @@
-"""Snow: how often it comes, when it succeeds, and whether it pays."""
+"""Snow: how often it comes, when it succeeds, and whether it pays.
+
+An offer is `live` if there is still play to come, and `over` if a team is already out. All but the first three
+tables replay a sample with every offer taken. Deals that somebody quit are left out.
+
+wins, offers, outcomes: as played, how are deals won, how often is snow offered, and how does it end?
+gain: what does each winner score over the 1 that declining gives?
+chances: when does a live snow succeed? By the losers' points, the points still in hands, the natural bombs of the
+    winner with more cards, and the winners' lead in bombs, which nobody sees.
+break_even, break_even_by_position: what would an escape have to cost for snow to be worth no more than declining,
+    if play stayed the same? It is minus `failed_snow_score`, so the usual rules are at -1.
+readings, reading_changes: what changes under the other values of `cards_in_hand`, `snow_offer_max`,
+    `pass_locks_out` and `lead_after_out`?
+careers: the chance of reaching each title within 100, 500 and 2,000 deals. It comes from a model: independent deals
+    from a score of 0, in which the player quits with the chance `quit_rate` and loses 10, or else wins with the chance
+    1/2 + `edge`. Wins and losses have the sizes of the dataset's scores, and the intervals show only the doubt about
+    those. Chances under one in a million are left out.
+"""
 
 import math
 

@@ -1,4 +1,24 @@
-"""Tribute as cause and effect: the same cards played again with each half of the rule on and off."""
+"""Tribute as cause and effect: the same cards played again with each half of the rule on and off.
+
+Deals in which tribute was paid are played in four arms. In `neither` no cards change hands and the winner leads. The
+arms `cards only`, `lead only` and `both`, less that, are the effects `cards`, `lead` and `whole rule`, and
+`interaction` is what the first two leave of the third. With `tribute_lead=winner` the dataset's own rule is `cards`.
+
+`won` and `score` are the previous winners'. `owed` is `single` (by one opponent), `double` (by both), or `partner`
+(the first player's partner came last). The key `all` takes the groups together.
+
+effects, arms, by_card: what does tribute cause? How did each arm go? Does the card that is due matter?
+resisting: what does resisting give the team that resists, against the same deals under `resist=never`?
+owed, resisted, as_played: how often is each tribute owed and resisted, and how did those deals go?
+naive: paid less resisted deals. This is no effect, since resisters hold both big jokers.
+matches_as_played: how long are the dataset's matches and their streaks? How many are won from 4 or more levels
+    behind (`comeback`), or by the first deal's winners?
+matches, streaks: the same in fresh matches with the rule on and off, a pair for every 10 of `sample`.
+levels, level_lead: in those matches, what is the chance of the match for the team that has just won a deal?
+
+The tables of matches leave out drawn ones. An arena draws the three kinds of tribute equally often, so it has no
+table `owed`. Nor has a record in which a single opponent resists and no `previous_order` says which kind was owed.
+"""
 
 from collections.abc import Mapping
 from functools import partial

@@ -23,7 +23,26 @@ from simulator.runs.job import Job
 
 @dataclass(frozen=True)
 class Decisions:
-    """Some decisions, and the legal moves of each. docs/own-ideas.md describes the arrays.
+    """Some decisions, and the legal moves of each.
+
+    For each decision:
+
+    deal_id, turn, seat, player, stage: where it was made. The stage is `play`, `tribute` or `return`.
+    hand: 54 counts, of S2 H2 C2 D2 S3 ... DA SB HR.
+    inputs: what `expert` is told of the position, from the mover's view alone.
+    first_move, chosen: decision i has the moves from `first_move[i]` up to `first_move[i + 1]`, and `chosen` counts
+        from the first.
+    won, score: the result for the mover's team. The score has its sign.
+    hidden_hands: the other three hands, from the next seat on. The mover cannot see them.
+
+    For each legal move, in the order of `view.moves`:
+
+    move_kind, move_rank: as `simulator.compiled` gives them. A tribute's kind is 12, and a return's 13.
+    move_cards: 54 counts: the very cards for the move that was made, and one choice of suits for each other.
+    move_inputs: what `expert` is told of the move and of the hand that it leaves.
+
+    Inputs are bytes. `input_units` and `move_input_units` map each column's name, in order, to what a step of 1
+    stands for. A later release may add columns, so keep the names with your model.
 
     >>> run = simulator.simulate("paoyao", deals=2, out="run", progress=False)
     >>> batch = next(analytics.decisions(run))

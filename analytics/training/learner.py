@@ -1,4 +1,8 @@
-"""The learner: it plays deals against itself, and changes its networks after each batch of them."""
+"""The learner: it plays deals against itself, and changes its networks after each batch of them.
+
+Moves are drawn by preference, and each batch gives one actor-critic step, with the critic as the baseline. The reward
+is the signed score and a bonus for winning. The optimiser is SOAP, and the model is an average of the last steps.
+"""
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor

@@ -1,4 +1,9 @@
-"""What players say, and how we read it. docs/what-if.md gives the sources."""
+"""What players say, and how we read it.
+
+The sayings are folk wisdom. For 炸不打四, 逢五出对 and 枪打头一顺 we follow the explanations in
+`出炸弹要领.txt`, and for 炸七不炸八, which is tested in two halves, `三带二.txt`. Both are in `docs/skill` of
+the repository szqjl/yifeiAI-gd. The readings are ours, and so are the questions of Paoyao.
+"""
 
 import os
 from collections.abc import Mapping, Sequence

@@ -1,7 +1,8 @@
 """Finding the deals that an import has met before, so that none counts twice.
 
 Cards identify a deal, in whatever format it comes. A bare result does not, since equal results are common:
-it is a repeat only as part of a sheet that agrees, deal for deal, with an earlier one.
+it is a repeat only as part of a sheet that agrees, deal for deal, with an earlier one. The two must be
+the same throughout, or share four or more deals, or be dated.
 """
 
 import hashlib

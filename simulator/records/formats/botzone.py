@@ -1,4 +1,8 @@
-"""Botzone's JSON for Guandan. What it calls a match is one deal: the judge's requests and the bots' responses."""
+"""Botzone's JSON for Guandan. What it calls a match is one deal: the judge's requests and the bots' responses.
+
+The layout of downloads and packs is inferred from another project's importer. The one real log that we have read has
+no tribute.
+"""
 
 import json
 from collections.abc import Iterator

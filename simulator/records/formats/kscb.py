@@ -1,4 +1,8 @@
-"""KSCB's JSON Lines for Guandan: each line is a match with its `rounds`, or one round."""
+"""KSCB's JSON Lines for Guandan: each line is a match with its `rounds`, or one round.
+
+Ids come from `sample_id`, and a match that starts late has no row in `matches`. The host team is taken to be the one
+whose level is played. Of the suits, only hearts can be identified.
+"""
 
 import json
 import re
