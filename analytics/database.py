@@ -14,7 +14,7 @@ import duckdb
 from duckdb.func import FunctionNullHandling, PythonUDFType
 from fsspec import AbstractFileSystem
 
-from simulator.runs.cores import worker_count
+from simulator.cores import worker_count
 
 MEMORY_LIMIT = "1.6GB"
 """Beyond this DuckDB works on disk, which keeps the whole process under 2 GB."""

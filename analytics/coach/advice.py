@@ -17,6 +17,7 @@ from analytics.presentation.result import Result
 from analytics.viewer.judgements import PricedMove
 from simulator.bots.kinds import BotLike
 from simulator.bots.view import View, with_a_move
+from simulator.cores import worker_count
 from simulator.errors import InputError, checked_seed, whole_number
 from simulator.games import game_named
 from simulator.language import Message
@@ -24,7 +25,6 @@ from simulator.positions.other_rules import under_rules
 from simulator.positions.value import model_named
 from simulator.positions.written import position
 from simulator.rules.settings import options_of
-from simulator.runs.cores import worker_count
 from simulator.schema.options import RulesLike
 
 DEFAULT_SAMPLES = 1000

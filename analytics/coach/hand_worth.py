@@ -19,6 +19,7 @@ from simulator.bots.kinds import BotLike
 from simulator.bots.view import View
 from simulator.cards import CARD_BITS, DECK, HAND_SIZE, SEATS, to_masks
 from simulator.cards.notation import CardsLike, parse_hold, parse_seat, read_cards
+from simulator.cores import worker_count
 from simulator.errors import checked_seed
 from simulator.expert.appraisal import values, work_of
 from simulator.expert.model import Model
@@ -32,7 +33,6 @@ from simulator.positions.value import model_named
 from simulator.referee.standing import INDEPENDENT
 from simulator.rules.fewest import fewest_plays
 from simulator.rules.settings import LevelLike, level_of, rules_of
-from simulator.runs.cores import worker_count
 from simulator.schema.options import RulesLike
 from simulator.state import State
 

@@ -25,13 +25,13 @@ from analytics.viewer.comments import CoachWording, add_judgements
 from analytics.viewer.scene import scene_of
 from analytics.viewer.shown import ShownDeal, refereed
 from simulator.bots.kinds import BotLike
+from simulator.cores import thread_pool
 from simulator.errors import InputError, checked_seed, whole_number
 from simulator.expert.model import Model
 from simulator.language import Message
 from simulator.positions.belief_sampling import Sampling
 from simulator.positions.value import model_named
 from simulator.referee.standing import Standing
-from simulator.runs.cores import thread_pool
 from simulator.runs.progress import Progress
 
 DEFAULT_SAMPLES = 400

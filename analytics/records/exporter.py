@@ -13,6 +13,7 @@ import pyarrow as pa
 from analytics.records.stored import DatasetLike, Stored, StoredDeal, opened
 from analytics.records.verifier import doubtful_ids
 from simulator.cards import SEATS
+from simulator.cores import map_in_processes, worker_count
 from simulator.dataset.manifest import Recipe
 from simulator.errors import InputError
 from simulator.files.atomic import check_replaceable, text_draft_of
@@ -24,7 +25,6 @@ from simulator.records.formats import writing
 from simulator.records.formats.transcripts import Before, Transcript, transcripts
 from simulator.referee.match import deal_referee
 from simulator.referee.written import Breach, Fault
-from simulator.runs.cores import map_in_processes, worker_count
 from simulator.runs.progress import Progress
 
 log = logging.getLogger("paipu")

@@ -16,12 +16,12 @@ import pyarrow.parquet as pq
 
 from analytics.records.remaking import Remaker
 from simulator.cards import to_masks
+from simulator.cores import thread_pool
 from simulator.dataset.arrow import arrow_schema
 from simulator.dataset.folder import Folder
 from simulator.dataset.manifest import Manifest, Recipe, Shard
 from simulator.kernels.records import Array
 from simulator.records.replay import RowsByTable
-from simulator.runs.cores import thread_pool
 from simulator.runs.progress import Progress
 from simulator.schema.columns import DEAL_IDS_PER_MATCH, Table
 

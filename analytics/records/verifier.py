@@ -13,12 +13,12 @@ from analytics.records.file_checks import check_files
 from analytics.records.row_checks import RowChecker
 from analytics.records.stored import DatasetLike, Stored, StoredDeal, opened
 from analytics.stats.samples import drawn
+from simulator.cores import worker_count
 from simulator.dataset.folder import Folder
 from simulator.dataset.manifest import Manifest
 from simulator.errors import InputError, checked_seed, whole_number
 from simulator.language import Message
 from simulator.referee.written import FAULTS_KEPT, Fault, Findings
-from simulator.runs.cores import worker_count
 from simulator.schema.columns import DEAL_IDS_PER_MATCH
 
 FEW_DEALS = 400

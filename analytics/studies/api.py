@@ -14,10 +14,10 @@ from analytics.studies.frames import TablesByName
 from analytics.studies.registry import STUDIES
 from analytics.what_ifs.sayings import SayingsLike
 from simulator.cards.names import joined
+from simulator.cores import one_blas_thread
 from simulator.dataset.folder import Location
 from simulator.errors import InputError, unknown
 from simulator.language import Message
-from simulator.runs.cores import one_blas_thread
 from simulator.schema.options import plain_name
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from pathlib import Path
 from websockets.sync.client import connect
 
 import simulator
-from simulator.runs.cores import current_folder_hidden, map_in_threads
+from simulator.cores import current_folder_hidden, map_in_threads
 
 _SECONDS_TO_CONNECT = 600
 """The server may have to compile first."""

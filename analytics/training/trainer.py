@@ -15,6 +15,7 @@ from analytics.presentation.contests import arena_answer
 from analytics.presentation.result import Result
 from analytics.training.checkpoint import Checkpoint
 from simulator.bots.kinds import Bot, BotLike, bot_named, model_bot
+from simulator.cores import thread_pool, worker_count
 from simulator.errors import InputError, checked_seed, whole_number
 from simulator.files.atomic import check_replaceable
 from simulator.files.checksums import remember_written
@@ -22,7 +23,6 @@ from simulator.files.names import check_ending
 from simulator.games import Game, game_named
 from simulator.language import Message, say
 from simulator.rules.settings import rules_of
-from simulator.runs.cores import thread_pool, worker_count
 from simulator.runs.job import Job
 from simulator.runs.placement import Placement
 from simulator.runs.progress import Progress

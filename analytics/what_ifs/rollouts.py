@@ -17,12 +17,12 @@ from analytics.dataset import Dataset
 from analytics.what_ifs.question import Question
 from analytics.what_ifs.turns import pick_turns
 from simulator.bots.kinds import KINDS, Bot, BotsLike, prints_diverted, rebuilt, seated
+from simulator.cores import thread_pool, worker_count
 from simulator.errors import InputError
 from simulator.kernels.records import Array, Words
 from simulator.language import Message, say
 from simulator.positions.seating import Seating
 from simulator.positions.stored import Options, StoredDeals
-from simulator.runs.cores import thread_pool, worker_count
 from simulator.runs.job import Job
 from simulator.runs.progress import Progress
 

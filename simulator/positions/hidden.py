@@ -8,12 +8,12 @@ import numpy as np
 
 from simulator.bots.view import View
 from simulator.cards import CARD_BITS, DECK, RANKS, SEATS, from_masks, to_masks
+from simulator.cores import check_stopped
 from simulator.errors import InputError, checked_seed, whole_number
 from simulator.kernels.hidden_cards import SHARING, draw_holders, hand_out, prepare
 from simulator.kernels.records import Array, Words, new_record
 from simulator.language import Message
 from simulator.positions.clues import Clues
-from simulator.runs.cores import check_stopped
 
 MOST_SAMPLES = 1_000_000
 _MOST_DRAWS_A_SAMPLE = 2000

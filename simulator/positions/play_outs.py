@@ -9,6 +9,7 @@ import pandas as pd
 from simulator.bots.kinds import BotsLike, prints_diverted, seated
 from simulator.bots.view import EngineMove, View, as_play, with_a_move
 from simulator.cards import SEATS, to_masks
+from simulator.cores import check_stopped, thread_pool, worker_count
 from simulator.errors import InputError, checked_seed, whole_number
 from simulator.kernels.layouts import MOST_TURNS
 from simulator.kernels.play_outs import OUTCOME, STOPS
@@ -17,7 +18,6 @@ from simulator.language import Message
 from simulator.positions.choice import MovesLike, engine_moves
 from simulator.positions.hidden import MOST_SAMPLES, drawn_hands
 from simulator.positions.seating import Seating
-from simulator.runs.cores import check_stopped, thread_pool, worker_count
 from simulator.state import State
 
 MOST_ROWS = 20_000_000

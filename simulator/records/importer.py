@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from simulator.cores import map_in_processes, worker_count
 from simulator.dataset.folder import Folder, Location
 from simulator.dataset.manifest import Recipe
 from simulator.errors import InputError
@@ -32,7 +33,6 @@ from simulator.records.repeats import SeenCards, SeenResults
 from simulator.records.store import store
 from simulator.referee.written import FAULTS_KEPT, Fault, Findings
 from simulator.rules.settings import options_of
-from simulator.runs.cores import map_in_processes, worker_count
 from simulator.schema.columns import DEAL_IDS_PER_MATCH
 from simulator.schema.options import Rules, RulesLike
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Protocol
 
+from simulator.cores import worker_count
 from simulator.errors import InputError
 from simulator.language import Message
-from simulator.runs.cores import worker_count
 
 DEFAULT_LISTEN = "127.0.0.1:23456"
 DEFAULT_TIME_LIMIT = 30.0

@@ -10,11 +10,11 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from simulator.bots.kinds import prints_diverted
+from simulator.cores import map_in_threads, results_in_order, thread_pool, worker_count
 from simulator.dataset.lock import Claim
 from simulator.errors import InputError
 from simulator.language import Message
 from simulator.runs.cluster import connected
-from simulator.runs.cores import map_in_threads, results_in_order, thread_pool, worker_count
 from simulator.runs.job import Job
 from simulator.runs.orders import report_rarity
 from simulator.runs.placement import Placement

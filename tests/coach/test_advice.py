@@ -16,10 +16,10 @@ from analytics.coach.advice import shown_method
 from analytics.coach.prices import Pricer
 from analytics.coach.unseen import allowing_for_other_players, whereabouts
 from simulator.cards import to_masks
+from simulator.cores import thread_pool
 from simulator.games import game_named
 from simulator.language import speaking
 from simulator.positions.value import model_named
-from simulator.runs.cores import thread_pool
 from tests.support import ROOT
 
 HAND = "S2 H2 S3 C3 D4 S5 H5 S6 C6 D6 S7 H8 C8 S9 D9 ST HT CT DT SJ HQ CQ SK DK SA CA SB"

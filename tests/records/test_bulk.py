@@ -135,7 +135,7 @@ def test_five_cards_of_one_suit_are_no_plain_straight(imported, monkeypatch, tmp
 @pytest.mark.parametrize("ending", ["paipu", "csv"])
 def test_several_processes_give_the_same(runs, tmp_path, monkeypatch, ending):
     alone = exported(runs["guandan"], ending)
-    monkeypatch.setattr("simulator.runs.cores.SECONDS_BEFORE_PROCESSES", 0)
+    monkeypatch.setattr("simulator.cores.SECONDS_BEFORE_PROCESSES", 0)
     monkeypatch.setattr("simulator.records.importer.DEALS_PER_BATCH", 5)
     monkeypatch.setattr("analytics.records.exporter.DEALS_PER_PART", 5)
     analytics.export(runs["guandan"], out := tmp_path / f"shared.{ending}", workers=2)

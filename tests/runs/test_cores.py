@@ -9,8 +9,8 @@ import numpy  # noqa: F401 (It loads BLAS.)
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from simulator import cores
 from simulator.errors import InputError
-from simulator.runs import cores
 from tests.support import wait_until
 
 
@@ -76,7 +76,7 @@ def test_worker_processes_import_nothing_from_the_current_folder(sent_folder):
     # A process of its own, since loky's helper processes are started only once. A notebook has "" on its path.
     program = """
 import colorsys, functools, os, sys
-from simulator.runs import cores
+from simulator import cores
 from tests.support import wait_until
 cores.SECONDS_BEFORE_PROCESSES = 0
 sys.path.insert(0, "")
