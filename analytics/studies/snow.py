@@ -1,7 +1,7 @@
 """Snow: how often it comes, when it succeeds, and whether it pays.
 
-An offer is `live` if there is still play to come, and `over` if a team is already out. All but the first three
-tables replay a sample with every offer taken. Deals that somebody quit are left out.
+An offer is `live` if there is still play to come, and `over` if a team is already out. The tables from `gain` to
+`reading_changes` replay a sample with every offer taken. Deals that somebody quit are left out.
 
 wins, offers, outcomes: as played, how are deals won, how often is snow offered, and how does it end?
 gain: what does each winner score over the 1 that declining gives?
