@@ -3,7 +3,6 @@ import gzip
 import subprocess
 import sys
 from decimal import Decimal
-from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -127,7 +126,7 @@ with text_draft_of(sys.argv[1]):
     assert sorted(path.name for path in tmp_path.iterdir()) == [".mine.unfinished", "a"]
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_a_workbook_on_a_full_disk_fails_once(tmp_path):
     (tmp_path / "a.xlsx").symlink_to("/dev/full")

@@ -77,7 +77,6 @@ def test_worker_processes_import_nothing_from_the_current_folder(sent_folder):
     program = """
 import colorsys, functools, os, sys
 from simulator import cores
-from tests.support import wait_until
 cores.SECONDS_BEFORE_PROCESSES = 0
 sys.path.insert(0, "")
 before = dict(os.environ), list(sys.path)
