@@ -40,8 +40,6 @@ class Method(NamedTuple):
     reach: float = 6.0
     """Moves that the model prefers this much less, in log odds, are not tried where it knows the stake."""
     sampling: Sampling = Sampling(candidates=6, turns=8, matches_value=True)
-    plays_to_end: bool = True
-    """Whether a play-out's result counts beside the critic's estimate. Without the critic it always does."""
 
 
 class Price(NamedTuple):
@@ -130,14 +128,9 @@ class Pricer:
         if not uses_critic:
             results = self._play_outs.results(view, self.hands, moves)
             return results.wins, stake.worth(results.scores)
-        if self._method.plays_to_end:
-            estimates, results = self._play_outs.estimates_and_results(view, self.hands, moves, _CRITIC_TURNS)
-            wins = (estimates.wins + results.wins) / 2
-            worths = (stake.estimated_worth(*estimates) + stake.worth(results.scores)) / 2
-        else:
-            estimates = self._play_outs.estimates(view, self.hands, moves, _CRITIC_TURNS)
-            wins = estimates.wins
-            worths = stake.estimated_worth(*estimates)
+        estimates, results = self._play_outs.estimates_and_results(view, self.hands, moves, _CRITIC_TURNS)
+        wins = (estimates.wins + results.wins) / 2
+        worths = (stake.estimated_worth(*estimates) + stake.worth(results.scores)) / 2
         return wins, worths.clip(*stake.limits)
 
 

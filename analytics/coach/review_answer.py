@@ -90,7 +90,7 @@ def _shortfall_sentences(totals: pd.DataFrame) -> list[str]:
         return []
     return [
         say(
-            "For {players}, the total is below the listed mistakes. It adds up rough prices against the "
+            "For {players}, the total is below the listed mistakes. It adds up prices against the "
             "model's own move, while the list has full prices against the best move found.",
             players=words.listed(short),
         )
@@ -107,6 +107,12 @@ def _closing_sentences(scope: Scope) -> list[str]:
     if scope.deals_left_out:
         sentences.append(say("Deals left out, for lack of turns or hands: {n:,}.", n=scope.deals_left_out))
     if scope.is_quick:
+        sentences.append(
+            say(
+                "The totals add up the prices of paipu annotate, which see all four hands and count no match, "
+                "so they are fair only over many deals."
+            )
+        )
         sentences.append(
             say(
                 "This quick review takes the model's own move as the best, and may miss mistakes. "

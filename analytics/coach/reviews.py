@@ -1,11 +1,11 @@
 """`review`: the mistakes in played deals, and what each player lost by them."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+import logging
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
-from contextlib import closing
-from functools import partial
-from itertools import chain, islice
+from contextlib import ExitStack, closing
+from functools import cache, partial
 from typing import NamedTuple
 
 import pandas as pd
@@ -14,11 +14,13 @@ from analytics.coach.advice import checked_samples
 from analytics.coach.assumptions import assumptions_in_words, assumptions_table
 from analytics.coach.moves import MadeMove, MovePricer, made_moves, seat_results
 from analytics.coach.players import PlayerTotals
+from analytics.coach.priced_deals import PricedDecision, costliest_decisions, priced_deals
 from analytics.coach.prices import Method
 from analytics.coach.review_answer import Mistake, Scope, review_answer
 from analytics.coach.selection import Selection
 from analytics.coach.stakes import Stake, stake_of
 from analytics.presentation.result import Result
+from analytics.pricing.annotation import with_prices
 from analytics.records.stored import DatasetLike, Stored, StoredDeal, opened
 from analytics.stored_deals import stored_standing
 from analytics.viewer.comments import CoachWording, add_judgements
@@ -26,21 +28,22 @@ from analytics.viewer.scene import scene_of
 from analytics.viewer.shown import ShownDeal, refereed
 from simulator.bots.kinds import BotLike
 from simulator.cores import thread_pool
+from simulator.dataset.prices import NoPrices
 from simulator.errors import InputError, checked_seed, whole_number
 from simulator.expert.model import Model
-from simulator.language import Message
-from simulator.positions.belief_sampling import Sampling
+from simulator.games import Game
+from simulator.language import Message, said, say
 from simulator.positions.value import model_named
-from simulator.referee.standing import Standing
 from simulator.runs.progress import Progress
+from simulator.schema.options import Rules
+
+log = logging.getLogger("paipu")
 
 DEFAULT_SAMPLES = 400
 MOST_THOROUGH_DEALS = 20
 """An evening's deals. More get the quick review, unless the user says otherwise."""
-QUICK = Method(samples=12, most_moves=1, sampling=Sampling(), plays_to_end=False)
-"""The model's own move is taken as the best, and only the moves that differ from it are priced."""
-CANDIDATES_PER_LISTED_MISTAKE = 3
-_DEALS_AT_ONCE = 32
+CANDIDATES_PER_LISTED_MISTAKE = 5
+"""Many of the moves that cost most in hindsight were only unlucky."""
 _NOTHING = Message("there is nothing to review: that needs a deal's turns, and the hand of a player")
 
 
@@ -68,8 +71,8 @@ def review(
     player: a name from `seats`, or a seat. By default all whose hands are known.
     top: how many mistakes to list.
     samples, seed: how many ways the hidden hands are drawn for a move (400), and which.
-    quick: price each move roughly, against the model's own, and only the worst in full. It is the default
-        for more than 20 deals.
+    quick: add up the prices of `annotate`, and price only the worst moves in full. It is the default for more
+        than 20 deals. A dataset that has not been annotated is priced in a temporary folder.
     model, workers, progress: as in `advise` and `simulator.simulate`.
 
     >>> run = simulator.simulate("paoyao", deals=1, bots="random", out="run", progress=False)
@@ -80,20 +83,19 @@ def review(
     top = whole_number(Message("the number of mistakes"), top, 1, 1000)
     seed = checked_seed(seed)
     thorough = Method(DEFAULT_SAMPLES if samples is None else checked_samples(samples))
-    with opened(dataset) as stored, thread_pool(workers) as pool:
+    with opened(dataset) as stored, thread_pool(workers) as pool, ExitStack() as exits:
         if "plays" not in stored.dataset.tables:
             raise InputError(_NOTHING)
         judge = model_named(stored.game, model)
         selection = Selection(stored, deal, player)
-        is_quick = len(selection.ids) > MOST_THOROUGH_DEALS if quick is None else bool(quick)
+        wants_quick = len(selection.ids) > MOST_THOROUGH_DEALS if quick is None else bool(quick)
+        # One deal is priced in full in any case, for its replay.
+        is_quick = (
+            wants_quick and len(selection.ids) > 1 and _has_prices(exits, stored, model, workers, progress)
+        )
         reviewer = _Reviewer(stored, judge, selection, pool, progress)
-        if is_quick:
-            # The worst of many rough prices are mostly too high, so other samples price them in full.
-            pricer = MovePricer(judge, thorough, seed + 1)
-            found = reviewer.review_quickly(MovePricer(judge, QUICK, seed), pricer, top)
-        else:
-            pricer = MovePricer(judge, thorough, seed)
-            found = reviewer.review_thoroughly(pricer, top)
+        pricer = MovePricer(judge, thorough, seed)
+        found = reviewer.review_quickly(pricer, top) if is_quick else reviewer.review_thoroughly(pricer, top)
         referee, fault = refereed(stored, stored.one_deal(found.worst_deal[0].deal_id))
 
     def replay() -> ShownDeal:
@@ -149,73 +151,108 @@ class _Reviewer:
 
     def review_thoroughly(self, pricer: MovePricer, top: int) -> _Findings:
         """Price every move in full. The threads share the moves of each deal."""
-        listed: list[MadeMove] = []
-        worst_deal: list[MadeMove] = []
-        n_mistakes = 0
-        priced_deals = ((deal, self._price_in_full(deal, pricer)) for deal in self._deals())
-        for moves in self._counted(priced_deals):
-            mistakes = [move for move in moves if move.is_mistake]
-            n_mistakes += len(mistakes)
-            for mistake in mistakes:
-                self.totals.add_mistake(mistake.player, mistake.loss)
-            listed = _worst(listed + mistakes, top)
-            if not worst_deal or (listed and listed[0].deal_id == moves[0].deal_id):
-                worst_deal = moves
-        return _Findings(listed, n_mistakes - len(listed), worst_deal)
+        found = self._review_in_full(self._selection.ids, pricer, top)
+        self._check_has_deals()
+        return found
 
-    def review_quickly(self, rough_pricer: MovePricer, pricer: MovePricer, top: int) -> _Findings:
-        """Price every move roughly, and then the worst moves and the deal of the very worst in full."""
-        moves = chain.from_iterable(self._counted(self._price_roughly(rough_pricer)))
-        candidates = _worst((move for move in moves if move.loss > 0), top * CANDIDATES_PER_LISTED_MISTAKE)
+    def review_quickly(self, pricer: MovePricer, top: int) -> _Findings:
+        """Add up the view `prices`, and price in full its costliest moves and the deal of the very worst.
+
+        Deals that have no prices, for lack of some hand, are priced in full too.
+        """
+        dataset = self._stored.dataset
+        seats = self._selection.seats_sql
+        for deal in priced_deals(dataset, seats):
+            self.totals.add(deal.seats)
+            self.stakes[deal.deal_id] = _deal_alone(self._stored.game, self._stored.rules, deal.level)
+        unpriced = [deal_id for deal_id in self._selection.ids if deal_id not in self.stakes]
+        others = self._review_in_full(unpriced, pricer, top)
+        self._check_has_deals()
+
+        candidates = self._moves_at(costliest_decisions(dataset, seats, top * CANDIDATES_PER_LISTED_MISTAKE))
         mistakes = [move for move in self._pool.map(pricer.priced_if_in_doubt, candidates) if move.is_mistake]
+        mistakes += others.mistakes
+        n_unlisted = others.n_unlisted
 
         # The replay shows one deal with all its mistakes, so the list must know of them too.
         shown_id = _worst(mistakes, 1)[0].deal_id if mistakes else min(self.stakes)
-        worst_deal = self._price_in_full(self._stored.one_deal(shown_id), pricer)
-        mistakes = [move for move in mistakes if move.deal_id != shown_id]
-        mistakes += [move for move in worst_deal if move.is_mistake]
+        if others.worst_deal and others.worst_deal[0].deal_id == shown_id:
+            worst_deal = others.worst_deal
+        else:
+            worst_deal = self._price_in_full(self._stored.one_deal(shown_id), pricer)
+            mistakes = [move for move in mistakes if move.deal_id != shown_id]
+            mistakes += [move for move in worst_deal if move.is_mistake]
         listed = _worst(mistakes, top)
-        return _Findings(listed, len(mistakes) - len(listed), worst_deal)
+        self.stakes |= {move.deal_id: stake_of(move.decision.view) for move in listed}
+        return _Findings(listed, n_unlisted + len(mistakes) - len(listed), worst_deal)
 
-    def _deals(self) -> Iterator[StoredDeal]:
-        return self._stored.some_deals(self._selection.ids, shown=False)
-
-    def _standing(self, deal: StoredDeal) -> Standing:
-        dataset = self._stored.dataset
-        return stored_standing(dataset.source, dataset.connection, deal.deal)
-
-    def _moves(self, deal: StoredDeal, standing: Standing) -> list[MadeMove]:
-        return made_moves(self._stored, deal, standing, self._selection.players(deal))
-
-    def _price_in_full(self, deal: StoredDeal, pricer: MovePricer) -> list[MadeMove]:
-        moves = self._moves(deal, self._standing(deal))
-        return list(self._pool.map(pricer.priced_if_in_doubt, moves))
-
-    def _price_roughly(self, pricer: MovePricer) -> Iterator[tuple[StoredDeal, list[MadeMove]]]:
-        """Each deal with its moves. A rough price is quick, so the threads share whole deals."""
-
-        def priced(deal: StoredDeal, standing: Standing) -> tuple[StoredDeal, list[MadeMove]]:
-            return deal, [pricer.priced_if_in_doubt(move) for move in self._moves(deal, standing)]
-
-        deals = self._deals()
-        while batch := list(islice(deals, _DEALS_AT_ONCE)):
-            # Only this thread may query the dataset.
-            standings = [self._standing(deal) for deal in batch]
-            yield from self._pool.map(priced, batch, standings)
-
-    def _counted(self, priced_deals: Iterable[tuple[StoredDeal, list[MadeMove]]]) -> Iterator[list[MadeMove]]:
-        """Add each deal to the totals and to the progress bar, and pass on its moves if it has any."""
-        with closing(Progress(len(self._selection.ids), "deals", shown=self._shows_progress)) as progress:
-            for deal, moves in priced_deals:
+    def _review_in_full(self, deal_ids: Sequence[int], pricer: MovePricer, top: int) -> _Findings:
+        """Price every move of some deals, and add each deal to the totals."""
+        listed: list[MadeMove] = []
+        worst_deal: list[MadeMove] = []
+        n_mistakes = 0
+        with closing(Progress(len(deal_ids), "deals", shown=self._shows_progress)) as progress:
+            for deal in self._stored.some_deals(deal_ids, shown=False):
+                moves = self._price_in_full(deal, pricer)
                 progress.advance(1)
                 progress.refresh()
                 if not moves:
                     continue
                 self.totals.add(seat_results(self._model, deal, self._stored.game.score_column, moves))
                 self.stakes[deal.deal_id] = stake_of(moves[0].decision.view)
-                yield moves
+                mistakes = [move for move in moves if move.is_mistake]
+                n_mistakes += len(mistakes)
+                for mistake in mistakes:
+                    self.totals.add_mistake(mistake.player, mistake.loss)
+                listed = _worst(listed + mistakes, top)
+                if not worst_deal or (listed and listed[0].deal_id == deal.deal_id):
+                    worst_deal = moves
+        return _Findings(listed, n_mistakes - len(listed), worst_deal)
+
+    def _check_has_deals(self) -> None:
         if not self.stakes:
             raise InputError(_NOTHING)
+
+    def _moves(self, deal: StoredDeal) -> list[MadeMove]:
+        dataset = self._stored.dataset
+        standing = stored_standing(dataset.source, dataset.connection, deal.deal)
+        return made_moves(self._stored, deal, standing, self._selection.players(deal))
+
+    def _moves_at(self, decisions: Sequence[PricedDecision]) -> list[MadeMove]:
+        """The moves that some rows of `prices` stand for."""
+        deal_ids = sorted({decision.deal_id for decision in decisions})
+        moves = []
+        for deal in self._stored.some_deals(deal_ids, shown=False):
+            own = [decision for decision in decisions if decision.deal_id == deal.deal_id]
+            moves += [move for move in self._moves(deal) if any(decision.is_move(move) for decision in own)]
+        return moves
+
+    def _price_in_full(self, deal: StoredDeal, pricer: MovePricer) -> list[MadeMove]:
+        return list(self._pool.map(pricer.priced_if_in_doubt, self._moves(deal)))
+
+
+def _has_prices(
+    exits: ExitStack, stored: Stored, model: BotLike, workers: int | None, shows_progress: bool
+) -> bool:
+    """Give the dataset the view `prices` until `exits` closes, or else tell the user that it can have none."""
+    try:
+        exits.enter_context(with_prices(stored.dataset, model, workers, shows_progress))
+    except NoPrices as reason:
+        log.warning(
+            "%s",
+            say(
+                "Every move is priced in full, which is slow. A quick review cannot be made: {reason}",
+                reason=said(reason),
+            ),
+        )
+        return False
+    return True
+
+
+@cache
+def _deal_alone(game: Game, rules: Rules, level: str | None) -> Stake:
+    """The stake that the view `prices` assumes."""
+    return Stake(game, rules, level, team=0, match=None)
 
 
 def _worst(moves: Iterable[MadeMove], count: int) -> list[MadeMove]:

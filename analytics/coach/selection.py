@@ -1,12 +1,12 @@
 """Which deals and seats a review is about."""
 
-from duckdb import ColumnExpression, ConstantExpression
-
+from analytics.pricing.players import name_among
 from analytics.records.stored import Stored, StoredDeal
 from simulator.cards import SEATS
 from simulator.cards.notation import SEAT_NAMES, seat_named
 from simulator.errors import unknown
 from simulator.language import Message
+from simulator.schema.literals import literal
 
 _MOST_NAMES_SHOWN = 20
 
@@ -27,10 +27,14 @@ class Selection:
             self._seat = None if self._name else seat_named(player)
             if self._name is None and self._seat is None:
                 raise unknown(Message("player"), player, [*names[:_MOST_NAMES_SHOWN], *SEAT_NAMES])
+        self.seats_sql = "true"
+        """The condition on the view `seats` that picks the players."""
         if self._name:
-            seats = seats.filter(ColumnExpression("player") == ConstantExpression(self._name))
+            self.seats_sql = f"player = {literal(self._name)}"
+        elif self._seat is not None:
+            self.seats_sql = f"seat = {self._seat}"
 
-        deals = seats.select("deal_id").distinct()
+        deals = seats.filter(self.seats_sql).select("deal_id").distinct()
         self.n_deals = len(deals)
         with_turns = deals.filter("deal_id in (select deal_id from plays)").order("deal_id")
         self.ids: list[int] = [deal_id for (deal_id,) in with_turns.fetchall()]
@@ -44,10 +48,3 @@ class Selection:
             for seat in range(SEATS)
             if self._seat in (None, seat) and self._name in (None, names.get(seat))
         }
-
-
-def name_among(names: list[str], typed: str) -> str | None:
-    """The name as typed, or else one that differs only in case and outer spaces."""
-    if typed in names:
-        return typed
-    return next((name for name in names if name.casefold() == typed.strip().casefold()), None)

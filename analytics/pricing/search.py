@@ -100,4 +100,6 @@ def _first_met(conditions: list[str]) -> str:
 def _bits_met(conditions: list[str]) -> str:
     """The SQL for a word that has a bit for each condition that is met."""
     assert len(conditions) < 64
-    return " + ".join(f"if({condition}, {1 << bit}, 0)::bigint" for bit, condition in enumerate(conditions))
+    return " + ".join(
+        f"((({condition}) is true)::bigint << {bit})" for bit, condition in enumerate(conditions)
+    )

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import pandas as pd
 
 from analytics.pricing.commands import check_command, command_line
+from analytics.pricing.players import NAME_OR_SEAT_SQL, name_among
 from analytics.pricing.situations import DECISIONS_SQL, Situation
 from analytics.stats.observations import ESTIMATE_COLUMNS, observe
 from analytics.stats.units import unit_sql
 from analytics.studies.context import Part, StudyContext, Unanswerable
 from analytics.studies.frames import TablesByName
 from analytics.studies.queries import with_steps
-from simulator.cards.notation import SEAT_NAMES
 from simulator.dataset.prices import NoPrices, Prices
 from simulator.errors import unknown
 from simulator.games import GAMES
@@ -21,7 +21,6 @@ from simulator.language import Message
 from simulator.schema.literals import literal
 
 _MOST_NAMES_SHOWN = 20
-_NAME_OR_SEAT = f"coalesce(nullif(player, ''), {literal(list(SEAT_NAMES))}[seat + 1])"
 _SITUATION_COLUMNS = [
     *("player", "situation", *ESTIMATE_COLUMNS),
     *("times_a_deal", "deal_id", "turn", "condition", "command"),
@@ -34,7 +33,7 @@ class _Players(NamedTuple):
     """Who is studied, as SQL on the view `seats`."""
 
     name: str
-    """The expression for a seat's player. One without a name goes by the seat's."""
+    """The expression for a seat's player."""
     wanted: str
 
     def is_named(self, name: str) -> str:
@@ -77,10 +76,8 @@ def _mistakes(context: StudyContext) -> TablesByName:
 
 def _players(context: StudyContext) -> _Players:
     """Everybody, or the player that the user named."""
-    from analytics.coach.selection import name_among
-
     has_unnamed = context.run.sql("from seats where nullif(player, '') is null limit 1").fetchall()
-    everybody = _Players(_NAME_OR_SEAT if has_unnamed else "player", "true")
+    everybody = _Players(NAME_OR_SEAT_SQL if has_unnamed else "player", "true")
     if context.player is None:
         return everybody
     query = f"select distinct {everybody.name} from seats order by all"

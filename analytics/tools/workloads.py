@@ -2,6 +2,7 @@
 
 import logging
 import random
+import shutil
 import tempfile
 import time
 from collections.abc import Callable
@@ -123,6 +124,13 @@ def analysis_costs(home: Path, scale: float) -> list[Comparison]:
     with_turns = made_by(_playing("guandan", "heuristic", 4 * turns))
     what_if = Work("what-if, by the turn", partial(_what_if, with_turns), deals=turns)
 
+    playing_best = _playing("guandan", "expert", size(4_000))
+    annotating = Work(
+        "annotate",
+        partial(_annotate, made_by(_playing("guandan", "heuristic", playing_best.deals))),
+        deals=playing_best.deals,
+    )
+
     records = size(5_000, _FEWEST_IN_BULK)
     to_export = made_by(_playing("guandan", "greedy", records))
     _export(to_export, records, home)
@@ -135,6 +143,7 @@ def analysis_costs(home: Path, scale: float) -> list[Comparison]:
         Comparison(one_deal),
         Comparison(verifying, playing_to_verify, target=10),
         Comparison(what_if, _playing("guandan", "heuristic", turns), target=3),
+        Comparison(annotating, playing_best, target=2.5),
         Comparison(Work("export", partial(_export, to_export), deals=records)),
         Comparison(Work("import", partial(_import, home / _RECORD), deals=records)),
         Comparison(Work("remote", _play_remote, deals=size(60, 2))),
@@ -170,6 +179,12 @@ def _read_one_deal(dataset: Path) -> None:
 def _what_if(dataset: Path, turns: int, folder: Path) -> None:
     found = analytics.what_if(dataset, *BOMB_OR_NOT, sample=turns, workers=1)
     assert found["difference"]["n"][0] == turns
+
+
+def _annotate(dataset: Path, deals: int, folder: Path) -> None:
+    # On a copy, since a second run would find nothing to do.
+    shutil.copytree(dataset, folder, dirs_exist_ok=True)
+    analytics.annotate(folder, workers=1, progress=False)
 
 
 def _export(dataset: Path, deals: int, folder: Path) -> None:

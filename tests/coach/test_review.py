@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +12,7 @@ from analytics.coach.players import PlayerTotals, SeatResult
 from simulator.language import speaking
 from simulator.positions.refereed import decisions
 from simulator.positions.written import last_deal
+from tests.support import snapshot
 
 BOTS = ["expert", "heuristic", "greedy", "random"]
 RECORDS = Path(__file__).with_name("records")
@@ -112,13 +114,40 @@ def test_only_a_move_without_an_alternative_is_called_the_only_one(mixed, tmp_pa
     assert called_only == forced and any(forced)
 
 
-def test_a_quick_reviews_list_has_the_mistakes_of_its_page(mixed):
-    assert_the_page_agrees_with_the_list(review(mixed, deal=3, player="greedy", quick=True, top=40))
+def test_a_quick_reviews_list_has_the_mistakes_of_its_page(few):
+    assert_the_page_agrees_with_the_list(review(few, player="greedy", quick=True, top=40, samples=12))
 
 
-def test_a_total_below_the_list_is_explained(mixed):
+def test_a_quick_review_adds_up_the_prices_and_writes_nothing(few, tmp_path):
+    before = snapshot(Path(few))
+    found = review(few, quick=True, top=1, samples=8)
+    assert snapshot(Path(few)) == before
+    copy = shutil.copytree(few, tmp_path / "copy")
+    analytics.annotate(copy, progress=False)
+    query = "select player, sum(loss) from prices join seats using (deal_id, seat) group by all"
+    losses = dict(analytics.open(copy).sql(query).fetchall())
+    assert found["totals"].set_index("player")["loss"].to_dict() == pytest.approx(losses)
+    for table, rows in review(copy, quick=True, top=1, samples=8).items():
+        pd.testing.assert_frame_equal(rows, found[table])
+
+
+def test_a_quick_review_prices_in_full_what_has_no_prices(few, tmp_path, caplog):
+    analytics.export(few, tmp_path / "all.paipu")
+    lines = (tmp_path / "all.paipu").read_text(encoding="utf-8-sig").splitlines()
+    hidden = [line for line in lines if "holds" in line and not line.startswith("West")]
+    for name, left_out in {"some": hidden[:3], "none": hidden}.items():
+        (tmp_path / "own.paipu").write_text(
+            "\n".join(line for line in lines if line not in left_out), "utf-8"
+        )
+        simulator.import_records(tmp_path / "own.paipu", tmp_path / name)
+        found = review(tmp_path / name, player="West", quick=True, top=1, samples=4)
+        assert found["totals"]["deals"].tolist() == [4]
+        assert ("quick review takes" in str(found)) == (name == "some") != ("priced in full" in caplog.text)
+
+
+def test_a_total_below_the_list_is_explained(few):
     """The quick total is against the model's own move, which the full prices may overrule."""
-    found = review(mixed, deal=1, player="expert", quick=True)
+    found = review(few, player="expert", quick=True)
     [totals] = found["totals"].itertuples()
     assert totals.loss == 0 < totals.listed_loss
     assert "For expert, the total is below the listed mistakes." in found._repr_html_()

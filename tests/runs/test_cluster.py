@@ -72,3 +72,14 @@ def test_workers_write_their_own_shards_to_s3(bucket, cluster, tmp_path):
 def test_a_scheduler_that_is_not_there(tmp_path):
     with pytest.raises(simulator.InputError, match="no Dask scheduler answers"):
         simulator.deal("paoyao", 10, tmp_path, scheduler=f"tcp://127.0.0.1:{free_port()}")
+
+
+def test_a_cluster_prices_a_dataset_in_s3_as_threads_do_on_a_disk(bucket, cluster, tmp_path):
+    cluster.add_workers(1)
+    prices = []
+    for folder, scheduler in {tmp_path: None, f"{bucket}/run": cluster.address}.items():
+        simulator.simulate("paoyao", deals=50, bots="greedy", out=folder)
+        analytics.annotate(folder, scheduler=scheduler)
+        with analytics.open(folder) as run:
+            prices.append(run.sql("from prices order by all").fetchall())
+    assert prices[0] == prices[1] != []
