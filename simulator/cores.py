@@ -174,7 +174,7 @@ def _import_settings() -> dict[str, str]:
 
 def _path_without_current_folder() -> list[str]:
     """`sys.path`, less the current folder unless paipu or Python itself is installed there."""
-    installations = [str(Path(__file__).parents[2]), *sysconfig.get_paths().values()]
+    installations = [str(Path(__file__).parents[1]), *sysconfig.get_paths().values()]
     hidden = {os.path.realpath(os.curdir)} - {os.path.realpath(folder) for folder in installations}
     return [os.path.abspath(entry) for entry in sys.path if os.path.realpath(entry) not in hidden]
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import CancelledError
+from pathlib import Path
 
 import numpy  # noqa: F401 (It loads BLAS.)
 import pytest
@@ -92,3 +93,11 @@ def test_other_processes_do_not_either(sent_folder, monkeypatch):
     with cores.current_folder_hidden():
         subprocess.run([sys.executable, "-c", "import random, simulator.errors"], check=True)
     assert not (sent_folder / "was-run").exists()
+
+
+def test_a_checkout_stays_on_the_path_when_it_is_the_current_folder(monkeypatch):
+    checkout = Path(cores.__file__).parents[1]
+    monkeypatch.chdir(checkout)
+    monkeypatch.setattr(sys, "path", [""])
+    with cores.current_folder_hidden():
+        assert sys.path == [str(checkout)]
