@@ -269,7 +269,7 @@ def test_a_lead_that_the_partner_cannot_go_out_on_and_a_bomb_awaits():
     ]
 
 
-def test_a_sure_win_that_does_not_pass_a_is_said_to_win_by_less():
+def test_a_sure_win_that_does_not_pass_a_is_said_to_pass_less_often():
     moves = analytics.advise(Path(__file__).with_name("records") / "own-A.paipu", samples=300)["moves"]
     assert moves.set_index("cards").loc["HR", "reasons"].startswith("passes A less often")
 
