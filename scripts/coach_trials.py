@@ -9,10 +9,10 @@ import pandas as pd
 
 import analytics
 import simulator
-from analytics.coach.prices import Method, Price, Pricer
 from analytics.coach.unseen import allowing_for_other_players, whereabouts
 from analytics.stats.intervals import Interval, Sums, proportion_interval, ratio_interval
 from simulator.cards import to_masks
+from simulator.coach.prices import Method, Price, Pricer
 from simulator.expert.appraisal import appraise
 from simulator.games import Game, game_named
 from simulator.kernels.layouts import MOST_TURNS
@@ -35,50 +35,6 @@ def dealt(game: Game, deals: int) -> Iterator[tuple[int, State]]:
         yield deal_id, state
 
 
-def step(state: State, move: tuple[int, int, int] | None = None) -> None:
-    """Make a move, by default expert's."""
-    game, view = state._game, state._state["public"]
-    if move is None:
-        decision = appraise(MODELS[game.name], view)
-        word, keep = (decision[part][decision["chosen"]] for part in ("moves", "keeps"))
-        move = word, *game.engine.cards_for(view, word, keep)
-    game.engine.step(state._state, *move)
-    state._view = None
-
-
-def follow(game: Game, deals: int, most_unseen: int = 81) -> pd.DataFrame:
-    """One team follows the advice once so few cards are unseen. Its gain is over expert's with the same cards."""
-    pricer = Pricer(MODELS[game.name], Method(samples=100, most_moves=3, reach=5), 0)
-    gains = []
-    for deal_id, advised in dealt(game, deals):
-        team = deal_id % 2
-        unadvised = advised.copy()
-        while not unadvised.over:
-            step(unadvised)
-        while not advised.over:
-            view = advised.view
-            unseen_cards = sum(view.cards_left) - view.cards_left[view.seat]
-            is_advised = view.seat % 2 == team and unseen_cards <= most_unseen
-            prices = pricer.prices(view, if_in_doubt=True) if is_advised else []
-            step(advised, prices[0].move if prices else None)
-        gains.append(_result(advised, team) - _result(unadvised, team))
-    return pd.DataFrame(
-        [ratio_interval(Sums.of_independent(column)) for column in np.transpose(gains)], ["win_rate", "score"]
-    )
-
-
-def _result(state: State, team: int) -> np.ndarray:
-    """Whether the team won a finished deal, and its signed score."""
-    assert state.score is not None
-    has_won = state.winner == team
-    return np.array([has_won, state.score if has_won else -state.score], float)
-
-
-def follow_late(game: Game, deals: int) -> pd.DataFrame:
-    """The same, once 45 cards or fewer are unseen."""
-    return follow(game, deals, 45)
-
-
 def calibration(game: Game, deals: int) -> pd.DataFrame:
     """At every 29th turn: the chances given, and by how much they exceed what then happened, in each tenth."""
     model = MODELS[game.name]
@@ -94,7 +50,7 @@ def calibration(game: Game, deals: int) -> pd.DataFrame:
                     "advice": pricer.prices(state.view)[0].win_chance,
                 }
                 given += [(by, state.seat % 2, chance) for by, chance in chances.items()]
-            step(state)
+            state.step(simulator.choose("expert", state))
         for by, team, chance in given:
             rows.append((by, _tenth(chance), deal_id, chance - (team == state.winner)))
     return _by_deal(pd.DataFrame(rows, columns=["by", "tenth", "deal_id", "y"]))
@@ -199,7 +155,7 @@ def readings(game: Game, deals: int) -> pd.DataFrame:
                     # Less the part that more samples would remove.
                     square = errors.mean() ** 2 - errors.var(ddof=1) / len(errors)
                     rows += [("bias", way, deal_id, errors.mean()), ("mean square", way, deal_id, square)]
-            step(state)
+            state.step(simulator.choose("expert", state))
     return _by_deal(pd.DataFrame(rows, columns=["error", "hands", "deal_id", "y"]))
 
 
@@ -252,10 +208,7 @@ def _by_deal(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 MODELS = {name: model_named(game_named(name), "expert") for name in ("guandan", "paoyao")}
-TRIALS = {
-    trial.__name__: trial
-    for trial in (follow, follow_late, calibration, unseen, near_certain, readings, blunders, results)
-}
+TRIALS = {trial.__name__: trial for trial in (calibration, unseen, near_certain, readings, blunders, results)}
 
 if __name__ == "__main__":
     trial_name, game_name, count = sys.argv[1:]

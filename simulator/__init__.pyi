@@ -1,11 +1,12 @@
 # No module at the top may have the name of a public function: importing it would hide the function.
-from .bots.explanation import explain as explain
+from .agents.api import env as env
+from .agents.choice import choose as choose
+from .agents.explanation import explain as explain
 from .bots.view import View as View
 from .cards import Play as Play
 from .errors import BotError as BotError
 from .errors import InputError as InputError
 from .paoyao.titles import title as title
-from .positions.choice import choose as choose
 from .positions.hidden import sample_hands as sample_hands
 from .positions.play_outs import play_out as play_out
 from .positions.value import value as value

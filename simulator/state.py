@@ -145,9 +145,34 @@ class State:
     def __repr__(self) -> str:
         return f"<{self._game.name} state; {repr(self.view).removeprefix('<')}"
 
+    def _view_of(self, seat: int) -> View:
+        """What any seat may know. It has no moves unless it is the one to move."""
+        if seat == self.seat:
+            return self.view
+        record = copied(self._state["public"])
+        record["seat"] = seat
+        for member in ("once", "twice", "counts"):
+            record[member] = self._state[member][seat]
+        view = View(self._game, self._rules, record, self._standing)
+        view._choices = {}
+        return view
+
     @property
     def _engine(self) -> Engine:
         return self._game.engine
+
+
+def with_a_move(position: object, function: str) -> View:
+    """The view of the seat to move, from the view or the state that a user gave to `function`."""
+    view = position.view if isinstance(position, State) else position
+    if not isinstance(view, View) or view.stage == "over":
+        raise InputError(
+            Message(
+                "{function} takes the view of a seat that has a move to make, such as state.view",
+                function=function,
+            )
+        )
+    return view
 
 
 def _held_cards(game: Game, hands: Sequence[CardsLike] | None) -> Mapping[int, Sequence[str]]:

@@ -24,7 +24,7 @@ def _assume_encoding(name: str | None) -> None:
 BAD_INPUT = 2
 INTERRUPTED = 130
 
-BOT_HELP = "A bot is random, greedy, heuristic, expert, FILE.toml, FILE.npz, FILE.py:name or remote."
+BOT_HELP = "A bot is random, greedy, heuristic, expert, coach, FILE.toml, FILE.npz, FILE.py:name or remote."
 
 GameName = Annotated[str, Argument(metavar="GAME", help="guandan or paoyao.")]
 DatasetFolder = Annotated[str, Argument(metavar="DIR", help="A dataset's folder or URL.")]

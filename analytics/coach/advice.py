@@ -9,14 +9,14 @@ import pandas as pd
 
 from analytics.coach.answers import advice_answer
 from analytics.coach.assumptions import assumptions_table
-from analytics.coach.prices import Method, Pricer
 from analytics.coach.reasons import with_reasons
-from analytics.coach.stakes import stake_of
 from analytics.coach.unseen import allowing_for_other_players, whereabouts
 from analytics.presentation.result import Result
 from analytics.viewer.judgements import PricedMove
-from simulator.bots.kinds import BotLike
-from simulator.bots.view import View, with_a_move
+from simulator.bots.kinds import ADVICE_SAMPLES, MOST_ADVICE_SAMPLES, BotLike
+from simulator.bots.view import View
+from simulator.coach.prices import Pricer, advice_method
+from simulator.coach.stakes import stake_of
 from simulator.cores import worker_count
 from simulator.errors import InputError, checked_seed, whole_number
 from simulator.games import game_named
@@ -26,15 +26,13 @@ from simulator.positions.value import model_named
 from simulator.positions.written import position
 from simulator.rules.settings import options_of
 from simulator.schema.options import RulesLike
-
-DEFAULT_SAMPLES = 1000
-MOST_SAMPLES = 50_000
+from simulator.state import State, with_a_move
 
 
 def advise(
-    record: View | str | os.PathLike[str],
+    record: View | State | str | os.PathLike[str],
     *,
-    samples: int = DEFAULT_SAMPLES,
+    samples: int = ADVICE_SAMPLES,
     seed: int = 0,
     model: BotLike = "expert",
     game: str | None = None,
@@ -47,8 +45,8 @@ def advise(
     if the interval is clear of 0. `win_chance` is of the deal, and `stake_chance` of the match or of passing A.
     `unseen` has each other seat's chance of holding the wild and each of the four highest unseen ranks.
 
-    record: a view, or a path or text as in `simulator.position`, which explains `game`, `rules` and `encoding`.
-        With a view, `rules` change those that it has.
+    record: a view or a `State`, or a path or text as in `simulator.position`, which explains `game`, `rules` and
+        `encoding`. With a view, `rules` change those that it has. Of a state, only the mover's view counts.
     samples, seed: how many ways the hidden hands are drawn, and which.
     model: `expert`, or a model's file.
 
@@ -60,11 +58,11 @@ def advise(
     """
     samples = checked_samples(samples)
     seed = checked_seed(seed)
-    if isinstance(record, View):
+    if isinstance(record, View | State):
         view = _with_settings(with_a_move(record, "advise"), game, rules)
     else:
         view = position(record, game=game, rules=rules, encoding=encoding)
-    pricer = Pricer(model_named(view._game, model), shown_method(samples), seed, worker_count(None))
+    pricer = Pricer(model_named(view._game, model), advice_method(samples), seed, worker_count(None))
     prices = pricer.prices(view)
     moves = with_reasons(view, prices, pricer.hands)
     stake = stake_of(view)
@@ -86,12 +84,7 @@ def _with_settings(view: View, game: str | None, rules: RulesLike) -> View:
 
 
 def checked_samples(samples: object) -> int:
-    return whole_number(Message("the number of samples"), samples, 2, MOST_SAMPLES)
-
-
-def shown_method(samples: int) -> Method:
-    """The method for moves that are shown to people, who want the alternatives even where the model has no doubt."""
-    return Method(samples, most_moves=6, reach=float("inf"))
+    return whole_number(Message("the number of samples"), samples, 2, MOST_ADVICE_SAMPLES)
 
 
 def moves_table(moves: Sequence[PricedMove], samples: int) -> pd.DataFrame:

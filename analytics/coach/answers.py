@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import pandas as pd
 
 from analytics.coach.assumptions import assumptions_in_words, chance_in_words
-from analytics.coach.stakes import stake_of
 from analytics.presentation import figures
 from analytics.presentation.passages import Passage, TextColumn, TextTable
 from analytics.presentation.result import Result
@@ -14,6 +13,7 @@ from analytics.viewer.judgements import PricedMove
 from simulator.bots.view import View
 from simulator.cards import Play
 from simulator.cards.names import SEAT, rank_name
+from simulator.coach.stakes import stake_of
 from simulator.language import say, say_count
 
 _LEADS_SHOWN = 3

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from analytics.coach.stakes import Stake
 from simulator.cards import PLAIN_RANKS
 from simulator.cards.names import listed, rank_name
+from simulator.coach.stakes import Stake
 from simulator.language import Message, language, said, say
 from simulator.schema.options import Rules
 

@@ -6,19 +6,19 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from analytics.coach.advice import checked_samples, moves_table, shown_method
+from analytics.coach.advice import checked_samples, moves_table
 from analytics.coach.answers import hand_answer
-from analytics.coach.arrangement import Arranger
 from analytics.coach.assumptions import assumptions_table
-from analytics.coach.prices import Pricer
 from analytics.coach.reasons import with_reasons
-from analytics.coach.stakes import stake_of
 from analytics.presentation.result import Result
 from analytics.stats.intervals import Interval, Sums, mean_interval, proportion_interval
 from simulator.bots.kinds import BotLike
 from simulator.bots.view import View
 from simulator.cards import CARD_BITS, DECK, HAND_SIZE, SEATS, to_masks
 from simulator.cards.notation import CardsLike, parse_hold, parse_seat, read_cards
+from simulator.coach.arrangement import Arranger
+from simulator.coach.prices import Pricer, advice_method
+from simulator.coach.stakes import stake_of
 from simulator.cores import worker_count
 from simulator.errors import checked_seed
 from simulator.expert.appraisal import values, work_of
@@ -92,7 +92,7 @@ def hand(
     lead_samples = max(samples // _DEALS_PER_SAMPLE_OF_LEADS, 2)
     leads = []
     if len(held) == HAND_SIZE:
-        pricer = Pricer(judge, shown_method(lead_samples), seed, threads)
+        pricer = Pricer(judge, advice_method(lead_samples), seed, threads)
         leads = with_reasons(own_lead, pricer.prices(own_lead), pricer.hands)
 
     facts = {

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 from analytics.coach.hidden_answers import SAMPLES_READ
 from analytics.coach.players import SeatResult
-from analytics.coach.prices import Method, Price, Pricer, expected_score
 from analytics.coach.reasons import with_reasons
 from analytics.records.stored import Stored, StoredDeal
 from analytics.viewer.judgements import Judgement
 from analytics.viewer.shown import refereed
+from simulator.coach.prices import Method, Price, Pricer, expected_score
 from simulator.expert.model import Model
 from simulator.kernels.records import Words
 from simulator.positions.refereed import Decision, decisions

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from analytics.stats.group_sums import GroupSums
-from analytics.stats.intervals import Interval, Sums, ratio_interval, t_quantile
+from analytics.stats.intervals import Interval, Sums, ratio_interval
+from simulator.intervals import t_quantile
 
 MEASURES = ("loss_per_deal", "score", "cards", "play")
 _ROWS_A_BATCH = 1000

@@ -10,12 +10,12 @@ from itertools import islice
 
 from analytics.coach.hidden_answers import HiddenAnswers
 from analytics.coach.own_hand import OwnHand
-from analytics.coach.prices import Price
-from analytics.coach.stakes import Stake, stake_of
 from analytics.viewer.judgements import SAME_CHANCE, PricedMove
 from simulator.bots.view import View, as_play
 from simulator.cards import PASS, SEATS, Play
 from simulator.cards.names import SEAT
+from simulator.coach.prices import Price
+from simulator.coach.stakes import Stake, stake_of
 from simulator.kernels.records import Words
 from simulator.language import Message
 

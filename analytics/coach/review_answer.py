@@ -6,7 +6,6 @@ from typing import NamedTuple
 import pandas as pd
 
 from analytics.coach.assumptions import assumptions_in_words
-from analytics.coach.stakes import Stake
 from analytics.presentation import figures
 from analytics.presentation.passages import Passage, TextColumn, TextTable
 from analytics.presentation.result import Result
@@ -14,6 +13,7 @@ from analytics.viewer import words
 from analytics.viewer.judgements import PricedMove
 from simulator.bots.view import View
 from simulator.cards.names import SEAT
+from simulator.coach.stakes import Stake
 from simulator.games import game_named
 from simulator.language import say, say_count
 

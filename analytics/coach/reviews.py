@@ -15,10 +15,8 @@ from analytics.coach.assumptions import assumptions_in_words, assumptions_table
 from analytics.coach.moves import MadeMove, MovePricer, made_moves, seat_results
 from analytics.coach.players import PlayerTotals
 from analytics.coach.priced_deals import PricedDecision, costliest_decisions, priced_deals
-from analytics.coach.prices import Method
 from analytics.coach.review_answer import Mistake, Scope, review_answer
 from analytics.coach.selection import Selection
-from analytics.coach.stakes import Stake, stake_of
 from analytics.presentation.result import Result
 from analytics.pricing.annotation import with_prices
 from analytics.records.stored import DatasetLike, Stored, StoredDeal, opened
@@ -27,6 +25,8 @@ from analytics.viewer.comments import CoachWording, add_judgements
 from analytics.viewer.scene import scene_of
 from analytics.viewer.shown import ShownDeal, refereed
 from simulator.bots.kinds import BotLike
+from simulator.coach.prices import Method
+from simulator.coach.stakes import Stake, stake_of
 from simulator.cores import thread_pool
 from simulator.dataset.prices import NoPrices
 from simulator.errors import InputError, checked_seed, whole_number

@@ -9,9 +9,10 @@ import pandas as pd
 from analytics.contests.candidates import SELF, Scorer, with_values
 from analytics.contests.duel import Duel
 from analytics.contests.pairs import bounded_interval, decision
-from analytics.stats.intervals import Interval, t_quantile
+from analytics.stats.intervals import Interval
 from simulator.bots.kinds import Bot
 from simulator.bots.weights import Weights
+from simulator.intervals import t_quantile
 from simulator.runs.job import Job
 from simulator.runs.progress import Progress
 from simulator.runs.workers import Workers

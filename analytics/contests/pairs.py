@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from analytics.stats.intervals import Interval, Sums, t_quantile
+from analytics.stats.intervals import Interval, Sums
+from simulator.intervals import t_quantile
 from simulator.runs.outcomes import TEAM_COUNTS
 
 FIRST, SECOND = 0, 1

@@ -54,10 +54,11 @@ class Remaker:
         stop = start + len(units)
         simulation = Simulation(job, start, stop)
         batches = []
-        while simulation.unit < stop:
-            simulation.play_a_little(lambda: False)
-            if simulation.is_full:
-                batches.append(simulation.take_rows())
+        with simulation.lock:
+            while simulation.unit < stop:
+                simulation.play_a_little(lambda: False)
+                if simulation.is_full:
+                    batches.append(simulation.take_rows())
         batches.append(simulation.take_rows())
         return {name: pa.concat_tables(batch[name] for batch in batches) for name in batches[0]}
 

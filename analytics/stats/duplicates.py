@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.stats.intervals import FEWEST_UNITS_TO_TRUST_NO_SPREAD, Interval
-from simulator.proportions import TAIL
+from simulator.intervals import TAIL
 
 RESAMPLES = 600
 

@@ -4,9 +4,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
-from simulator.proportions import TAIL, clopper_pearson
+from simulator.intervals import clopper_pearson, t_quantile
 
 FEWEST_UNITS_TO_TRUST_NO_SPREAD = 30
 """A few values that happen to agree do not show that all values do."""
@@ -58,11 +57,6 @@ class Sums(NamedTuple):
         if squares <= 1e-13 * self.yy:
             return 0.0  # All that is left is rounding.
         return squares / self.n**2 * self.units / (self.units - 1)
-
-
-def t_quantile(units: float) -> float:
-    """How many standard errors a 95% interval reaches to each side."""
-    return float(stdtrit(max(units - 1, 1), 1 - TAIL))
 
 
 def mean_interval(n: float, total: float, total_of_squares: float) -> Interval:

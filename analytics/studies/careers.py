@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from analytics.stats.intervals import Interval, t_quantile
+from analytics.stats.intervals import Interval
 from analytics.studies.context import StudyContext
 from analytics.studies.frames import TablesByName
 from analytics.studies.queries import with_steps
+from simulator.intervals import t_quantile
 from simulator.language import Message
 from simulator.paoyao.titles import TITLES
 

@@ -278,6 +278,12 @@ class StudyContext:
 
         if self.bots is not None:
             return seated(self.game, self.bots)
+        if any(bot["type"] == "coach" for bot in self.recipe.bots):
+            raise Unanswerable(
+                Message(
+                    "coach takes seconds a deal; name the bots to play for the study, as in --bots expert"
+                )
+            )
         try:
             return seated(
                 self.game, [rebuilt(self.game, bot, self.run.source.folder) for bot in self.recipe.bots]

@@ -154,7 +154,7 @@ def _seatings(context: StudyContext) -> "Iterator[tuple[Bot, ...]]":
         }
         yield (own, replace(own, name="varied", weights=varied)) * 2
     for name, kind in KINDS.items():
-        if kind.is_built_in and name not in ("random", own.name):
+        if kind.is_built_in and kind.is_compiled and name not in ("random", own.name):
             yield seated(context.game, [own, name])
 
 

@@ -4,14 +4,17 @@ import shutil
 import tempfile
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 
 from analytics.dataset import Dataset, one_dataset
 from analytics.playable_deals import playable_setups
 from analytics.stats.samples import drawn
+from analytics.stored_deals import stored_standing
 from simulator.bots.kinds import BotsLike
 from simulator.dataset.folder import Folder, Location
 from simulator.errors import InputError
 from simulator.language import Message, said
+from simulator.referee.standing import Standing
 from simulator.runs.placement import Placement, SchedulerLike
 from simulator.runs.replays import play_again, replay_job
 from simulator.schema.options import RulesLike
@@ -106,6 +109,8 @@ def replay_noting(
         if where:
             condition, _ = dataset.rank_aware.expression(condition_text(where), source.game.tables["deals"])
         script, lacking = playable_setups(dataset, condition, "" if sample is None else drawn(sample, seed))
+        if any(bot.kind.is_coach for bot in job.bots):
+            job = replace(job, standings=_standings(dataset, script["deal_id"].tolist()))
     if lacking and not len(script):
         raise NothingToReplay(Message("no deal can be played again, as {lacking}", lacking=lacking))
     if lacking:
@@ -135,3 +140,11 @@ def replay_noting(
         raise
     result.database.adopt(temporary)
     return result
+
+
+def _standings(run: Dataset, deal_ids: list[int]) -> dict[int, Standing]:
+    """How the match stood before each of these deals."""
+    with run.querying():
+        deals = run.connection.sql("from deals where deal_id in (select unnest($1))", params=[deal_ids])
+        rows = deals.to_arrow_table().to_pylist()
+        return {deal["deal_id"]: stored_standing(run.source, run.connection, deal) for deal in rows}

@@ -34,7 +34,7 @@ _MOST_BATCHES_IN_MEMORY = 4
 
 
 def bots_for(run: Dataset, given: BotsLike) -> tuple[tuple[Bot, ...], bool]:
-    """The bots that finish the deals: those given, else the dataset's own if they are built in, else the default.
+    """The bots that finish the deals: those given, else the dataset's compiled built-in bots, else the default.
 
     The flag tells that the default stands in.
     """
@@ -42,7 +42,8 @@ def bots_for(run: Dataset, given: BotsLike) -> tuple[tuple[Bot, ...], bool]:
     if given is not None:
         return seated(game, given), False
     own = run.source.recipe.bots
-    if own and all(bot["type"] in KINDS and KINDS[bot["type"]].is_built_in for bot in own):
+    usable = [name for name, kind in KINDS.items() if kind.is_built_in and kind.is_compiled]
+    if own and all(bot["type"] in usable for bot in own):
         return seated(game, [rebuilt(game, bot, run.source.folder) for bot in own]), False
     return seated(game, None), True
 

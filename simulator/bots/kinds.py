@@ -15,7 +15,7 @@ from simulator.bots.fingerprint import fingerprint
 from simulator.bots.models import Store, keep_model, kept_model, shipped_model
 from simulator.bots.own import FIRST_PARAMETER, compile_own_bot, load_object, takes_ranking
 from simulator.bots.own_features import compiled_features, features_digest, kept_features
-from simulator.bots.parameters import parameter_values
+from simulator.bots.parameters import Parameter, parameter_values, parameters_of, values_for
 from simulator.bots.printing import printing_to_stderr
 from simulator.bots.programs import Program, describe_failure
 from simulator.bots.weights import (
@@ -37,6 +37,11 @@ from simulator.schema.options import plain_name
 
 DEFAULT_BOT = "heuristic"
 
+ADVICE_SAMPLES = 1000
+MOST_ADVICE_SAMPLES = 50_000
+"""How many ways the hidden hands are drawn for a piece of advice: by default, and at most."""
+_COACH_PARAMETERS = {"samples": Parameter(ADVICE_SAMPLES, is_whole=True, least=2, most=MOST_ADVICE_SAMPLES)}
+
 
 @dataclass(frozen=True)
 class BotKind:
@@ -47,6 +52,7 @@ class BotKind:
     is_built_in: bool = False
     is_compiled: bool = True
     is_remote: bool = False
+    is_coach: bool = False
     has_weights: bool = False
     shards: int = 16
     """How many shards a run is cut into."""
@@ -102,8 +108,8 @@ def _seat_greedy(game: Game, bot: "Bot", scratch: Scratch) -> Any:
     return game.greedy.compiled()
 
 
-def _seat_remote(game: Game, bot: "Bot", scratch: Scratch) -> None:
-    """A remote seat has no function: the run asks its client."""
+def _no_function(game: Game, bot: "Bot", scratch: Scratch) -> None:
+    """The run asks a remote seat's client, and a `Player` works out the coach's advice."""
 
 
 # A shard's files cost about as much time as a thousand deals of the simple bots, so theirs are larger.
@@ -112,9 +118,10 @@ KINDS = {
     "greedy": BotKind(_seat_greedy, is_built_in=True, shards=4, shard_deals=(4_000, 40_000)),
     "heuristic": BotKind(_seat_heuristic, is_built_in=True, has_weights=True, shard_deals=(4_000, 40_000)),
     "expert": BotKind(_seat_expert, is_built_in=True, shard_deals=(1_000, 20_000)),
+    "coach": BotKind(_no_function, is_built_in=True, is_compiled=False, is_coach=True, shard_deals=(1, 20)),
     "numba": BotKind(_seat_numba),
     "python": BotKind(_seat_python, is_compiled=False, shard_deals=(500, 500)),
-    "remote": BotKind(_seat_remote, is_compiled=False, is_remote=True, shard_deals=(20, 20)),
+    "remote": BotKind(_no_function, is_compiled=False, is_remote=True, shard_deals=(20, 20)),
 }
 """By the `type` that a manifest gives a bot."""
 
@@ -140,7 +147,7 @@ class Bot:
     """A user's bot that was given as an object."""
     file: BotInFile | None = None
     parameters: dict[str, float] | None = None
-    """Of a user's bot, where they are not left at their defaults."""
+    """The coach's, or those of a user's bot where they are not left at their defaults."""
     features: Program | None = None
     """A user's further features for the heuristic."""
     model: bytes | None = field(default=None, repr=False)
@@ -198,6 +205,8 @@ def _from_text(game: Game, text: str) -> Bot:
     ]
     if word == "expert":
         return model_bot(game, shipped_model(game), word)
+    if word == "coach":
+        return _coach_bot(game, shipped_model(game), word, {})
     if word in offered:
         return Bot(word, word, weights_of(game, "heuristic") if KINDS[word].has_weights else None)
     path, _, name = text.rpartition(":")
@@ -223,6 +232,12 @@ def heuristic_bot(game: Game, given: WeightsLike, name: str | None = None) -> Bo
 def model_bot(game: Game, content: bytes, name: str) -> Bot:
     """Make `expert` with the model whose file has this `content`."""
     return Bot(name, "expert", digest=model_of(game.expert, content, name).digest, model=content)
+
+
+def _coach_bot(game: Game, content: bytes, name: str, parameters: Mapping[str, Any]) -> Bot:
+    """Make `coach` with the model whose file has this `content`."""
+    values = values_for(_COACH_PARAMETERS, parameters)
+    return replace(model_bot(game, content, name), type="coach", parameters=values)
 
 
 def keep_models(folder: Store, bots: Iterable[Bot]) -> None:
@@ -277,6 +292,9 @@ def rebuilt(game: Game, described: Mapping[str, Any], folder: Store | None = Non
         )
     if described["type"] == "expert":
         return model_bot(game, kept_model(game, described, folder), described["name"])
+    if described["type"] == "coach":
+        model = kept_model(game, described, folder)
+        return _coach_bot(game, model, described["name"], described.get("parameters", {}))
     if not described.get("weights"):
         return Bot(described["name"], described["type"])
     features = kept_features(described) if described.get("features") else None
@@ -285,21 +303,23 @@ def rebuilt(game: Game, described: Mapping[str, Any], folder: Store | None = Non
 
 
 def _from_settings(game: Game, settings: dict[str, Any], name: str | None) -> Bot:
-    """Make the bot of a weights file or a mapping: the heuristic, or a user's `bot` with its `parameters`."""
+    """Make the bot of a weights file or a mapping: the heuristic, or a `bot` with its `parameters`."""
     if "bot" not in settings and "parameters" not in settings:
         return heuristic_bot(game, settings, name)
     given = settings.pop("bot", None)
     section = settings.pop("parameters", {})
     is_own = callable(given) or str(given).rpartition(":")[0].lower().endswith(".py")
-    if not is_own or not isinstance(section, Mapping):
+    is_coach = plain_name(given) == "coach"
+    if not (is_own or is_coach) or not isinstance(section, Mapping):
         raise InputError(
             Message(
-                '{name} needs bot = "FILE.py:name", and a table of its parameters',
+                '{name} needs bot = "FILE.py:name" or "coach", and a table of its parameters',
                 name=name or Message("the mapping"),
             )
         )
     bot = bot_named(game, given)
-    values = parameter_values(bot.own_object(), settings | dict(section))
+    declared = _COACH_PARAMETERS if is_coach else parameters_of(bot.own_object())
+    values = values_for(declared, settings | dict(section))
     return replace(bot, name=name or f"{bot.name}-{fingerprint(values)[:6]}", parameters=values)
 
 

@@ -1,4 +1,4 @@
-"""The parameters of a user's bot: its arguments whose defaults are numbers."""
+"""The parameters of bots. Those of a user's bot are its arguments whose defaults are numbers."""
 
 import inspect
 import math
@@ -49,8 +49,12 @@ def parameters_of(own: Callable[..., Any]) -> dict[str, Parameter]:
 
 
 def parameter_values(own: Callable[..., Any], given: Mapping[str, Any]) -> dict[str, float]:
-    """A value for every parameter: the one given, or else its default."""
-    declared = parameters_of(own)
+    """A value for every parameter of a user's bot: the one given, or else its default."""
+    return values_for(parameters_of(own), given)
+
+
+def values_for(declared: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, float]:
+    """Check the values that are given for some parameters, and fill in the defaults of the others."""
     values = {name: parameter.default for name, parameter in declared.items()}
     by_plain_name = {plain_name(name): name for name in declared}
     for typed, value in given.items():

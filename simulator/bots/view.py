@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from simulator.schema.options import Rules
 
 EngineMove = tuple[int, int, int]
 """A move's word, and the masks of its cards."""
+MovesLike = Iterable[Play | str] | Play | str
 
 _OUTSIDE_TRICKS = {
     words.TRIBUTE: "tribute",
@@ -180,6 +182,12 @@ class View:
         listed = zip(scratch["moves"][:count].tolist(), cards[:count].tolist(), strict=True)
         return {as_play(self._game, move, *masks): (move, masks[0], masks[1]) for move, masks in listed}
 
+    def _offering(self, moves: Iterable[EngineMove]) -> "View":
+        """The same view, with only these as its `moves`."""
+        view = View(self._game, self._rules, self._record, self._standing)
+        view.moves = [as_play(self._game, *move) for move in moves]
+        return view
+
     def _choice(self, given: object) -> EngineMove:
         """Check a move, and return the engine's form of it. It is one of `moves`, the same in other suits, or text."""
         play = given if isinstance(given, Play) else self._read(given)
@@ -256,13 +264,10 @@ def as_play(game: Game, move: int, once: int, twice: int) -> Play:
     return Play(name, game.play_ranks[words.rank(move)] if once else None, from_masks(once, twice))
 
 
-def with_a_move(view: object, function: str) -> View:
-    """Check that what a user gave to `function` is the view of a seat with a move to make."""
-    if not isinstance(view, View) or view.stage == "over":
-        raise InputError(
-            Message(
-                "{function} takes the view of a seat that has a move to make, such as state.view",
-                function=function,
-            )
-        )
-    return view
+def engine_moves(view: View, moves: MovesLike) -> list[EngineMove]:
+    """The engine's form of one or several moves that a user gave, which must be legal."""
+    given = moves if isinstance(moves, Iterable) and not isinstance(moves, str) else [moves]
+    found = [view._choice(move) for move in given]
+    if not found:
+        raise InputError(Message("give at least one move"))
+    return found

@@ -43,7 +43,7 @@ def settings_of(game: Game, given: WeightsLike) -> dict[str, Any]:
         return {"base": given}
     values = read_settings(given, game, "weights")
     for key in ("features", "bot"):
-        if isinstance(values.get(key), str):
+        if isinstance(values.get(key), str) and plain_name(values[key]) != "coach":
             named = os.path.expanduser(values[key].strip().replace("\\", "/"))
             values[key] = os.path.join(os.path.dirname(given), named)
     return values

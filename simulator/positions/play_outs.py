@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from simulator.bots.kinds import BotsLike, prints_diverted, seated
-from simulator.bots.view import EngineMove, View, as_play, with_a_move
+from simulator.bots.view import EngineMove, MovesLike, View, as_play, engine_moves
 from simulator.cards import SEATS, to_masks
 from simulator.cores import check_stopped, thread_pool, worker_count
 from simulator.errors import InputError, checked_seed, whole_number
@@ -15,10 +15,9 @@ from simulator.kernels.layouts import MOST_TURNS
 from simulator.kernels.play_outs import OUTCOME, STOPS
 from simulator.kernels.records import Records, StateRecord, Words, copied, new_record
 from simulator.language import Message
-from simulator.positions.choice import MovesLike, engine_moves
 from simulator.positions.hidden import MOST_SAMPLES, drawn_hands
 from simulator.positions.seating import Seating
-from simulator.state import State
+from simulator.state import State, with_a_move
 
 MOST_ROWS = 20_000_000
 _PLAY_OUTS_A_CALL = 400
@@ -49,7 +48,7 @@ def play_out(
     >>> list(outcomes.columns), len(outcomes)
     (['sample', 'move', 'kind', 'rank', 'cards', 'won', 'score'], 100)
     """
-    view = with_a_move(position.view if isinstance(position, State) else position, "play_out")
+    view = with_a_move(position, "play_out")
     chosen = list(view._choices.values()) if moves is None else engine_moves(view, moves)
     samples = whole_number(Message("the number of samples"), samples, 1, MOST_SAMPLES)
     seed = checked_seed(seed)

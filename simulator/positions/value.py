@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from simulator.bots.kinds import BotLike, bot_named
-from simulator.bots.view import View, with_a_move
+from simulator.bots.view import View
 from simulator.errors import InputError
 from simulator.expert.appraisal import appraise, judge, values
 from simulator.expert.model import Model
 from simulator.games import Game, game_named
 from simulator.language import Message
 from simulator.schema.options import Rules
-from simulator.state import State
+from simulator.state import State, with_a_move
 
 
 class Value(NamedTuple):
@@ -32,7 +32,7 @@ def value(position: View | State, model: BotLike = "expert") -> Value:
     >>> simulator.value(state.view).win_chance > 0.6, simulator.value(state).score > 0
     (True, True)
     """
-    view = with_a_move(position.view if isinstance(position, State) else position, "value")
+    view = with_a_move(position, "value")
     return value_by(model_named(view._game, model), position)
 
 

@@ -1,7 +1,7 @@
 """What the shared referee needs of a game. A level and the rules have each game's own types, so they are `Any`."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from simulator.cards import Play
 from simulator.schema.columns import Table
@@ -11,6 +11,16 @@ if TYPE_CHECKING:
     from simulator.referee.tricks import TrickReferee
 
 Row = dict[str, Any]
+
+
+class Action(NamedTuple):
+    """A move apart from its suits."""
+
+    kind: str
+    rank: str | None = None
+    naturals: str = ""
+    """The ranks of its cards that are no wilds, in the order of `RANKS`."""
+    wilds: int = 0
 
 
 class Combinations(Protocol):
@@ -40,6 +50,9 @@ class Combinations(Protocol):
 
     def legal_plays(self, hand: Iterable[str], to_beat: Play | None, level: Any, rules: Any) -> list[Play]:
         """Every play that the hand can make on `to_beat`, or can lead if that is None."""
+
+    def actions(self) -> list[Action]:
+        """Every play that some level and rules allow. Users' trained agents rely on their order."""
 
 
 class HandCounter(Protocol):

@@ -1,7 +1,7 @@
 """All that a worker needs to know to play any part of a run."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Real
 
@@ -15,6 +15,7 @@ from simulator.games import Game, game_named
 from simulator.kernels.moves import DECLINE, SNOW
 from simulator.kernels.records import StateRecord
 from simulator.language import Message
+from simulator.referee.standing import Standing
 from simulator.rules.settings import level_unless_drawn, rules_of
 from simulator.schema.options import Rules, RulesLike
 from simulator.sql.conditions import WhereLike, seat_conditions
@@ -28,6 +29,8 @@ class Job:
 
     recipe: Recipe
     bots: tuple[Bot, ...] = ()
+    standings: Mapping[int, Standing] = field(default_factory=dict)
+    """For a replay by the coach: by the id of each deal, how its match stood when it was first played."""
 
     @property
     def game(self) -> Game:
@@ -41,6 +44,11 @@ class Job:
     def is_compiled(self) -> bool:
         """Whether a kernel can play whole deals, without asking Python for a move."""
         return all(bot.kind.is_compiled for bot in self.bots)
+
+    @property
+    def is_for_threads(self) -> bool:
+        """Whether the bots spend their time in kernels, so that several threads can play at once."""
+        return all(bot.kind.is_compiled or bot.kind.is_coach for bot in self.bots)
 
     @property
     def remote_places(self) -> list[int]:

@@ -12,10 +12,10 @@ import numpy as np
 from simulator.cards import SEATS
 from simulator.dataset.arrow import from_buffers, new_buffers
 from simulator.errors import InputError
+from simulator.intervals import clopper_pearson
 from simulator.kernels.layouts import BATCH_DEALS
 from simulator.kernels.records import Array, Records, Words
 from simulator.language import Message, say
-from simulator.proportions import clopper_pearson
 from simulator.runs.job import Job
 from simulator.schema.views import macros_of
 from simulator.sql.conditions import HandFilter

@@ -3,12 +3,13 @@
 import threading
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
-from simulator.bots.programs import describe_failure
+from simulator.agents.player import NOT_ONE_OF_ITS_MOVES, Player, bot_chose_wrongly, bot_raised
+from simulator.bots.kinds import Bot
 from simulator.bots.view import EngineMove, View
 from simulator.cards import SEATS
 from simulator.dataset.arrow import empty_buffers, from_buffers, new_buffers
@@ -16,11 +17,12 @@ from simulator.errors import BotError, ClientError, InputError, cause_of
 from simulator.kernels.layouts import BATCH_DEALS, OVER, SCRATCH, SNOWING
 from simulator.kernels.loop import ILLEGAL_MOVE
 from simulator.kernels.numba_internals import address_of
-from simulator.kernels.records import Scratch
 from simulator.kernels.rows import has_room
 from simulator.language import Message
+from simulator.referee.standing import Standing
 from simulator.runs.job import Job
 from simulator.runs.orders import Dealer
+from simulator.runs.standings import Standings
 from simulator.schema.columns import DEAL_IDS_PER_MATCH
 
 if TYPE_CHECKING:
@@ -57,11 +59,13 @@ class Simulation:
         self._out = new_buffers(self._engine.layouts.OUTPUT)
         self._script = np.empty(0, self._engine.layouts.SETUP) if script is None else np.array(script)
         self._scratches = np.zeros(len(job.bots), SCRATCH)
-        self._bots = tuple(
-            bot.kind.seat(job.game, bot, scratch)
-            for bot, scratch in zip(job.bots, self._scratches, strict=True)
-        )
-        self._addresses = np.array([*map(address_of, self._bots)] if job.is_compiled else [], np.int64)
+        self._players = [
+            Player(job.game, bot, scratch) for bot, scratch in zip(job.bots, self._scratches, strict=True)
+        ]
+        functions = [player.function for player in self._players] if job.is_compiled else []
+        self._addresses = np.array([*map(address_of, functions)], np.int64)
+        self._standings = Standings(job)
+        self._standing: Standing | None = None
         self._deals_per_call = 64
         self._stop = stop
         self._dealer = Dealer(job, start) if job.is_to_order else None
@@ -87,7 +91,7 @@ class Simulation:
     def compile(self) -> None:
         """Compile the kernels that the job needs, so that no worker and no progress bar waits for that."""
         engine = self._engine
-        if not self._bots:
+        if not self._players:
             entries = [engine.deal_hands]
         elif self._job.is_compiled:
             entries = [engine.play]
@@ -102,7 +106,7 @@ class Simulation:
         """Deal or play for a moment: a batch of deals in a kernel, or one deal from Python."""
         if self._dealer and self.unit == self._state["run"]["stop"]:
             self._deal_to_order(self._dealer)
-        elif not self._bots:
+        elif not self._players:
             self._engine.deal_hands(self._state, self._out)
         elif self._job.is_compiled:
             self._play_compiled()
@@ -130,7 +134,7 @@ class Simulation:
         room = BATCH_DEALS - first_row // SEATS
         self._script, hands = dealer.take(min(self._stop - self.unit, room))
         run["stop"] += len(self._script)
-        if not self._bots:
+        if not self._players:
             run["unit"] = run["stop"]
             buffers["rows"] = first_row + SEATS * len(self._script)
             for name, rows in hands.items():
@@ -145,7 +149,9 @@ class Simulation:
                 self._state, self._script, self._scratches, self._addresses, self._out, self._deals_per_call
             )
         except Exception as error:
-            raise self._bot_raised(f"{type(error).__name__}({error})") from error
+            raise self._with_position(
+                bot_raised(self._mover(), f"{type(error).__name__}({error})")
+            ) from error
         self._check(status)
         room_to_grow = _SECONDS_PER_CALL / max(time.perf_counter() - began, 1e-6)
         self._deals_per_call = max(1, min(BATCH_DEALS, int(self._deals_per_call * room_to_grow)))
@@ -154,6 +160,7 @@ class Simulation:
         """Play one deal, which is left unrecorded if the run is stopped during it."""
         state, engine, clients = self._state, self._engine, self._clients
         engine.open_deal(state, self._script)
+        self._standing = self._standings.before(state["setup"])
         try:
             if clients:
                 clients.deal_begins(state, self._seats_rotated(), stopped)
@@ -169,6 +176,7 @@ class Simulation:
         except ClientError as error:
             raise self._with_position(error) from None
         self._check(engine.close_deal(state, self._out))
+        self._standings.note_result(self._out["deals"])
         if clients:
             clients.deal_ends(state)
 
@@ -181,57 +189,35 @@ class Simulation:
             self.lock.acquire()
 
     def _next_choice(self, stopped: Callable[[], bool]) -> EngineMove:
-        """Ask the bot whose turn it is, be it remote, compiled or in Python."""
-        record = self._state["public"]
-        player = self._player()
-        bot = self._job.bots[player]
-        function = self._bots[player]
-        if record["stage"] == SNOWING and self._job.forced_snow:
+        """Ask the bot or the remote client whose turn it is."""
+        if self._state["public"]["stage"] == SNOWING and self._job.forced_snow:
             return self._job.forced_snow, 0, 0
-        view = View(self._job.game, self._job.rules, record)
-        if self._clients and bot.kind.is_remote:
-            return self._clients.ask(player, view, stopped)
-        if bot.kind.is_compiled:
-            return self._compiled_choice(view, function, self._scratches[player])
+        if self._clients and self._mover().kind.is_remote:
+            return self._clients.ask(self._place(), self._view(), stopped)
         try:
-            answer = function(view)
-        except (Exception, SystemExit) as error:
-            raise self._bot_raised(describe_failure(error)) from error
-        try:
-            return view._choice(answer)
-        except InputError as error:
-            raise self._bot_chose_wrongly(cause_of(error)) from None
+            return self._players[self._place()].move(self._view())
+        except BotError as error:
+            self._with_position(error)
+            raise
 
-    def _compiled_choice(self, view: View, function: Any, scratch: Scratch) -> EngineMove:
-        """Call a compiled bot. The move of a user's own is checked against the legal ones."""
-        record = self._state["public"]
-        cards_by_move = {}
-        if scratch["is_checked"]:
-            cards = np.empty((len(scratch["moves"]), 2), np.int64)
-            count = self._engine.list_moves(record, scratch, cards)
-            cards_by_move = dict(zip(scratch["moves"][:count].tolist(), cards[:count].tolist(), strict=True))
-        try:
-            move = function(view._record, scratch)
-        except Exception as error:
-            raise self._bot_raised(f"{type(error).__name__}({error})") from error
-        if not scratch["is_checked"]:
-            return move, *self._engine.cards_for(record, move, scratch["keep"])
-        if move not in cards_by_move:
-            self._check(ILLEGAL_MOVE)
-        return move, *cards_by_move[move]
+    def _view(self) -> View:
+        return View(self._job.game, self._job.rules, self._state["public"], self._standing)
 
     def _seats_rotated(self) -> int:
         """How many seats the bots have moved on: one in the second half of a duplicate pair, and else none."""
         return int(self._state["setup"]["unit"]) % 2 if self._job.recipe.duplicate else 0
 
-    def _player(self) -> int:
+    def _mover(self) -> Bot:
+        return self._job.bots[self._place()]
+
+    def _place(self) -> int:
         """The index, among the job's bots, of the one whose turn it is."""
         return int(self._state["public"]["seat"] - self._seats_rotated()) % SEATS
 
     def _check(self, status: int) -> None:
         """Raise the error that a kernel's status stands for, if any."""
         if status == ILLEGAL_MOVE:
-            raise self._bot_chose_wrongly(Message("what it returned is not one of its moves"))
+            raise self._with_position(bot_chose_wrongly(self._mover(), NOT_ONE_OF_ITS_MOVES))
         if status:
             raise EndlessMatch(
                 Message(
@@ -242,21 +228,9 @@ class Simulation:
                 )
             )
 
-    def _bot_raised(self, failure: str) -> BotError:
-        name = self._job.bots[self._player()].name
-        return self._with_position(
-            BotError(Message("the bot {name} raised {failure}", name=name, failure=failure))
-        )
-
-    def _bot_chose_wrongly(self, cause: str) -> BotError:
-        name = self._job.bots[self._player()].name
-        return self._with_position(
-            BotError(Message("the bot {name} chose wrongly: {cause}", name=name, cause=cause))
-        )
-
     def _with_position(self, error: BotError) -> BotError:
         """Add the seed, the deal and the bot's view to an error, which are enough to reproduce it."""
-        error.view = View(self._job.game, self._job.rules, self._state["public"])
+        error.view = self._view()
         error.seed = self._job.recipe.seed
         error.seat = error.view.seat
         error.deal_id = int(self._state["setup"]["deal_id"])

@@ -129,7 +129,8 @@ class Workers:
         for job in self._jobs:
             Simulation(job, 0, 0).compile()
         # Python bots take turns at the GIL anyway, and one thread spares their authors any locking.
-        threads = worker_count(self._placement.workers) if all(job.is_compiled for job in self._jobs) else 1
+        is_for_threads = all(job.is_for_threads for job in self._jobs)
+        threads = worker_count(self._placement.workers) if is_for_threads else 1
         self._executor = exits.enter_context(thread_pool(threads, wait=False))
         self._count_threads = lambda: threads
 

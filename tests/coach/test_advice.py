@@ -12,10 +12,9 @@ import analytics
 import simulator
 from analytics.cli import run
 from analytics.coach import hand_worth
-from analytics.coach.advice import shown_method
-from analytics.coach.prices import Pricer
 from analytics.coach.unseen import allowing_for_other_players, whereabouts
 from simulator.cards import to_masks
+from simulator.coach.prices import Pricer, advice_method
 from simulator.cores import thread_pool
 from simulator.games import game_named
 from simulator.language import speaking
@@ -49,7 +48,7 @@ def first_offer_of_snow():
 
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_the_number_of_cores_never_changes_a_price(game):
-    model, method = model_named(game_named(game), "expert"), shown_method(16)
+    model, method = model_named(game_named(game), "expert"), advice_method(16)
     alone, *shared = (Pricer(model, method, 0, threads) for threads in (1, 3, 20))
     for state in stops(game, 3):
         assert [pricer.prices(state.view) for pricer in shared] == [alone.prices(state.view)] * 2
@@ -105,7 +104,7 @@ def test_reading_the_play_never_rules_a_seat_out():
 
 def test_a_long_pricing_stops_at_ctrl_c():
     view, started = simulator.position(RECORD), threading.Event()
-    pricer = Pricer(model_named(view._game, "expert"), shown_method(50_000), 0)
+    pricer = Pricer(model_named(view._game, "expert"), advice_method(50_000), 0)
     with pytest.raises(KeyboardInterrupt), thread_pool(1) as pool:
         pricing = pool.submit(lambda: started.set() or pricer.prices(view))
         started.wait()

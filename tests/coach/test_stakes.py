@@ -8,9 +8,9 @@ import pytest
 import analytics
 import simulator
 from analytics.cli import run
-from analytics.coach import prices
-from analytics.coach.prices import Method, Pricer, expected_score
-from analytics.coach.stakes import stake_of
+from simulator.coach import prices
+from simulator.coach.prices import Method, Pricer, expected_score
+from simulator.coach.stakes import stake_of
 from simulator.games import game_named
 from simulator.language import speaking
 from simulator.positions.value import model_named

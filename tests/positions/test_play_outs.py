@@ -83,7 +83,6 @@ def test_among_narrows_the_choice_to_the_best_of_some_moves(game):
     [
         (lambda view: simulator.choose("heuristic", view, among=[]), "at least one move"),
         (lambda view: simulator.choose("heuristic", view, among=["pass"]), "not a legal move"),
-        (lambda view: simulator.choose(lambda view: "pass", view), "call <lambda> yourself"),
         (lambda view: simulator.choose("greedy", "S3"), "takes the view"),
         (lambda view: simulator.play_out(view, 3), "is no move"),
         (lambda view: simulator.play_out(view, samples=0), "1 or more"),

@@ -37,6 +37,15 @@ def test_a_cluster_gives_the_rows_of_a_local_run(cluster, tmp_path, monkeypatch)
     assert len(caught.value.view.hand) == 27
 
 
+def test_the_coach_of_a_file_plays_alike_on_a_cluster(cluster, tmp_path):
+    cluster.add_workers(1)
+    (tmp_path / "quick.toml").write_text('bot = "Coach"\n[parameters]\nsamples = 4\n')
+    for place, scheduler in {"local": None, "cluster": cluster.client}.items():
+        bots = [tmp_path / "quick.toml", "greedy"]
+        analytics.arena("paoyao", bots, pairs=1, out=tmp_path / place, scheduler=scheduler)
+    assert_same_rows(tmp_path / "local", tmp_path / "cluster")
+
+
 def test_a_worker_that_dies_loses_nothing(cluster, tmp_path):
     cluster.add_workers(2)
     command = ["simulate", "guandan", "--deals", 80_000, "--out"]

@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import combinations, product
 
-from simulator.cards import PLAIN_RANKS, SUITS, Play
+from simulator.cards import PLAIN_RANKS, RANKS, SUITS, Play
 from simulator.cards.names import kind_name
 from simulator.guandan.options import GuandanRules
 from simulator.language import Message
+from simulator.referee.contract import Action
 
 COMBINATION_CLAUSE = "G3"
 BOMBS = ("bomb", "straight_flush", "four_jokers")
 JOKERS = "BR"
+_MOST_WILDS = 2
+_CARDS_OF_A_RANK = 8
 
 _IN_A_ROW = "A23456789TJQKA"  # G4: the ace is low or high, and nothing wraps round.
 _SEQUENCES = {"straight": (5, 1), "tube": (3, 2), "plate": (2, 3)}  # Ranks in a row, and cards of each.
@@ -51,6 +54,18 @@ def _all_shapes() -> Iterator[Shape]:
 
 
 SHAPES = tuple(_all_shapes())
+
+
+def actions() -> list[Action]:
+    """Every shape, with each choice of the ranks that wilds stand for."""
+    found = []
+    for shape, wilds in product(SHAPES, range(_MOST_WILDS + 1)):
+        for stood_for in combinations([rank for rank in shape.ranks if rank not in JOKERS], wilds):
+            held = Counter(shape.ranks) - Counter(stood_for)
+            if max(held.values(), default=0) <= _CARDS_OF_A_RANK:
+                naturals = "".join(sorted(held.elements(), key=RANKS.index))
+                found.append(Action(shape.kind, shape.rank, naturals, wilds))
+    return list(dict.fromkeys(found))
 
 
 def rank_value(rank: str, level: str) -> int:

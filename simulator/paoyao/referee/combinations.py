@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import combinations, product
 
-from simulator.cards import Play
+from simulator.cards import RANKS, Play
 from simulator.language import Message
 from simulator.paoyao.options import PaoyaoRules
+from simulator.referee.contract import Action
 
 COMBINATION_CLAUSE = "P2"
 BOMBS = ("bomb", "yao", "jokers")
@@ -43,6 +44,10 @@ def _all_shapes() -> Iterator[tuple[str, tuple[str, str]]]:
 
 
 SHAPES = dict(_all_shapes())
+
+
+def actions() -> list[Action]:
+    return [Action(*reading, "".join(sorted(ranks, key=RANKS.index))) for ranks, reading in SHAPES.items()]
 
 
 def rank_value(rank: str, level: None = None) -> int:

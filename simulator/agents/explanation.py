@@ -5,7 +5,7 @@ import pandas as pd
 
 from simulator.bots.kinds import Bot, BotLike, bot_named, heuristic_bot, prints_diverted
 from simulator.bots.own_features import compiled_features
-from simulator.bots.view import View, as_play, with_a_move
+from simulator.bots.view import View, as_play
 from simulator.bots.weights import BASES
 from simulator.errors import InputError
 from simulator.expert.appraisal import appraise, values
@@ -17,24 +17,28 @@ from simulator.kernels.numba_internals import address_of
 from simulator.kernels.records import new_record
 from simulator.language import Message
 from simulator.schema.options import plain_name
+from simulator.state import State, with_a_move
 
 
-def explain(view: View, weights: BotLike = "heuristic") -> pd.DataFrame:
+def explain(view: View | State, weights: BotLike = "heuristic") -> pd.DataFrame:
     """A row for each legal move, the chosen one first, with what each feature adds to its `score`.
 
     `move` is the `Play` itself. One that spends a wild in the place of a card in the hand is not `considered`.
     A model considers only a few moves. For those it gives `win_chance` and `expected_score`, and what its
     `network` adds.
 
-    view: that of a seat with a move to make.
+    view: that of a seat with a move to make, or a `State`, for its mover's view.
     weights: `heuristic`, `zero`, a weights file or a mapping; or `expert` or a model's file.
 
     >>> simulator.explain(simulator.State("paoyao").view)["chosen"].tolist()[:2]
     [True, False]
     """
-    game = with_a_move(view, "explain")._game
+    view = with_a_move(view, "explain")
+    game = view._game
     is_base = isinstance(weights, str) and plain_name(weights) in BASES
     bot = heuristic_bot(game, str(weights)) if is_base else bot_named(game, weights)
+    if bot.kind.is_coach:
+        raise InputError(Message("coach chooses by playing moves out; analytics.advise gives its reasons"))
     if not (bot.model or bot.kind.has_weights):
         raise InputError(Message("explain takes weights or a model, and {bot} has neither", bot=bot.name))
     with prints_diverted([bot]):

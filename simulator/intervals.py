@@ -1,7 +1,14 @@
-"""The 95% interval of a proportion."""
+"""The two kinds of 95% interval that the simulator needs too: of a mean and of a proportion."""
 
 TAIL = 0.025
 """The chance that a 95% interval leaves on each side."""
+
+
+def t_quantile(units: float) -> float:
+    """How many standard errors a 95% interval reaches to each side."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(max(units - 1, 1), 1 - TAIL))
 
 
 def clopper_pearson(hits: float, misses: float) -> tuple[float, float]:

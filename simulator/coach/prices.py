@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from analytics.coach.arrangement import Arranger
-from analytics.coach.stakes import Stake, stake_of
-from analytics.stats.intervals import t_quantile
 from simulator.bots.view import EngineMove, View
+from simulator.coach.arrangement import Arranger
+from simulator.coach.stakes import Stake, stake_of
 from simulator.expert.appraisal import appraise
 from simulator.expert.model import Model
 from simulator.expert.network import OUTPUT_ONE, PREFERENCE
+from simulator.intervals import t_quantile
 from simulator.kernels import moves as m
 from simulator.kernels.layouts import MOST_TURNS
 from simulator.kernels.records import Array, Words
@@ -40,6 +40,11 @@ class Method(NamedTuple):
     reach: float = 6.0
     """Moves that the model prefers this much less, in log odds, are not tried where it knows the stake."""
     sampling: Sampling = Sampling(candidates=6, turns=8, matches_value=True)
+
+
+def advice_method(samples: int) -> Method:
+    """The method of `advise` and of `coach`. People want the alternatives even where the model has no doubt."""
+    return Method(samples, most_moves=6, reach=math.inf)
 
 
 class Price(NamedTuple):
@@ -74,18 +79,31 @@ class Pricer:
         self.hands: Words
         """The samples behind the latest prices."""
 
+    def advised_move(self, view: View, among: list[int] | None = None) -> EngineMove:
+        """The first move of `prices`. Where only one would be tried, nothing is played out."""
+        if prices := self.prices(view, if_in_doubt=True, among=among):
+            return prices[0].move
+        return next(_favourites(view, appraise(self._model, view._record, among), reach=0))
+
     def prices(
-        self, view: View, played: EngineMove | None = None, *, if_in_doubt: bool = False
+        self,
+        view: View,
+        played: EngineMove | None = None,
+        *,
+        if_in_doubt: bool = False,
+        among: list[int] | None = None,
     ) -> list[Price]:
         """The advised move first, and the others by their loss. With `if_in_doubt`, none if one move is tried.
 
         The model's own move is advised unless another clearly beats it. Samples that pick a move flatter it, so new
         ones are drawn after each change of advice, and the prices come from the first that change nothing.
+
+        `among` has the words of the only moves that may be advised.
         """
         stake = stake_of(view)
-        decision = appraise(self._model, view._record)
+        decision = appraise(self._model, view._record, among)
         model_knows_stake = stake.is_linear and not unknown_options(self._model, view._rules)
-        moves, place_played = _moves_to_try(view, decision, played, self._method, model_knows_stake)
+        moves, place_played = _moves_to_try(view, decision, played, self._method, model_knows_stake, among)
         if if_in_doubt and len(moves) == 1:
             return []
 
@@ -144,13 +162,18 @@ def expected_score(model: Model, position: View | State) -> float:
 
 
 def _moves_to_try(
-    view: View, decision: Any, played: EngineMove | None, method: Method, model_knows_stake: bool
+    view: View,
+    decision: Any,
+    played: EngineMove | None,
+    method: Method,
+    model_knows_stake: bool,
+    among: list[int] | None,
 ) -> tuple[list[EngineMove], int | None]:
     """The moves to play out, the model's own first, and the place among them of the one that was played."""
     candidates = list(_favourites(view, decision, method.reach if model_knows_stake else math.inf))
     if not model_knows_stake:
         # The model's shortlist may lack the very move that this stake calls for.
-        candidates += view._choices.values()
+        candidates += [move for move in view._choices.values() if not among or move[0] in among]
     moves: list[EngineMove] = []
     for move in candidates:
         if len(moves) < method.most_moves and not any(_are_alike(view, move, other) for other in moves):

@@ -1,0 +1,1 @@
+"""What decides the advice, for `analytics.advise` and for the bot `coach` alike."""
