@@ -26,7 +26,8 @@ def mistakes_answer(found: Result, everything: bool) -> list[Passage]:
     most = None if everything else _MOST_ROWS
     players, situations = found["players"], found["situations"]
     worst_players = players if everything else players.tail(_MOST_ROWS)
-    passages = [Passage("", found.sentences("players"), _players_table(worst_players, found.game))]
+    headline = found.sentences("players") or [say("There are too few deals to say.")]
+    passages = [Passage("", headline, _players_table(worst_players, found.game))]
     if len(situations):
         sentences = [*found.sentences("situations"), said(_HALVES)]
         passages.append(Passage("", sentences, _situations_table(situations[:most], found.game)))

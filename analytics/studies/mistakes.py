@@ -1,4 +1,10 @@
-"""The study of mistakes: what each player loses a deal by the model's prices, and in which situations."""
+"""The study of mistakes, which rests on the view `prices`.
+
+players: what one seat of each `player` loses a deal against the model's moves. `n` counts seats in deals.
+situations: the same within each `situation`, worst first, with its `times_a_deal`, its SQL `condition`, the
+    `deal_id` and `turn` of an example, and the `command` that checks it. They are found on a sample of one half
+    of the deals, and priced on the other half.
+"""
 
 import textwrap
 from collections.abc import Mapping, Sequence
@@ -10,6 +16,7 @@ from analytics.pricing.commands import check_command, command_line
 from analytics.pricing.players import NAME_OR_SEAT_SQL, name_among
 from analytics.pricing.situations import DECISIONS_SQL, Situation
 from analytics.stats.observations import ESTIMATE_COLUMNS, observe
+from analytics.stats.samples import drawn
 from analytics.stats.units import unit_sql
 from analytics.studies.context import Part, StudyContext, Unanswerable
 from analytics.studies.frames import TablesByName
@@ -25,6 +32,17 @@ _SITUATION_COLUMNS = [
     *("player", "situation", *ESTIMATE_COLUMNS),
     *("times_a_deal", "deal_id", "turn", "condition", "command"),
 ]
+
+_LOSSES_SQL = """\
+select deal_id, player, situation, coalesce(round(sum(loss), 4), 0) as loss, count(loss) as times
+from dealt_in join situations using (player) left join slips using (deal_id, seat, situation)
+group by deal_id, seat, player, situation"""
+
+_EXAMPLES_SQL = """\
+select mover as player, situation, deal_id, turn from slips where situation is not null and loss > 0
+qualify row_number() over (partition by mover, situation order by loss, deal_id, turn)
+    = ceil(0.75 * count(*) over (partition by mover, situation))"""
+"""A turn of each situation, at the upper quartile of its losses. The costliest would be the unluckiest."""
 
 SituationsByPlayer = Mapping[str, Sequence[Situation]]
 
@@ -62,7 +80,9 @@ def _mistakes(context: StudyContext) -> TablesByName:
         )
 
     unit = unit_sql(context.recipe.duplicate)
-    found = costly_situations(run, players.name, f"{players.wanted} and {unit} % 2 = 0")
+    first_half = f"""select deal_id from deals where {unit} % 2 = 0
+        and deal_id in (select deal_id from seats where {players.wanted}) {drawn(context.sample, context.seed)}"""
+    found = costly_situations(run, players.name, f"{players.wanted} and deal_id in ({first_half})")
     situations = _situations_table(context, players, found, f"{unit} % 2 <> 0")
     folder = run.source.folder.shown
     first_step = "" if is_annotated else f"{command_line('annotate', folder)} && "
@@ -110,27 +130,18 @@ def _situations_table(
     if not by_words:
         return pd.DataFrame(columns=[*_SITUATION_COLUMNS, "found"])
     steps = _steps(players, found, half)
-    query = with_steps(
-        steps,
-        """select deal_id, player, situation, coalesce(round(sum(loss), 4), 0) as loss, count(loss) as times
-from dealt_in join situations using (player) left join slips using (deal_id, seat, situation)
-group by deal_id, seat, player, situation""",
-    )
     remark = "Other deals found these situations. The table keeps those whose loss is surely above 0."
-    context.show_query("situations", query, by=["player", "situation"], remark=remark)
-    with observe(context.run, query) as seen:
-        means = seen.means(["loss", "times"], ["player", "situation"])
     keys = ["player", "situation"]
+    context.show_query("situations", with_steps(steps, _LOSSES_SQL), by=keys, remark=remark)
+    # Two queries read the slips, which are slow to find.
+    context.run.sql(f"from ({steps['slips']}) where situation is not null").create("_slips")
+    steps["slips"] = "from _slips"
+    with observe(context.run, with_steps(steps, _LOSSES_SQL)) as seen:
+        means = seen.means(["loss", "times"], keys)
     times = means[means["measure"] == "times"][[*keys, "estimate"]].rename(
         columns={"estimate": "times_a_deal"}
     )
-    # The costliest turn would be the unluckiest, so the example stands at the upper quartile.
-    examples = with_steps(
-        steps,
-        """select mover as player, situation, deal_id, turn from slips where situation is not null and loss > 0
-        qualify row_number() over (partition by mover, situation order by loss, deal_id, turn)
-            = ceil(0.75 * count(*) over (partition by mover, situation))""",
-    )
+    examples = with_steps(steps, _EXAMPLES_SQL)
     table = means[(means["measure"] == "loss") & (means["low"] > 0)].merge(times, on=keys)
     table = table.merge(context.run.sql(examples).df(), on=keys).astype({"turn": "Int32"})
     table = table.sort_values(["estimate", *keys], ascending=[False, True, True], ignore_index=True)

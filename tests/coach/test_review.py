@@ -131,6 +131,7 @@ def test_a_quick_review_adds_up_the_prices_and_writes_nothing(few, tmp_path):
         pd.testing.assert_frame_equal(rows, found[table])
 
 
+@pytest.mark.slow
 def test_a_quick_review_prices_in_full_what_has_no_prices(few, tmp_path, caplog):
     analytics.export(few, tmp_path / "all.paipu")
     lines = (tmp_path / "all.paipu").read_text(encoding="utf-8-sig").splitlines()
@@ -145,9 +146,12 @@ def test_a_quick_review_prices_in_full_what_has_no_prices(few, tmp_path, caplog)
         assert ("quick review takes" in str(found)) == (name == "some") != ("priced in full" in caplog.text)
 
 
-def test_a_total_below_the_list_is_explained(few):
+def test_a_total_below_the_list_is_explained(few, tmp_path):
     """The quick total is against the model's own move, which the full prices may overrule."""
-    found = review(few, player="expert", quick=True)
+    for deal in (1, 2):
+        analytics.export(few, tmp_path / f"{deal}.paipu", deal=deal)
+    simulator.import_records([tmp_path / "1.paipu", tmp_path / "2.paipu"], tmp_path / "run")
+    found = review(tmp_path / "run", player="expert", quick=True)
     [totals] = found["totals"].itertuples()
     assert totals.loss == 0 < totals.listed_loss
     assert "For expert, the total is below the listed mistakes." in found._repr_html_()

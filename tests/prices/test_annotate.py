@@ -91,9 +91,10 @@ def test_the_model_loses_nothing_and_each_return_or_offer_of_snow_has_one_row(ga
     assert priced == run.sql(f"{choices[game]} order by all").fetchall() != []
 
 
+@pytest.mark.slow
 def test_declining_a_snow_that_the_model_takes_costs_what_the_snow_promised(tmp_path):
     played = analytics.open(simulate(tmp_path, deals=60, bots="expert"))
-    run = analytics.replay(played, snow="never")
+    run = analytics.replay(played, snow="never", plays=True)
     annotate(run)
     rows = run.sql(
         "select best_kind, loss, seat % 2 = winner from prices join deals using (deal_id) where turn is null"
@@ -121,7 +122,7 @@ def plain_count(folder, monkeypatch):
         connection.execute((folder / "views.sql").read_text(encoding="utf-8"))
         return connection.sql(
             "select count(distinct deal_id), count(best_rank_no) > 0 from prices"
-        ).fetchone()
+        ).fetchall()[0]
 
 
 def test_an_extended_dataset_has_no_view_until_the_new_deals_are_priced(tmp_path, monkeypatch):
@@ -210,6 +211,7 @@ def test_an_index_that_is_not_ours_is_left_alone(tmp_path, text, cause):
     ) == 12
 
 
+@pytest.mark.slow
 def test_the_prices_of_two_models_never_mix(tmp_path):
     one, other = simulate(tmp_path / "one"), simulate(tmp_path / "other")
     both = "select dataset, sum(abs(expected_score)) from prices group by all order by all"
@@ -254,7 +256,8 @@ def test_what_cannot_be_priced_is_refused(tmp_path):
         annotate(simulate(tmp_path / "run"), model="greedy")
 
 
-@guandan_is_slow
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_imported_deals_get_the_same_prices_unless_a_hand_is_unknown(game, tmp_path):
     played = simulator.simulate(game, matches=1, bots="greedy", out=tmp_path / "played")
     deals = annotate(played)["deals"]
@@ -275,6 +278,7 @@ def test_a_released_dataset_can_be_priced(name, tmp_path):
     assert annotate(folder)["deals"] > 0
 
 
+@pytest.mark.slow
 def test_a_saying_may_read_the_prices(tmp_path):
     annotate(simulate(tmp_path / "run"))
     at = "(deal_id, turn) in (select deal_id, turn from prices where best_kind = 'pair')"

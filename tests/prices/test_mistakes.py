@@ -8,9 +8,11 @@ import pytest
 import analytics
 import simulator
 from analytics.cli import run as paipu
-from analytics.pricing.situations import DECISIONS_SQL, all_of, circumstances_of, slips_of
+from analytics.pricing.commands import check_command
+from analytics.pricing.situations import DECISIONS_SQL, Situation, all_of, circumstances_of, slips_of
+from simulator.games import GUANDAN
 from simulator.language import speaking
-from tests.support import guandan_is_slow, snapshot
+from tests.support import guandan_is_slow, snapshot, value
 
 BOMBS = ("bomb", "straight_flush", "four_jokers", "yao", "jokers")
 NAME = 'O\'Neil "$HOME" <b>'
@@ -52,7 +54,7 @@ def test_a_situations_condition_gives_its_figure_on_the_other_half_and_holds_at_
             assert figures == pytest.approx((row.estimate, row.times_a_deal))
             assert run.sql(
                 f"select loss > 0 {own} and deal_id = {row.deal_id} and turn = {row.turn}"
-            ).fetchone()[0]
+            ).fetchall() == [(True,)]
 
 
 def test_the_tables_show_their_queries(studied):
@@ -74,7 +76,8 @@ def test_the_answer_has_a_command_on_one_line_in_both_languages(studied, capsys)
         analytics.study("mistakes", folder, player="nobody")
 
 
-@guandan_is_slow
+@pytest.mark.slow
+@both_games
 def test_every_decision_that_costs_anything_shows_exactly_one_slip(game, tmp_path):
     run = analytics.open(simulator.simulate(game, matches=2, bots="random,heuristic", out=tmp_path))
     analytics.annotate(run, progress=False)
@@ -93,6 +96,7 @@ def test_nothing_is_listed_for_the_model_and_nothing_is_written(game, tmp_path, 
     assert json.loads(capsys.readouterr().out)["situations"] == [] and snapshot(tmp_path) == before
 
 
+@pytest.mark.slow
 def test_a_name_stays_text_in_the_command(tmp_path, capsys):
     played = simulator.simulate("paoyao", deals=80, bots="random,expert", out=tmp_path / "played")
     analytics.export(played, tmp_path / "deals.paipu")
@@ -147,3 +151,13 @@ def leads_highest_single(view):
 def test_a_planted_weakness_comes_first(game, bot, words, tmp_path):
     simulator.simulate(game, deals=250, bots=[bot, "expert"], seed=13, out=tmp_path)
     assert analytics.study("mistakes", tmp_path)["situations"]["situation"].str.match(words)[0]
+
+
+@pytest.mark.slow
+def test_the_what_if_of_poor_returns_plays_each_return(tmp_path, capsys):
+    simulator.simulate("guandan", matches=40, bots="random", out=tmp_path)
+    [slip] = (slip for slip in slips_of(GUANDAN) if slip.is_return)
+    command = check_command(str(tmp_path), Situation(slip), "player = 'random'", "expert")
+    assert paipu([*shlex.split(command)[1:], "--format", "json"]) == 0
+    [_, score] = json.loads(capsys.readouterr().out)["difference"]
+    assert score["n"] == value(tmp_path, "select count(*) from tributes") and score["estimate"] > 0
