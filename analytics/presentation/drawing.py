@@ -38,11 +38,13 @@ WIDTH = 4.8
 """In inches. The text is still legible when this is the width of a phone."""
 LINE_HEIGHT = 0.17
 """In inches."""
-KEY_WIDTH = 22
+KEY_WIDTH = 24
 """Longer labels are folded. This and the next count a Chinese character as two."""
 TITLE_WIDTH = 44
 MOST_FIGURES = 20
 """Up to this many marks have their figures written beside them."""
+ROUND_STEPS = (1, 2, 5, 10)
+"""Ticks are so far apart, times a power of ten."""
 
 STYLE: dict[str, Any] = {
     "font.size": 11,
@@ -260,7 +262,7 @@ def _scale_values(chart: Chart, axes: Axes) -> None:
         axis.set_major_locator(FixedLocator([-1, 0, 1, 3, 10, 30, 100, 300, 1000]))
         axis.set_minor_locator(NullLocator())
     else:
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(6 if chart.curve else 5, steps=ROUND_STEPS))
     factor = 100 if chart.percent else 1
     unit = "%" if chart.percent and not chart.points else ""
     axis.set_major_formatter(FuncFormatter(lambda value, _: figures.tick(value * factor) + unit))
@@ -275,7 +277,7 @@ def _lay_out_keys(chart: Chart, axes: Axes, keys: list[Any], heading: str) -> di
     if chart.curve:
         axes.set_xlabel(_folded(heading, TITLE_WIDTH))
     if chart.curve and not any(isinstance(key, str) for key in keys):
-        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator("auto", steps=ROUND_STEPS, integer=True))
         if chart.log_keys:
             axes.set_xscale("log")
             axes.set_xticks(keys, [f"{key:,}" for key in keys], rotation=90)
@@ -287,10 +289,16 @@ def _lay_out_keys(chart: Chart, axes: Axes, keys: list[Any], heading: str) -> di
     else:
         axes.set_yticks(range(len(keys)), folded)
         axes.set_ylim(len(keys) - 0.5, -0.5)
-        if any(key.rstrip("%+").isdigit() for key in keys):  # Words explain themselves.
+        if any(
+            key.rstrip("%+").isdigit() or _is_truth_value(key) for key in keys
+        ):  # Words explain themselves.
             corner = ("figure fraction", "axes fraction")
             axes.annotate(_folded(heading, TITLE_WIDTH), (0.02, 1), (0, 5), corner, "offset points", size=10)
     return {key: place for place, key in enumerate(keys)}
+
+
+def _is_truth_value(label: str) -> bool:
+    return label in ("True", "False")
 
 
 def _need_turning(keys: Sequence[str]) -> bool:
@@ -307,7 +315,8 @@ def _draw_marks(
         # What was never seen has only its upper bound to show.
         estimate = np.where(estimate > 0, estimate, np.nan)
     colour = COLOURS[series % len(COLOURS)]
-    marker = MARKERS[series % len(MARKERS)]
+    # When the colours come round again, each takes another marker.
+    marker = MARKERS[(series + series // len(COLOURS)) % len(MARKERS)]
     look: dict[str, Any] = {"color": colour, "marker": marker, "markersize": 4.5, "label": name}
     if chart.curve:
         order = np.argsort(at)
@@ -342,7 +351,7 @@ def _write_exact_chances(axes: Axes, rows: pd.DataFrame, at: np.ndarray) -> None
 
 
 def _add_legend(figure: Figure, heading: str) -> None:
-    """One legend for all panels. It has a heading only where the names are numbers."""
+    """One legend for all panels. It has a heading only where the names are numbers, or True and False."""
     marks = {}
     for axes in figure.axes:
         for mark, name in zip(*axes.get_legend_handles_labels(), strict=True):
@@ -350,7 +359,7 @@ def _add_legend(figure: Figure, heading: str) -> None:
     if marks:
         widest = max(map(cell_len, marks))
         across = max(min(len(marks), 48 // (widest + 4)), 1)
-        title = heading if any(name[:1].isdigit() for name in marks) else None
+        title = heading if any(name[:1].isdigit() or _is_truth_value(name) for name in marks) else None
         figure.legend(marks.values(), marks, loc="outside lower center", ncols=across, title=title)
 
 

@@ -63,6 +63,25 @@ def test_ranks_stand_in_order_unless_they_were_sorted_on_purpose(ranks, estimate
     assert "".join(label.get_text() for label in axes.get_yticklabels()) == order
 
 
+def test_true_and_false_say_what_they_are_about():
+    rows = table(has_yao=[False, False, True, True], leads=[False, True] * 2)
+    figure = analytics.plot(rows, "has_yao", series="leads")
+    assert "has_yao" in [text.get_text() for text in figure.axes[0].texts]
+    assert figure.legends[0].get_title().get_text() == "leads"
+
+
+def test_no_two_of_many_series_look_alike():
+    [legend] = analytics.plot(table(seat=[0] * 11, kind=list("abcdefghijk")), "seat", series="kind").legends
+    assert len({(mark.get_color(), mark.get_marker()) for mark in legend.legend_handles}) == 11
+
+
+def test_a_curves_ticks_are_round_numbers():
+    rows = table([0.3, 0.8, 0.9], cards=[0, 50, 100])
+    [axes] = drawn(analytics.plot(rows, "cards", curve=True)).axes
+    assert set(range(0, 101, 20)) <= set(axes.get_xticks())
+    assert axes.get_yticks()[1:3].tolist() == [0, 0.2]
+
+
 def test_the_ladders_marks_carry_the_estimate_that_its_sentence_quotes(studied):
     found = studied("guandan", "bombs")
     lowest = found["ladder"].iloc[0]
