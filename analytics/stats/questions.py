@@ -20,7 +20,8 @@ def estimate(run: Dataset | Location, query: str, by: str | Sequence[str] = ()) 
     """The mean of each column of `query` on `run`, with its 95% interval, in each group of the columns `by`.
 
     The query gives a row for each observation, and selects `deal_id` or `match_id` so that the intervals
-    can allow for rows that belong together. Groups of ranks or levels come in their order.
+    can allow for rows that belong together. Groups of ranks or levels come in their order. A null is
+    left out of its mean, and a row whose group is null is left out.
 
     >>> run = simulator.deal("paoyao", 50, "dealt", progress=False)
     >>> analytics.estimate(run, "select deal_id, points from hands")

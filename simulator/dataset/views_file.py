@@ -33,6 +33,8 @@ _HEADING = """\
 --     select table_name, column_name, comment from duckdb_columns() where comment is not null;
 --     select function_name, parameters, comment from duckdb_functions() where comment is not null;
 --
+-- Here ranks compare and sort by the alphabet. For their strength, use the columns that end in _no.
+--
 -- paipu writes this file again whenever the dataset grows.
 """
 
