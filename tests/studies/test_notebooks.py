@@ -2,6 +2,7 @@
 
 import re
 import sys
+from itertools import takewhile
 
 import nbformat
 import pytest
@@ -11,7 +12,7 @@ import analytics
 from simulator import InputError
 from simulator.runs.progress import Progress
 
-NAMES = ["bombs", "lore", "snow", "tour", "tribute", "tuning"]
+NAMES = ["bombs", "lore", "prices", "snow", "tour", "tribute", "tuning"]
 
 CLAIMS = {
     "tour": """
@@ -33,6 +34,8 @@ for study in (guandan, paoyao):
     assert study["ladder"].commoner_than.notna().any()
 assert guandan["face_value"].commoner_than.notna().any()
 assert [study["fates"]["size"][3] for study in (guandan, paoyao)] == ["4", "3"]
+assert by_held.query("measure == 'bombs_played'").estimate.is_monotonic_increasing
+assert 0 < late.n.sum() < guandan["overbombed"].n.max() / 2
 """,
     "tribute": """
 effects = tribute["effects"].query("owed == 'all' and measure == 'won'").set_index("effect").estimate
@@ -41,6 +44,8 @@ assert len(arms) == 4 and arms.n.nunique() == 1
 assert effects["cards"] > 0 > effects["lead"]
 assert abs(effects["whole rule"] - (arms.estimate["both"] - arms.estimate["neither"])) < 1e-9
 assert abs(effects[["cards", "lead", "interaction"]].sum() - effects["whole rule"]) < 1e-9
+assert set(changes.n) == set(run.sql("select count(*) from tributes").fetchone())
+assert routs.n.sum() == arms.n["both"]
 """,
     "snow": """
 deals = analytics.open(DATA / "paoyao").sql("from deals where snow <> 'none'").df()
@@ -48,6 +53,16 @@ assert set(deals.win_by) == {"flag", "points"}
 assert set(zip(deals.snow, deals.score)) == {("big", 4), ("small", 2), ("escaped", 1)}
 assert snow["reading_changes"].reading.str.partition("=")[0].nunique() == 1 + 3
 assert gain.low > 0
+assert (abs(by_win.groupby("win_by").estimate.sum() - 1) < 1e-9).all()
+""",
+    "prices": """
+means = hindsight.pivot(index="game", columns="measure", values="estimate")
+assert (means.picked_by_hindsight > 1.5 * means.loss).all() and (means.loss > 0).all()
+assert held.query("measure == 'won' and game == 'guandan'").n.sum() > 0.95 * 4 * (DEALS // 10)
+worth = spent.groupby("who").estimate.mean()
+assert worth["only the bot bombs"] < 0 < worth["only the model bombs"]
+for _, rows in clock.groupby(["game", "measure"]):
+    assert rows.cards_played.iloc[0] == 0 and rows.estimate.iloc[0] < rows.estimate.iloc[-1]
 """,
 }
 """What each notebook's words say of its numbers, checked after its last cell."""
@@ -86,6 +101,11 @@ def setting(name, value):
     return rf"^{name} = .*", f"{name} = {value}"
 
 
+def says(pattern):
+    return f"import re; assert re.search({pattern!r}, _.data), _.data"
+
+
+BIG_JOKERS = "rank_count(opening.cards, 'R') - rank_count(dealt.cards, 'R') as big_jokers"
 NO_STRAIGHT = '"HR HR SB SB SA SA HA HA CA CA DA DA SK SK HK HK CK CK DK DK SQ SQ HQ HQ CQ CQ DQ"'
 
 TRIES = {
@@ -96,23 +116,41 @@ TRIES = {
                 setting("WANTED", '"winner = 0 and gain = 3"'),
                 setting("FIRST", '"straight"'),
             ],
-            "Leading with `straight` rather than `single` is worth",
+            says("Leading with `straight` rather than `single` is worth"),
         ),
         (
             [setting("HAND", '"S3 S3 H3 D3 H10"'), setting("LEVEL", '"10"'), setting("FIRST", '"ladder"')],
-            "at level 10 .* Leading with `ladder` rather",
+            says("at level 10 .* Leading with `ladder` rather"),
         ),
         (
             [setting("HAND", NO_STRAIGHT), setting("WANTED", '"false"'), setting("FIRST", '"straight"')],
-            "never had a first lead with both `straight` and",
+            says("never had a first lead with both `straight` and"),
         ),
     ],
     "lore": [
-        ([setting("BOTS", '"greedy"')], "when `greedy` finishes"),
-        ([setting("BOTS", '"expert"')], "when `expert` finishes"),
+        ([setting("BOTS", '"greedy"')], says("when `greedy` finishes")),
+        ([setting("BOTS", '"expert"')], says("when `expert` finishes")),
+    ],
+    "bombs": [
+        ([setting("HELD", "\"rank_count(cards, 'A')\"")], "assert by_held.held.max() >= 3"),
+        ([setting("HELD", '"wild_count(cards, level)"')], "assert {0, 1} <= set(by_held.held) <= {0, 1, 2}"),
+    ],
+    "tribute": [
+        (
+            [("as lone_cards", f"as lone_cards, {BIG_JOKERS}")],
+            "payer, receiver = changes.estimate[changes.measure == 'big_jokers']; assert -payer == receiver > 0",
+        )
+    ],
+    "snow": [
+        ([setting("KNOWN", "\"can_play(hand, 'yao')\"")], "assert False in set(by_known.known)"),
+        ([setting("KNOWN", '"loser_points_at_win"')], "assert {0} <= set(by_known.known) <= {0, 5, 10, 15}"),
+    ],
+    "prices": [
+        ([setting("WHEN", f'"{when}"')], f"assert spent.turns.str.endswith('if {when}').any()")
+        for when in ("bomb_count(hand) = 1", "own_left <= 10")
     ],
 }
-"""For each run of a notebook, the changes to its code and what its answer must then say."""
+"""For each run of a notebook, the changes to its code and a check of what it then finds."""
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -127,16 +165,29 @@ def test_whatever_a_notebook_invites_is_tried(folder, name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", TRIES)
 def test_a_notebooks_words_follow_the_changes_that_it_invites(folder, monkeypatch, name):
-    runs = []
-    for changes, _ in TRIES[name]:
-        cells = [cell.source for cell in read(folder, name).cells if cell.cell_type == "code"]
+    sources = []
+    for changes, check in TRIES[name]:
+        # A study does not depend on the reader's own question before it.
+        asked = takewhile(lambda cell: not cell.source.startswith("## The study"), read(folder, name).cells)
+        cells = [cell.source for cell in asked if cell.cell_type == "code"]
         for old, new in changes:
             before, cells = cells, [re.sub(old, new, cell, flags=re.MULTILINE) for cell in cells]
             assert cells != before, old
-        runs.append(list(map(nbformat.v4.new_code_cell, cells)))
-    execute(folder, [cell for cells in runs for cell in cells], monkeypatch, 100)
-    for cells, (_, answer) in zip(runs, TRIES[name], strict=True):
-        assert re.search(answer, cells[-1].outputs[0].data["text/markdown"])
+        sources += [*cells, check]
+    deals = 1000 if name in ("prices", "snow") else 100  # These ask about a small part of them.
+    execute(folder, list(map(nbformat.v4.new_code_cell, sources)), monkeypatch, deals)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_notebook_is_saved_whole_and_without_traces_of_its_machine(folder, name):
+    notebook = read(folder, name)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    outputs = [output for cell in code for output in cell.outputs]
+    assert [output for output in outputs if "ename" in output or output.get("name") == "stderr"] == []
+    for output in outputs:
+        output.get("data", {}).pop("image/png", None)
+    assert not re.search(r"widget|/(tmp|home|work|root|Users)/", str(notebook))
 
 
 def test_progress_in_a_notebook_is_a_plain_output_that_ends_empty(monkeypatch):
