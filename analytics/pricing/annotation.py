@@ -232,7 +232,9 @@ def _answer(result: Result, everything: bool) -> list[Passage]:
         )
     ]
     if facts["left_out"]:
-        sentences.append(say("Deals left out, for lack of turns or hands: {n:,}.", n=facts["left_out"]))
+        sentences.append(
+            say("Deals without prices, for lack of hands, turns or tribute: {n:,}.", n=facts["left_out"])
+        )
     sentences.append(
         say("One price is hindsight, since the model saw all four hands. Only means are honest.")
     )

@@ -85,10 +85,8 @@ def test_the_model_loses_nothing_and_each_return_or_offer_of_snow_has_one_row(ga
         "guandan": "select deal_id, 'return', returned from tributes",
         "paoyao": "select deal_id, if(snow = 'declined', 'decline', 'snow'), null from deals where snow <> 'none'",
     }
-    priced = run.sql(
-        "select deal_id, best_kind, best_cards from prices where turn is null order by all"
-    ).fetchall()
-    assert priced == run.sql(f"{choices[game]} order by all").fetchall() != []
+    priced = run.sql("select deal_id, best_kind, best_cards from prices where turn is null").fetchall()
+    assert sorted(priced) == sorted(run.sql(choices[game]).fetchall()) != []
 
 
 @pytest.mark.slow
