@@ -183,8 +183,8 @@ def _what_if(dataset: Path, turns: int, folder: Path) -> None:
 
 def _annotate(dataset: Path, deals: int, folder: Path) -> None:
     # On a copy, since a second run would find nothing to do.
-    shutil.copytree(dataset, folder, dirs_exist_ok=True)
-    analytics.annotate(folder, workers=1, progress=False)
+    copy = shutil.copytree(dataset, folder / dataset.name)
+    analytics.annotate(copy, workers=1, progress=False)
 
 
 def _export(dataset: Path, deals: int, folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tracemalloc
 
 import duckdb
 import numpy as np
@@ -284,3 +285,16 @@ def test_a_saying_may_read_the_prices(tmp_path):
     found = analytics.study("lore", tmp_path / "run", sayings=tmp_path / "own.toml", sample=200)
     pairs = value(tmp_path / "run", "select count(*) from prices where best_kind = 'pair'")
     assert found["sayings"].set_index("saying").loc["own", "n"] == pairs
+
+
+@pytest.mark.slow
+def test_memory_does_not_grow_with_the_deals(tmp_path, monkeypatch):
+    monkeypatch.setattr(price_files, "DEALS_IN_A_PIECE", 200)
+    peaks = []
+    for deals in (200, 600, 2400):  # The first loads the engine.
+        folder = simulate(tmp_path / str(deals), deals)
+        tracemalloc.start()
+        annotate(folder, workers=1)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] < 1.5 * peaks[1]
