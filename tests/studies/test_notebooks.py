@@ -44,7 +44,7 @@ assert len(arms) == 4 and arms.n.nunique() == 1
 assert effects["cards"] > 0 > effects["lead"]
 assert abs(effects["whole rule"] - (arms.estimate["both"] - arms.estimate["neither"])) < 1e-9
 assert abs(effects[["cards", "lead", "interaction"]].sum() - effects["whole rule"]) < 1e-9
-assert set(changes.n) == set(run.sql("select count(*) from tributes").fetchone())
+assert run.sql("select count(*) from tributes").fetchall() == [(n,) for n in set(changes.n)]
 assert routs.n.sum() == arms.n["both"]
 """,
     "snow": """
