@@ -3,11 +3,11 @@
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from numbers import Number
 from pathlib import Path
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numba
 import numpy as np
@@ -23,7 +23,7 @@ from simulator.files.cache import cache_home
 from simulator.games import Game
 from simulator.heuristic.scoring import Feature, Features
 from simulator.kernels.layouts import MOST_WEIGHTS
-from simulator.kernels.numba_internals import ReadOnlyCompiler, make_read_only
+from simulator.kernels.numba_internals import NO_REFERENCE_COUNTING, ReadOnlyCompiler, make_read_only
 from simulator.language import Message
 from simulator.schema.options import plain_name
 
@@ -34,16 +34,36 @@ _RESERVED = {"format", "game", "base", "features", "weights", "bot", "parameters
 _RESERVED |= {"kind", "rank", "cards", "chosen", "considered", "move", "score"}
 
 
-class CompiledFeatures(NamedTuple):
-    """A user's features as two compiled functions, either of which can be a scratch space's `own_features`.
+class CompiledFeatures:
+    """A user's features as two functions, either of which can be a scratch space's `own_features`.
 
-    Each takes the view, a choice, and an array with a number for each feature.
+    Each takes the view, a choice, and an array with a number for each feature, and is compiled on first use.
     """
 
-    score: Any
-    """Returns the sum of the features, by those weights."""
-    measure: Any
-    """Writes their values there."""
+    def __init__(self, game: Game, guarded: Features) -> None:
+        self._guarded = guarded
+        self._compile = numba.njit(game.heuristic.own_signature, **NO_REFERENCE_COUNTING)
+
+    @cached_property
+    def score(self) -> Any:
+        """Returns the sum of the features, by those weights."""
+        weighted_sum = self._guarded.score_kernel()
+
+        def score(view: Any, choice: Any, weights: Any) -> float:
+            return weighted_sum(view, choice, weights)
+
+        return self._compile(score)
+
+    @cached_property
+    def measure(self) -> Any:
+        """Writes their values there."""
+        write_values = self._guarded.measure_kernel()
+
+        def measure(view: Any, choice: Any, values: Any) -> float:
+            write_values(view, choice, values)
+            return 0.0
+
+        return self._compile(measure)
 
 
 @cache
@@ -90,18 +110,7 @@ def compiled_features(game: Game, program: Program) -> CompiledFeatures:
             if is_function and member.__module__ == module.__name__:
                 make_read_only(member)
     guarded = Features(feature._replace(function=_guarded(game, feature)) for feature in features)
-    weighted_sum = guarded.score_kernel()
-    write_values = guarded.measure_kernel()
-
-    def score(view: Any, choice: Any, weights: Any) -> float:
-        return weighted_sum(view, choice, weights)
-
-    def measure(view: Any, choice: Any, values: Any) -> float:
-        write_values(view, choice, values)
-        return 0.0
-
-    compiled = numba.njit(game.heuristic.own_signature)
-    return CompiledFeatures(compiled(score), compiled(measure))
+    return CompiledFeatures(game, guarded)
 
 
 def features_digest(program: Program) -> str:
@@ -165,8 +174,10 @@ def _guarded(game: Game, feature: Feature) -> Callable[..., float]:
     """Compile a feature, and wrap it so that a failure or a value that is no number raises a `BotError`."""
     what = Message("the feature {name}", name=feature.name)
     view, choice, _ = game.heuristic.own_signature.args
+    # Inlined, since passing a choice costs more than most features do.
+    checked = numba.njit((view, choice), boundscheck=True, forceinline=True, pipeline_class=ReadOnlyCompiler)
     try:
-        own = numba.njit((view, choice), boundscheck=True, pipeline_class=ReadOnlyCompiler)(feature.function)
+        own = checked(feature.function)
     except Exception as error:  # numba's errors have no one base.
         raise compile_failure(what, error, game.engine.layouts.VIEW) from error
     if not isinstance(own.nopython_signatures[0].return_type, types.Integer | types.Float | types.Boolean):
@@ -174,7 +185,7 @@ def _guarded(game: Game, feature: Feature) -> Callable[..., float]:
     failed = Message("{what} read out of bounds, divided by zero or raised an exception", what=what)
     not_finite = Message("{what} returned NaN or an endless value", what=what)
 
-    @register_jitable(fastmath=False)
+    @register_jitable(fastmath=False, forceinline=True, no_cfunc_wrapper=True)
     def guarded(view: Any, choice: Any) -> float:
         value = 0.0
         has_failed = False
