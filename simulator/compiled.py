@@ -93,6 +93,7 @@ def when(occasion: str) -> Callable[[_Function], _Function]:
     c.at.danger: how near the nearer opponent is to going out, from 0 to 1.
     c.after.worth, .plays, .bombs: the best plan for the hand that remains: its worth, its plays that are no bombs,
         and its bombs.
+    c.after.singles: that plan's lone cards, as counts by `height`. It is 0 if there is none.
     c.after.sequences, .losers: in Guandan, that plan's sequences, and its plays that are expected to lose the lead.
     c.after.runs, .big_bombs: in Paoyao, its runs, and its yaos and bombs of four or more.
     c.points, c.at.we_need, .they_need: in Paoyao, the points in the move, and those that each team lacks to win.

@@ -54,6 +54,7 @@ def test_a_copy_of_one_of_our_features_does_what_ours_does(game, tmp_path):
 def test_the_documented_members_are_there(game, own, tmp_path):
     members = ["c.at.partner_left", "c.at.next_left", "c.at.previous_left", "c.after.plays", "c.after.bombs"]
     members += ["c.at.danger", "c.holds", "c.after.worth", own]
+    members += ["sum([count(c.after.singles, height) for height in range(15)])"]
     source = "".join(f"@when('always')\ndef f{i}(view, c): return {one}\n" for i, one in enumerate(members))
     file = idea(tmp_path, source, "\n".join(f"f{i} = 1" for i in range(len(members))))
     table = explain(State(game).view, file)
@@ -61,6 +62,7 @@ def test_the_documented_members_are_there(game, own, tmp_path):
     weights = weights_of(game_named(game), "heuristic")
     assert (table["f3"] * weights["plays_left"]).tolist() == pytest.approx(table["plays_left"].tolist())
     assert (table["f4"] * weights["bombs_left"]).tolist() == pytest.approx(table["bombs_left"].tolist())
+    assert (table["f9"] * weights["singles_left"]).tolist() == pytest.approx(table["singles_left"].tolist())
     assert table["f6"].between(0, 1).all()
 
 
@@ -92,8 +94,9 @@ def test_an_edited_feature_counts_at_once_and_carries_on_nothing(tmp_path):
 
 @pytest.mark.slow
 def test_a_dataset_keeps_its_features_for_replays(tmp_path):
-    folder = shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    played = plays("guandan", folder / "ideas.toml", tmp_path / "run")
+    (folder := tmp_path / "ideas").mkdir()
+    source = "@when('leads')\ndef mine(view, c): return rank(c.move)"
+    played = plays("guandan", idea(folder, source), tmp_path / "run")
     shutil.rmtree(folder)
     _packages.clear()
     analytics.replay(tmp_path / "run", out=tmp_path / "again", plays=True)
@@ -187,5 +190,5 @@ def test_a_bad_name_for_the_file(named, cause):
 
 
 def test_a_feature_named_as_a_bot_is_told_how_to_play():
-    with pytest.raises(InputError, match=r'lead_ace is a feature.*features = "ideas\.py"'):
-        bot_named(PAOYAO, f"{ROOT}/examples/ideas.py:lead_ace")
+    with pytest.raises(InputError, match=r'bomb_height is a feature.*features = "paoyao\.py"'):
+        bot_named(PAOYAO, f"{ROOT}/examples/stronger/paoyao.py:bomb_height")

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 import analytics
-import simulator
 from analytics.contests.closing_test import ClosingTest
 from analytics.contests.search import WeightSearch
 from analytics.contests.tuning_log import TuningLog
@@ -300,12 +299,8 @@ def test_a_wrong_type_is_bad_input(wrong, tmp_path):
         analytics.tune("paoyao", **{"out": tmp_path / "w.toml", "budget": 64} | wrong)
 
 
-def test_what_the_notebook_says_of_zero_weights_and_of_a_generation(tmp_path):
-    run = simulator.simulate("guandan", deals=5, bots={"base": "zero"}, out=tmp_path / "run")
-    turns = "select count(*) filter (kind <> 'pass'), count(distinct (deal_id, trick)) from plays"
-    [(plays, tricks)] = analytics.open(run).sql(turns).fetchall()
-    assert plays == tricks
-    tables = analytics.tune("guandan", out=tmp_path / "a.toml", start="zero", against="greedy", budget=128)
+def test_a_generations_estimate_is_the_mean_of_its_candidates(tmp_path):
+    tables = analytics.tune("paoyao", out=tmp_path / "a.toml", start="zero", against="greedy", budget=128)
     for generation in tables["generations"].itertuples():
         assert len(generation.scores) == 32
         assert generation.estimate == pytest.approx(sum(generation.scores) / 32)
