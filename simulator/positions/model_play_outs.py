@@ -47,16 +47,14 @@ class ModelPlayOuts:
         """How each play-out ends."""
         return _results(run_play_outs(view, hands, np.arange(len(hands)), moves, self.seatings))
 
-    def estimates(
-        self, view: View, hands: Words, moves: Sequence[EngineMove] = MODELS_OWN_MOVE, turns: int = 0
-    ) -> Values:
-        """What the critic makes of each play-out after so many turns, or its result if it has ended by then."""
-        return self._estimates(self._run_with_critic(view, hands, moves, turns, last_turn=view.turn + turns))
+    def estimates(self, view: View, hands: Words) -> Values:
+        """What the critic makes of the position with each sample of hands."""
+        return self._estimates(self._run_with_critic(view, hands, MODELS_OWN_MOVE, 0, last_turn=view.turn))
 
     def estimates_and_results(
         self, view: View, hands: Words, moves: Sequence[EngineMove], turns: int
     ) -> tuple[Values, Values]:
-        """Both, from the same play-outs."""
+        """What the critic makes of each play-out after so many turns, unless it has ended, and how it ends."""
         outcomes = self._run_with_critic(view, hands, moves, turns, last_turn=MOST_TURNS)
         return self._estimates(outcomes), _results(outcomes)
 
