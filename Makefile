@@ -16,7 +16,7 @@ test: $(VENV)/.has-test
 	$(BIN)/pytest -n 2 --dist loadfile
 
 test-slow: $(VENV)/.has-test $(VENV)/.has-train $(VENV)/duckdb-1.4
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow -n 2 --dist loadfile
 
 lint: $(VENV)/.has-test $(VENV)/.has-lint
 	$(BIN)/ruff check .

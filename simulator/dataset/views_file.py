@@ -3,6 +3,7 @@
 import itertools
 import logging
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -50,21 +51,18 @@ class ViewsFile:
         self._prices = None
         with suppress(NoPrices):
             self._prices = PriceIndex.load(folder)
-        # A run may have been killed between saving its prices and writing this file.
-        self._own_contents = {self._content(manifest, None), self._content(manifest, self._prices)}
 
     def write(self, manifest: Manifest, prices: PriceIndex | None = None) -> None:
         """Write the file for the manifest's shards, and for `prices` if those have changed.
 
-        A file that paipu did not write is kept under another name.
+        A file that somebody has edited is kept under another name.
         """
         with suppress(FileNotFoundError):
-            if (found := self._folder.read(VIEWS_FILE)) not in self._own_contents:
+            found = self._folder.read(VIEWS_FILE)
+            if found != _signed(found.partition(b"\n")[2]):
                 self._keep(found)
         self._prices = prices or self._prices
-        content = self._content(manifest, self._prices)
-        self._folder.write(VIEWS_FILE, content)
-        self._own_contents = {content}
+        self._folder.write(VIEWS_FILE, _signed(self._content(manifest, self._prices)))
 
     def _content(self, manifest: Manifest, prices: PriceIndex | None) -> bytes:
         stored = (
@@ -89,6 +87,11 @@ class ViewsFile:
                 name=name,
             )
         )
+
+
+def _signed(content: bytes) -> bytes:
+    """The content under a line with its checksum, which shows an edit wherever the dataset has been sent."""
+    return f"-- Checksum: {zlib.crc32(content):08x}\n".encode() + content
 
 
 def _definitions(manifest: Manifest, name: str) -> Iterator[str]:

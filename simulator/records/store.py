@@ -119,9 +119,8 @@ def _mend(broken: Folder, whole: Folder) -> None:
                 name = shard.file_name(table)
                 shard.files[table] = write_shard_file(broken, name, whole.read(name), file.rows)
         claim.confirm()
-        views_file = ViewsFile(broken, Manifest.load(broken))
         manifest.save(broken)
-        views_file.write(manifest)
+        ViewsFile(broken, manifest).write(manifest)
         remove_leftovers(broken, manifest)
 
 

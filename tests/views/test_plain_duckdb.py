@@ -83,3 +83,7 @@ def test_paipu_never_runs_it_and_keeps_one_that_was_edited(tmp_path, monkeypatch
     assert [path.read_text(encoding="utf-8") for path in folder.glob("views-*")] == [edited]
     moved = shutil.move(folder, tmp_path / "牌 [1]")
     assert in_plain_duckdb(moved, "select count(*) from hands", monkeypatch) == [(16,)]
+    simulator.deal("paoyao", 5, moved)
+    assert len(list(moved.glob("views-*"))) == 1
+    query = "select count(*), dataset from hands, datasets group by all"
+    assert in_plain_duckdb(moved, query, monkeypatch) == [(20, "牌 [1]")]
