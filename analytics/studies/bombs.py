@@ -158,6 +158,8 @@ def _show_shares(
 def _rungs(context: StudyContext, question: str, chances: Mapping[str, Fraction]) -> pd.DataFrame:
     """The table of a question that has a column for each rung, beside the exact `chances`."""
     table = _means(context, question, question).rename(columns={"measure": "rung"})
+    # Without wilds, the ladder has no bombs of 9 or 10.
+    table = table[table["rung"].isin(list(chances))].reset_index(drop=True)
     table = _beside_exact(context, table, lambda row: chances[row.rung])
     if "exact" in table:
         table["commoner_than"] = table["rung"].map(out_of_order(chances))

@@ -57,7 +57,7 @@ def test_a_writer_that_lost_its_lease_writes_nothing_more_and_leaves_the_new_lea
         simulator.simulate("paoyao", deals=3, bots=bot, out=folder.shown)
     assert not hasattr(caught.value, "__notes__")
     assert recorded(folder.shown) == 0
-    assert sorted(folder.listing()) == [LOCK, "manifest.json"]
+    assert sorted(folder.listing()) == [LOCK, "manifest.json", "views.sql"]
     assert json.loads(folder.read(LOCK))["id"] == "theirs"
 
 

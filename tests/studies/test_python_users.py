@@ -76,7 +76,7 @@ def test_threads_share_a_dataset(matches):
 
 def test_duckdb_keeps_to_the_workers_and_a_limit_of_memory(matches):
     settings = "select current_setting('threads'), current_setting('memory_limit')"
-    assert analytics.open(matches["paoyao"], workers=1).sql(settings).fetchall() == [(1, "1.8 GiB")]
+    assert analytics.open(matches["paoyao"], workers=1).sql(settings).fetchall() == [(1, "1.4 GiB")]
 
 
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
