@@ -64,6 +64,12 @@ assert worth["only the bot bombs"] < 0 < worth["only the model bombs"]
 for _, rows in clock.groupby(["game", "measure"]):
     assert rows.cards_played.iloc[0] == 0 and rows.estimate.iloc[0] < rows.estimate.iloc[-1]
 """,
+    "tuning": """
+losses = beating.set_index("holder_left").estimate
+assert losses[4] > losses.drop(4).mean()
+assert set(tuned["weights"].query("start != tuned").feature) == set(NEW)
+assert (written == "start") == (score.estimate == 0)
+""",
 }
 """What each notebook's words say of its numbers, checked after its last cell."""
 
