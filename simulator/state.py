@@ -162,7 +162,7 @@ class State:
         return self._game.engine
 
 
-def with_a_move(position: object, function: str) -> View:
+def view_to_move(position: object, function: str) -> View:
     """The view of the seat to move, from the view or the state that a user gave to `function`."""
     view = position.view if isinstance(position, State) else position
     if not isinstance(view, View) or view.stage == "over":

@@ -26,7 +26,7 @@ from simulator.positions.value import model_named
 from simulator.positions.written import position
 from simulator.rules.settings import options_of
 from simulator.schema.options import RulesLike
-from simulator.state import State, with_a_move
+from simulator.state import State, view_to_move
 
 
 def advise(
@@ -59,7 +59,7 @@ def advise(
     samples = checked_samples(samples)
     seed = checked_seed(seed)
     if isinstance(record, View | State):
-        view = _with_settings(with_a_move(record, "advise"), game, rules)
+        view = _with_settings(view_to_move(record, "advise"), game, rules)
     else:
         view = position(record, game=game, rules=rules, encoding=encoding)
     pricer = Pricer(model_named(view._game, model), advice_method(samples), seed, worker_count(None))

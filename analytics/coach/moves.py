@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from analytics.coach.hidden_answers import SAMPLES_READ
 from analytics.coach.players import SeatResult
 from analytics.coach.reasons import with_reasons
-from analytics.records.stored import Stored, StoredDeal
+from analytics.records.stored import DealReader, StoredDeal
 from analytics.viewer.judgements import Judgement
 from analytics.viewer.shown import refereed
 from simulator.coach.prices import Method, Price, Pricer, expected_score
@@ -77,7 +77,7 @@ class MovePricer(threading.local):
 
 
 def made_moves(
-    stored: Stored, deal: StoredDeal, standing: Standing, players: Mapping[int, str]
+    stored: DealReader, deal: StoredDeal, standing: Standing, players: Mapping[int, str]
 ) -> list[MadeMove]:
     """The moves of the `players`, given by seat, whose hands are known, as far as the deal keeps the rules."""
     referee, _ = refereed(stored, deal)

@@ -19,7 +19,7 @@ from analytics.coach.review_answer import Mistake, Scope, review_answer
 from analytics.coach.selection import Selection
 from analytics.presentation.result import Result
 from analytics.pricing.annotation import with_prices
-from analytics.records.stored import DatasetLike, Stored, StoredDeal, opened
+from analytics.records.stored import DatasetLike, DealReader, StoredDeal, opened
 from analytics.stored_deals import stored_standing
 from analytics.viewer.comments import CoachWording, add_judgements
 from analytics.viewer.scene import scene_of
@@ -138,7 +138,7 @@ class _Reviewer:
     """Goes through the selected deals once, and adds up each player's results on the way."""
 
     def __init__(
-        self, stored: Stored, model: Model, selection: Selection, pool: Executor, shows_progress: bool
+        self, stored: DealReader, model: Model, selection: Selection, pool: Executor, shows_progress: bool
     ) -> None:
         self._stored = stored
         self._model = model
@@ -232,7 +232,7 @@ class _Reviewer:
 
 
 def _has_prices(
-    exits: ExitStack, stored: Stored, model: BotLike, workers: int | None, shows_progress: bool
+    exits: ExitStack, stored: DealReader, model: BotLike, workers: int | None, shows_progress: bool
 ) -> bool:
     """Give the dataset the view `prices` until `exits` closes, or else tell the user that it can have none."""
     try:

@@ -1,7 +1,7 @@
 """Which deals and seats a review is about."""
 
 from analytics.pricing.players import name_among
-from analytics.records.stored import Stored, StoredDeal
+from analytics.records.stored import DealReader, StoredDeal
 from simulator.cards import SEATS
 from simulator.cards.notation import SEAT_NAMES, seat_named
 from simulator.errors import unknown
@@ -14,7 +14,7 @@ _MOST_NAMES_SHOWN = 20
 class Selection:
     """One deal or all, and in them one player, one seat or everybody."""
 
-    def __init__(self, stored: Stored, deal: int | None, player: object) -> None:
+    def __init__(self, stored: DealReader, deal: int | None, player: object) -> None:
         seats = stored.dataset.sql("from seats")
         if deal is not None:
             seats = seats.filter(f"deal_id = {stored.one_deal(deal).deal_id}")

@@ -100,7 +100,7 @@ def annotate(
 def with_prices(run: Dataset, model: BotLike | None, workers: int | None, progress: bool) -> Iterator[Prices]:
     """Within a block, let an open dataset have the view `prices`, without writing into its folder.
 
-    Stored prices serve if they are by `model`, or if that is None. Otherwise they are worked out in a temporary
+    DealReader prices serve if they are by `model`, or if that is None. Otherwise they are worked out in a temporary
     folder, by default with `expert`. `NoPrices` says why that cannot be done.
     """
     source = run.source

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from analytics.records.stored import DatasetLike, Stored, StoredDeal, opened
+from analytics.records.stored import DatasetLike, DealReader, StoredDeal, opened
 from analytics.records.verifier import doubtful_ids
 from simulator.cards import SEATS
 from simulator.cores import map_in_processes, worker_count
@@ -95,7 +95,7 @@ def export(
         return count
 
 
-def _losses(stored: Stored, *, is_whole: bool) -> Iterator[str]:
+def _losses(stored: DealReader, *, is_whole: bool) -> Iterator[str]:
     """Notes on what the dataset knows and its export will not."""
     recipe = stored.recipe
     if recipe.kind == "replayed":
@@ -110,7 +110,7 @@ def _losses(stored: Stored, *, is_whole: bool) -> Iterator[str]:
         )
 
 
-def _refuse_faults(stored: Stored, deals: Iterable[StoredDeal]) -> None:
+def _refuse_faults(stored: DealReader, deals: Iterable[StoredDeal]) -> None:
     """Refuse deals that break the rules, since their records could not be imported."""
     for deal in deals:
         try:
@@ -122,7 +122,7 @@ def _refuse_faults(stored: Stored, deals: Iterable[StoredDeal]) -> None:
             ) from None
 
 
-def _parts(stored: Stored, conditions: Iterable[str], progress: Progress) -> Iterator[_Part]:
+def _parts(stored: DealReader, conditions: Iterable[str], progress: Progress) -> Iterator[_Part]:
     """Read a part for each SQL condition, and count it as done when the next is asked for."""
     before = Before()
     for condition in conditions:
@@ -135,7 +135,7 @@ def _parts(stored: Stored, conditions: Iterable[str], progress: Progress) -> Ite
         progress.refresh()
 
 
-def _write_text(out: str, stored: Stored, parts: Iterable[_Part], processes: int) -> None:
+def _write_text(out: str, stored: DealReader, parts: Iterable[_Part], processes: int) -> None:
     with (
         text_draft_of(out, _KIND) as file,
         closing(map_in_processes(_as_text, parts, processes)) as texts,
@@ -144,7 +144,7 @@ def _write_text(out: str, stored: Stored, parts: Iterable[_Part], processes: int
         file.writelines(texts)
 
 
-def _write_csv(out: str, stored: Stored, parts: Iterable[_Part], processes: int) -> None:
+def _write_csv(out: str, stored: DealReader, parts: Iterable[_Part], processes: int) -> None:
     header = ",".join(writing.columns(stored.game))
     # Without a byte order mark, Excel misreads Chinese names.
     draft = text_draft_of(out, _KIND, encoding="utf-8-sig")
@@ -153,7 +153,7 @@ def _write_csv(out: str, stored: Stored, parts: Iterable[_Part], processes: int)
         file.writelines(texts)
 
 
-def _write_workbook(out: str, stored: Stored, parts: Iterable[_Part], processes: int) -> None:
+def _write_workbook(out: str, stored: DealReader, parts: Iterable[_Part], processes: int) -> None:
     from simulator.files.workbook import write_workbook
 
     def rows() -> Iterator[list[object]]:

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from simulator.bots.kinds import rebuilt
+from simulator.bots.kinds import bot_from_manifest
 from simulator.dataset.manifest import Recipe
 from simulator.errors import InputError
 from simulator.games import game_named
@@ -39,7 +39,7 @@ class Remaker:
         if any(bot.get("features") for bot in recipe.bots):
             return None
         try:
-            return cls(recipe, Job(recipe, tuple(rebuilt(game, bot) for bot in recipe.bots)))
+            return cls(recipe, Job(recipe, tuple(bot_from_manifest(game, bot) for bot in recipe.bots)))
         except InputError:
             return None
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from analytics.records.stored import Stored, StoredDeal
+from analytics.records.stored import DealReader, StoredDeal
 from simulator.language import Message
 from simulator.referee.match import MatchFollower, deal_referee, view_rows
 from simulator.referee.written import Breach, Fault, Match, Row, Rows
@@ -18,7 +18,7 @@ _KEYS = {"hands": "seat", "seats": "seat", "plays": "turn", "tributes": "payer",
 class RowChecker:
     """Checks the deals of one match in order, or else any deals `singly`, and counts what it has checked."""
 
-    def __init__(self, stored: Stored, *, singly: bool = False) -> None:
+    def __init__(self, stored: DealReader, *, singly: bool = False) -> None:
         self.deals = self.turns = self.matches = 0
         self._stored = stored
         self._follows_matches = not singly and stored.recipe.kind != "replayed"

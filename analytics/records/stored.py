@@ -44,7 +44,7 @@ class StoredDeal:
         return self.deal.get("match_id")
 
 
-class Stored:
+class DealReader:
     """Reads the deals of one dataset, a batch at a time. `ids_sql` is a subquery for all their ids."""
 
     def __init__(self, dataset: Dataset) -> None:
@@ -186,10 +186,10 @@ class Stored:
 
 
 @contextmanager
-def opened(dataset: DatasetLike, workers: int | None = None) -> Iterator[Stored]:
+def opened(dataset: DatasetLike, workers: int | None = None) -> Iterator[DealReader]:
     """Yield a reader of a dataset that is open, or of one at a location, which is closed afterwards."""
     with one_dataset(dataset, workers) as one:
-        yield Stored(one)
+        yield DealReader(one)
 
 
 def _transfers(rows: list[Row]) -> list[Move]:

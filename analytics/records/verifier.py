@@ -11,7 +11,7 @@ from analytics.database import is_ctrl_c
 from analytics.dataset import Dataset
 from analytics.records.file_checks import check_files
 from analytics.records.row_checks import RowChecker
-from analytics.records.stored import DatasetLike, Stored, StoredDeal, opened
+from analytics.records.stored import DatasetLike, DealReader, StoredDeal, opened
 from analytics.stats.samples import drawn
 from simulator.cores import worker_count
 from simulator.dataset.folder import Folder
@@ -78,7 +78,7 @@ def verify(
     found.add(faults)
     location = folder.root if folder.is_local else folder.shown
     with Dataset([location], [readable], workers=workers) as views:
-        stored = Stored(views)
+        stored = DealReader(views)
         try:
             found.add(_count_faults(stored, readable))
             if sample is None:
@@ -92,7 +92,7 @@ def verify(
     return found
 
 
-def doubtful_ids(stored: Stored, workers: int) -> list[int] | None:
+def doubtful_ids(stored: DealReader, workers: int) -> list[int] | None:
     """Screen a dataset with the engine, and return the ids of the deals that the referee must look at.
 
     They are those that the engine would have written otherwise, with the rest of their matches. None means all.
@@ -109,7 +109,7 @@ def doubtful_ids(stored: Stored, workers: int) -> list[int] | None:
     return sorted({*ids, *(deal_id for (deal_id,) in companions.fetchall())})
 
 
-def _check_all(stored: Stored, found: Verification, seed: int, doubted: list[int] | None) -> None:
+def _check_all(stored: DealReader, found: Verification, seed: int, doubted: list[int] | None) -> None:
     """Referee the `doubted` deals match by match, and a sample of the others. None means that all are doubted."""
     deals = stored.all_deals() if doubted is None else stored.some_deals(doubted)
     for _, deals_of_match in groupby(deals, partial(_match_id, stored)):
@@ -129,7 +129,7 @@ def _check_all(stored: Stored, found: Verification, seed: int, doubted: list[int
 
 
 def _referee(
-    stored: Stored, deals: Iterable[StoredDeal], found: Verification, *, singly: bool = False
+    stored: DealReader, deals: Iterable[StoredDeal], found: Verification, *, singly: bool = False
 ) -> None:
     """Let the referee replay deals, and add their faults and their counts to `found`."""
     checker = RowChecker(stored, singly=singly)
@@ -140,7 +140,7 @@ def _referee(
     found.matches += checker.matches
 
 
-def _match_id(stored: Stored, deal: StoredDeal) -> int | None:
+def _match_id(stored: DealReader, deal: StoredDeal) -> int | None:
     """A deal's match. In a run of matches its id says which, so that a missing row does not cut a match in two."""
     return deal.deal_id // DEAL_IDS_PER_MATCH if stored.recipe.kind == "matches" else deal.match_id
 
@@ -164,7 +164,7 @@ def _unchecked(manifest: Manifest) -> list[str]:
     return notes
 
 
-def _count_faults(stored: Stored, manifest: Manifest) -> Iterator[Fault]:
+def _count_faults(stored: DealReader, manifest: Manifest) -> Iterator[Fault]:
     """Find what no single deal shows: rows that are missing altogether, or that belong to nothing."""
     row_counts = {}
     for view in stored.dataset.tables:
@@ -200,6 +200,6 @@ def _count_faults(stored: Stored, manifest: Manifest) -> Iterator[Fault]:
             yield Fault(Message("match {match_id} has no deals", match_id=row["match_id"]))
 
 
-def _sampled_deals(stored: Stored, size: int, seed: int) -> Iterator[StoredDeal]:
+def _sampled_deals(stored: DealReader, size: int, seed: int) -> Iterator[StoredDeal]:
     rows = stored.select(f"from {stored.ids_sql} {drawn(size, seed)}")
     return stored.some_deals(sorted(row["deal_id"] for row in rows if row["deal_id"] is not None))

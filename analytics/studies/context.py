@@ -274,7 +274,7 @@ class StudyContext:
 
     def seated(self) -> "tuple[Bot, ...]":
         """The bots that play for the study, by seat."""
-        from simulator.bots.kinds import rebuilt, seated
+        from simulator.bots.kinds import bot_from_manifest, seated
 
         if self.bots is not None:
             return seated(self.game, self.bots)
@@ -286,7 +286,8 @@ class StudyContext:
             )
         try:
             return seated(
-                self.game, [rebuilt(self.game, bot, self.run.source.folder) for bot in self.recipe.bots]
+                self.game,
+                [bot_from_manifest(self.game, bot, self.run.source.folder) for bot in self.recipe.bots],
             )
         except InputError:
             raise Unanswerable(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import TYPE_CHECKING
 
-from analytics.records.stored import Stored, StoredDeal
+from analytics.records.stored import DealReader, StoredDeal
 from analytics.viewer import page, text
 from analytics.viewer.scene import Scene
 from simulator.errors import InputError
@@ -49,7 +49,7 @@ class ShownDeal:
         printer.text(str(self))
 
 
-def refereed(stored: Stored, deal: StoredDeal) -> tuple[TrickReferee, Fault | None]:
+def refereed(stored: DealReader, deal: StoredDeal) -> tuple[TrickReferee, Fault | None]:
     """The referee of a stored deal, once it has run as far as the first fault."""
     try:
         referee = deal_referee(stored.record(deal, stored.match_of(deal)), stored.rules)

@@ -16,7 +16,7 @@ from analytics.batches import DealBatch, batches_of
 from analytics.dataset import Dataset
 from analytics.what_ifs.question import Question
 from analytics.what_ifs.turns import pick_turns
-from simulator.bots.kinds import KINDS, Bot, BotsLike, prints_diverted, rebuilt, seated
+from simulator.bots.kinds import KINDS, Bot, BotsLike, bot_from_manifest, prints_diverted, seated
 from simulator.cores import thread_pool, worker_count
 from simulator.errors import InputError
 from simulator.kernels.records import Array, Words
@@ -44,7 +44,7 @@ def bots_for(run: Dataset, given: BotsLike) -> tuple[tuple[Bot, ...], bool]:
     own = run.source.recipe.bots
     usable = [name for name, kind in KINDS.items() if kind.is_built_in and kind.is_compiled]
     if own and all(bot["type"] in usable for bot in own):
-        return seated(game, [rebuilt(game, bot, run.source.folder) for bot in own]), False
+        return seated(game, [bot_from_manifest(game, bot, run.source.folder) for bot in own]), False
     return seated(game, None), True
 
 

@@ -4,7 +4,7 @@ from simulator.agents.player import Player
 from simulator.bots.kinds import BotLike, bot_named
 from simulator.bots.view import MovesLike, View, as_play, engine_moves
 from simulator.cards import Play
-from simulator.state import State, with_a_move
+from simulator.state import State, view_to_move
 
 
 def choose(bot: BotLike, view: View | State, among: MovesLike | None = None) -> Play:
@@ -19,7 +19,7 @@ def choose(bot: BotLike, view: View | State, among: MovesLike | None = None) -> 
     >>> simulator.choose("heuristic", view, among=[move for move in view.moves if move.kind == "pair"]).kind
     'pair'
     """
-    view = with_a_move(view, "choose")
+    view = view_to_move(view, "choose")
     game = view._game
     player = Player(game, bot_named(game, bot), workers=None)
     if among is None:

@@ -17,7 +17,7 @@ from simulator.kernels.numba_internals import address_of
 from simulator.kernels.records import new_record
 from simulator.language import Message
 from simulator.schema.options import plain_name
-from simulator.state import State, with_a_move
+from simulator.state import State, view_to_move
 
 
 def explain(view: View | State, weights: BotLike = "heuristic") -> pd.DataFrame:
@@ -33,7 +33,7 @@ def explain(view: View | State, weights: BotLike = "heuristic") -> pd.DataFrame:
     >>> simulator.explain(simulator.State("paoyao").view)["chosen"].tolist()[:2]
     [True, False]
     """
-    view = with_a_move(view, "explain")
+    view = view_to_move(view, "explain")
     game = view._game
     is_base = isinstance(weights, str) and plain_name(weights) in BASES
     bot = heuristic_bot(game, str(weights)) if is_base else bot_named(game, weights)

@@ -241,7 +241,7 @@ def _coach_bot(game: Game, content: bytes, name: str, parameters: Mapping[str, A
 
 
 def keep_models(folder: Store, bots: Iterable[Bot]) -> None:
-    """Copy the bots' models into a dataset, where `rebuilt` will look for them."""
+    """Copy the bots' models into a dataset, where `bot_from_manifest` will look for them."""
     for content in {bot.model for bot in bots if bot.model}:
         keep_model(folder, content)
 
@@ -282,7 +282,7 @@ def with_distinct_names(bots: Sequence[Bot], *, even_twins: bool = False) -> tup
     return tuple(named)
 
 
-def rebuilt(game: Game, described: Mapping[str, Any], folder: Store | None = None) -> Bot:
+def bot_from_manifest(game: Game, described: Mapping[str, Any], folder: Store | None = None) -> Bot:
     """Make a built-in bot again from its description in the manifest of `folder`."""
     if described["type"] not in KINDS or not KINDS[described["type"]].is_built_in:
         raise InputError(

@@ -17,7 +17,7 @@ from simulator.kernels.records import Records, StateRecord, Words, copied, new_r
 from simulator.language import Message
 from simulator.positions.hidden import MOST_SAMPLES, drawn_hands
 from simulator.positions.seating import Seating
-from simulator.state import State, with_a_move
+from simulator.state import State, view_to_move
 
 MOST_ROWS = 20_000_000
 _PLAY_OUTS_A_CALL = 400
@@ -48,7 +48,7 @@ def play_out(
     >>> list(outcomes.columns), len(outcomes)
     (['sample', 'move', 'kind', 'rank', 'cards', 'won', 'score'], 100)
     """
-    view = with_a_move(position, "play_out")
+    view = view_to_move(position, "play_out")
     chosen = list(view._choices.values()) if moves is None else engine_moves(view, moves)
     samples = whole_number(Message("the number of samples"), samples, 1, MOST_SAMPLES)
     seed = checked_seed(seed)

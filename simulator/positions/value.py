@@ -12,7 +12,7 @@ from simulator.expert.model import Model
 from simulator.games import Game, game_named
 from simulator.language import Message
 from simulator.schema.options import Rules
-from simulator.state import State, with_a_move
+from simulator.state import State, view_to_move
 
 
 class Value(NamedTuple):
@@ -32,7 +32,7 @@ def value(position: View | State, model: BotLike = "expert") -> Value:
     >>> simulator.value(state.view).win_chance > 0.6, simulator.value(state).score > 0
     (True, True)
     """
-    view = with_a_move(position, "value")
+    view = view_to_move(position, "value")
     return value_by(model_named(view._game, model), position)
 
 

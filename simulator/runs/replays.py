@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from simulator.bots.kinds import BotsLike, rebuilt, seated
+from simulator.bots.kinds import BotsLike, bot_from_manifest, seated
 from simulator.dataset.folder import Folder
 from simulator.dataset.manifest import ForcedSnow, Recipe
 from simulator.errors import InputError, unknown
@@ -28,7 +28,11 @@ def replay_job(
         raise unknown(Message("answer to snow"), snow, _SNOWS)
     if bots is None and not source.bots:
         raise InputError(Message("no bots played these deals; name the bots to play them"))
-    players = tuple(rebuilt(game, bot, folder) for bot in source.bots) if bots is None else seated(game, bots)
+    players = (
+        tuple(bot_from_manifest(game, bot, folder) for bot in source.bots)
+        if bots is None
+        else seated(game, bots)
+    )
     recipe = replace(
         source,
         kind="replayed",

@@ -10,7 +10,7 @@ import pytest
 import analytics
 import simulator
 from simulator import BotError, InputError, State, explain
-from simulator.bots.kinds import bot_named, rebuilt
+from simulator.bots.kinds import bot_from_manifest, bot_named
 from simulator.bots.programs import _packages
 from simulator.bots.weights import weights_of
 from simulator.games import PAOYAO, game_named
@@ -108,12 +108,12 @@ def test_a_strangers_features_run_only_once_they_are_trusted(tmp_path, monkeypat
     source = f"{HEAD}print('ran in {tmp_path.as_posix()}')\n@when('leads')\ndef mine(view, c): return 1"
     described = {"name": "x", "type": "heuristic", "weights": {"mine": 1}, "features": {"ideas.py": source}}
     with pytest.raises(InputError, match="never run on this machine"):
-        rebuilt(PAOYAO, described)
+        bot_from_manifest(PAOYAO, described)
     assert "ran" not in capsys.readouterr().err
     own = bot_named(PAOYAO, idea(tmp_path, "@when('leads')\ndef mine(view, c): return 2")).described()
     monkeypatch.setenv("PAIPU_CACHE_DIR", str(tmp_path / "another machine"))
     monkeypatch.setenv("PAIPU_TRUST_FEATURES", "1")
-    assert rebuilt(PAOYAO, json.loads(json.dumps(own))).described() == own
+    assert bot_from_manifest(PAOYAO, json.loads(json.dumps(own))).described() == own
 
 
 def test_features_whose_data_has_changed_are_not_replayed(tmp_path):
@@ -121,11 +121,11 @@ def test_features_whose_data_has_changed_are_not_replayed(tmp_path):
     source = "W = np.load(__file__.replace('ideas.py', 'worth.npy'))\n@when('leads')\ndef mine(view, c): return W[0]"
     described = bot_named(PAOYAO, idea(tmp_path, source)).described()
     _packages.clear()
-    assert rebuilt(PAOYAO, described).described() == described
+    assert bot_from_manifest(PAOYAO, described).described() == described
     np.save(tmp_path / "worth.npy", [2.0])
     _packages.clear()
     with pytest.raises(InputError, match="data that has changed"):
-        rebuilt(PAOYAO, described)
+        bot_from_manifest(PAOYAO, described)
 
 
 FEATURE = "@when('always')\ndef mine(view, c):\n "
