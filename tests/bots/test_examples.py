@@ -7,6 +7,7 @@ from tests.support import ROOT
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_the_stronger_example_beats_the_heuristic(game):
     example = ROOT / "examples" / "stronger" / f"{game}.toml"
     match = analytics.arena(game, [example, "heuristic"], pairs=20_000, seed=21)
