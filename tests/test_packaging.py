@@ -16,7 +16,13 @@ from tests.language.catalogue import sources
 from tests.support import ROOT
 
 # An extra may be absent here, so the names of its modules cannot be looked up.
-MODULES_OF_EXTRAS = {"distributed": "cluster", "pyspiel": "bench", "torch": "train"}
+MODULES_OF_EXTRAS = {
+    "distributed": "cluster",
+    "gymnasium": "rl",
+    "pettingzoo": "rl",
+    "pyspiel": "bench",
+    "torch": "train",
+}
 
 
 def normalised(requirement):

@@ -96,6 +96,7 @@ def test_bots_in_a_run_have_the_stake_that_the_stored_deal_has(game, rules, tmp_
     assert len({stake.kind for stake in stakes if stake}) > 1
 
 
+@pytest.mark.slow
 @guandan_is_slow
 def test_a_run_is_recorded_resumes_and_verifies_on_any_threads(game, tmp_path):
     same = {"bots": [COACH, "greedy", "greedy", "greedy"], "plays": False}

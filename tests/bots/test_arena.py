@@ -12,6 +12,7 @@ def measures(tables, name="result"):
     return tables[name].drop_duplicates("measure").set_index("measure")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "score"), [("guandan", "gain"), ("paoyao", "score")])
 @pytest.mark.parametrize("matches", [False, True])
 def test_the_figures_are_those_of_the_games_that_it_saves(game, score, matches, tmp_path):
@@ -33,6 +34,7 @@ def test_the_figures_are_those_of_the_games_that_it_saves(game, score, matches, 
     assert unsaved["result"].equals(tables["result"])
 
 
+@pytest.mark.slow
 def test_a_pair_is_the_same_deal_with_the_teams_swapped(tmp_path):
     analytics.arena("guandan", ["greedy", "random"], pairs=300, out=tmp_path, hold={0: "SA SA"})
     both = (
@@ -117,6 +119,7 @@ def test_a_wrong_type_is_bad_input(wrong):
         analytics.arena("guandan", **{"bots": ["greedy", "random"], "pairs": 1} | wrong)
 
 
+@pytest.mark.slow
 def test_deals_to_order_are_played_from_both_sides(tmp_path):
     command = ["arena", "paoyao", "heuristic", "random", "--pairs", "10", "--out", str(tmp_path)]
     assert run([*command, "--where", "1: big_jokers = 2", "--leader", "3"]) == 0

@@ -46,6 +46,7 @@ def test_greedy_always_snows_and_random_does_not(tmp_path):
     assert value(tmp_path / "random", "select count(*) from deals where snow = 'declined'") > 0
 
 
+@pytest.mark.slow
 def test_the_heuristic_snows_unless_failing_costs_too_much(tmp_path):
     declined = "select avg((snow = 'declined')::int) from deals where snow != 'none'"
     simulator.simulate("paoyao", deals=3000, out=tmp_path / "free")
@@ -60,6 +61,7 @@ def test_each_built_in_bot_beats_the_one_below_it(game):
     assert (result.query("measure == 'win_rate'")["low"] > 0.55).all()
 
 
+@pytest.mark.slow
 @guandan_is_slow
 def test_explain_shows_the_move_that_the_heuristic_plays(game, tmp_path):
     def by_explanation(view):

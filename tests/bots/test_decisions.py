@@ -34,6 +34,7 @@ def dense(entries, size):
     return inputs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_they_are_what_the_movers_saw_and_did(game, tmp_path):
     seen, known = [], game_named(game)

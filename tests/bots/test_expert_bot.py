@@ -77,6 +77,7 @@ def test_it_finishes_play_outs():
     assert not by_expert.equals(by_heuristic)
 
 
+@pytest.mark.slow
 def test_a_dataset_is_replayed_with_its_own_model_when_the_file_has_gone(tmp_path):
     file = other_model(tmp_path / "mine.npz")
     run = simulator.simulate("paoyao", deals=20, bots=[file, "greedy"], out=tmp_path / "run")
@@ -91,6 +92,7 @@ def test_a_dataset_is_replayed_with_its_own_model_when_the_file_has_gone(tmp_pat
         analytics.replay(run)
 
 
+@pytest.mark.slow
 def test_a_later_release_replays_an_older_expert_and_does_not_add_to_its_run(tmp_path, monkeypatch):
     run = simulator.simulate("paoyao", deals=20, bots="expert", out=tmp_path / "run")
     later = other_model(tmp_path / "later.npz").read_bytes()
@@ -149,6 +151,7 @@ def test_a_model_travels_to_a_cluster(tmp_path):
     assert_same_rows(tmp_path / "here", tmp_path / "there")
 
 
+@pytest.mark.slow
 @guandan_is_slow
 def test_explain_adds_up_and_agrees_with_its_play(game):
     state, overruled = State(game, seed=1), 0

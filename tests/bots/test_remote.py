@@ -107,6 +107,7 @@ def test_clients_play_an_arena_with_tribute_and_their_games_become_a_dataset(tmp
     assert clients[0].messages[-1]["victoryNum"][0] == round(12 * tables["result"]["estimate"][0])
 
 
+@pytest.mark.slow
 def test_four_clients_play_a_match(tmp_path):
     clients, settings = (
         [Client() for _ in range(4)],

@@ -74,6 +74,7 @@ def test_an_interrupted_run_ends_with_the_weights_of_an_unbroken_one(tmp_path, m
     assert last_tuned(tmp_path / "broken.toml") == last_tuned(tmp_path / "whole.toml")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("choice", "free"),
     [
@@ -112,6 +113,7 @@ def test_unproven_parameters_are_not_written_either(tmp_path):
     assert tomllib.loads(file.read_text())["parameters"] == {"idle": 4}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("objective", [pytest.param("score", marks=pytest.mark.slow), "win_rate"])
 @pytest.mark.parametrize("against", [None, "greedy"])
 def test_a_shown_gain_is_written_and_is_the_arenas(against, objective, tmp_path):
@@ -190,6 +192,7 @@ def test_it_overwrites_no_file_of_the_users(tmp_path):
         analytics.tune("paoyao", out=tmp_path / "w.toml")
 
 
+@pytest.mark.slow
 def test_a_log_from_before_an_option_and_a_feature_were_added_goes_on(tmp_path, monkeypatch):
     settings = {"start": "zero", "out": tmp_path / "w.toml", "against": ["greedy", {"bomb_early": 0}]}
     with monkeypatch.context() as patch:
@@ -253,6 +256,7 @@ def test_no_log_is_claimed_before_one_is_written(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_numpy_scalars_are_numbers(tmp_path):
     plain = {
         "seed": 1,

@@ -54,6 +54,7 @@ def test_the_number_of_cores_never_changes_a_price(game):
         assert [pricer.prices(state.view) for pricer in shared] == [alone.prices(state.view)] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_hidden_cards_never_change_the_advice(game):
     stages, changed = set(), 0
@@ -81,6 +82,7 @@ def test_a_record_gives_the_same_advice_whichever_hidden_hands_it_shows():
         pd.testing.assert_frame_equal(answer, analytics.advise(RECORD, samples=20)["moves"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_no_move_is_clearly_better_than_the_advice_and_only_worse_ones_have_faults(game):
     worse = 0
@@ -143,6 +145,7 @@ def test_an_arrangement_uses_every_card_once_in_legal_plays(game, monkeypatch):
         assert (found["hand"]["cards_drawn"].item(), found["leads"].empty) == (seed, seed > 0)
 
 
+@pytest.mark.slow
 def test_a_hands_worth_is_what_simulating_it_gives(tmp_path):
     cards = "HR HR H2 H2 SA SA"
     worth = analytics.hand("guandan", cards, leader="East", samples=1500)["worth"].set_index("measure")
@@ -154,6 +157,7 @@ def test_a_hands_worth_is_what_simulating_it_gives(tmp_path):
     assert 0.8 < worth.loc["percentile", "estimate"] <= worth.loc["percentile", "high"] <= 1
 
 
+@pytest.mark.slow
 def test_the_commands_print_words_and_json(tmp_path, capsys):
     (tmp_path / "now.paipu").write_text(RECORD)
     for command, table in [

@@ -73,6 +73,7 @@ def evening(tmp_path_factory):
     return review(folder, player="司马相如", top=50, samples=24)
 
 
+@pytest.mark.slow
 def test_an_evening_gets_the_full_review_and_its_page_list_and_total_agree(evening):
     assert "quick review" not in evening._repr_html_()
     assert_the_page_agrees_with_the_list(evening)
@@ -90,6 +91,7 @@ def test_a_review_and_its_page_say_what_they_assumed(evening):
     assert "At stake is the match." in str(evening.replay)
 
 
+@pytest.mark.slow
 def test_a_choice_of_snow_that_both_winners_made_is_judged_for_each(tmp_path):
     simulator.import_records(RECORDS / "both-decline.paipu", tmp_path)
     found = review(tmp_path, top=100)
@@ -104,6 +106,7 @@ def test_a_better_move_is_not_called_stronger_in_chinese(evening):
         assert "更好的打法" in evening._repr_html_() and "更强" not in evening._repr_html_()
 
 
+@pytest.mark.slow
 def test_only_a_move_without_an_alternative_is_called_the_only_one(mixed, tmp_path):
     analytics.export(mixed, tmp_path / "deal.paipu", deal=0)
     moments = review(mixed, deal=0, samples=4).replay.scene.moments
@@ -114,10 +117,12 @@ def test_only_a_move_without_an_alternative_is_called_the_only_one(mixed, tmp_pa
     assert called_only == forced and any(forced)
 
 
+@pytest.mark.slow
 def test_a_quick_reviews_list_has_the_mistakes_of_its_page(few):
     assert_the_page_agrees_with_the_list(review(few, player="greedy", quick=True, top=40, samples=12))
 
 
+@pytest.mark.slow
 def test_a_quick_review_adds_up_the_prices_and_writes_nothing(few, tmp_path):
     before = snapshot(Path(few))
     found = review(few, quick=True, top=1, samples=8)
@@ -146,6 +151,7 @@ def test_a_quick_review_prices_in_full_what_has_no_prices(few, tmp_path, caplog)
         assert ("quick review takes" in str(found)) == (name == "some") != ("priced in full" in caplog.text)
 
 
+@pytest.mark.slow
 def test_a_total_below_the_list_is_explained(few, tmp_path):
     """The quick total is against the model's own move, which the full prices may overrule."""
     for deal in (1, 2):
@@ -157,11 +163,13 @@ def test_a_total_below_the_list_is_explained(few, tmp_path):
     assert "For expert, the total is below the listed mistakes." in found._repr_html_()
 
 
+@pytest.mark.slow
 def test_mistakes_beyond_the_list_are_counted(mixed):
     found = review(mixed, deal=3, player="random", top=1)
     assert f"{len(marked_turns(found)) - 1} smaller mistakes were found too" in found._repr_html_()
 
 
+@pytest.mark.slow
 def test_the_threads_change_nothing(few):
     one, two = (review(few, player="random", quick=True, samples=8, workers=workers) for workers in (1, 2))
     for table in one:
@@ -169,6 +177,7 @@ def test_the_threads_change_nothing(few):
     assert set(one["players"]["player"]) == {"random"}
 
 
+@pytest.mark.slow
 def test_a_planted_blunder_is_the_worst_mistake(tmp_path):
     planted = []
 
@@ -189,6 +198,7 @@ def test_a_planted_blunder_is_the_worst_mistake(tmp_path):
     assert worst["turn"] == planted[0] and "spends a wild" in worst["reasons"]
 
 
+@pytest.mark.slow
 def test_a_players_review_is_the_same_without_the_other_hands(mixed, tmp_path):
     analytics.export(mixed, tmp_path / "all.paipu", deal=2)
     lines = (tmp_path / "all.paipu").read_text(encoding="utf-8-sig").splitlines()
@@ -201,6 +211,7 @@ def test_a_players_review_is_the_same_without_the_other_hands(mixed, tmp_path):
     pd.testing.assert_frame_equal(*(found["mistakes"].drop(columns="deal_id") for found in (whole, partial)))
 
 
+@pytest.mark.slow
 def test_the_command_writes_the_replay_of_the_worst_deal(few, tmp_path, capsys):
     page = tmp_path / "review.html"
     arguments = [
@@ -220,6 +231,7 @@ def test_the_command_writes_the_replay_of_the_worst_deal(few, tmp_path, capsys):
     assert f"deal {worst['deal_id']}<" in page.read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_names_stay_text(mixed, tmp_path):
     analytics.export(mixed, tmp_path / "deals.paipu", deal=0)
     record, name = (tmp_path / "deals.paipu").read_text(encoding="utf-8-sig"), "<b>O'Neil</b>"

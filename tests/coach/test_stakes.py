@@ -155,6 +155,7 @@ def test_a_decided_match_leaves_the_levels_at_stake_and_an_open_one_keeps_their_
     assert stake_of(view).limits == pytest.approx((-3, 3))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", [{}, {"tribute": False}, {"max_deals": 5}])
 def test_the_table_foretells_simulated_matches(rules, tmp_path):
     simulator.simulate("guandan", matches=150, bots="expert", rules=rules, plays=False, out=tmp_path)
@@ -174,6 +175,7 @@ def test_the_table_foretells_simulated_matches(rules, tmp_path):
     assert favourites.mean() > 0.6 and their_points.mean() == pytest.approx(favourites.mean(), abs=0.08)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "run_settings", "deal", "stake"),
     [

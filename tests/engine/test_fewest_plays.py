@@ -39,6 +39,7 @@ def test_wilds_count_only_where_the_rules_have_them():
         simulator.fewest_plays("guandan", "3456K", level="K")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "level", "ranks"), [("guandan", "4", "A234569BR"), ("paoyao", None, "45678A3BR")]
 )

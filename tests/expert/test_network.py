@@ -49,6 +49,7 @@ def test_the_vector_code_gives_the_very_integers_of_plain_arithmetic(game, bot):
             assert decision["outputs"][place].tolist() == expected.tolist()
 
 
+@pytest.mark.slow
 @each_game
 def test_values_foretell_the_result_and_four_hands_tell_more_than_one(game):
     errors, pending = [], []

@@ -126,6 +126,7 @@ with text_draft_of(sys.argv[1]):
     assert sorted(path.name for path in tmp_path.iterdir()) == [".mine.unfinished", "a"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_a_workbook_on_a_full_disk_fails_once(tmp_path):

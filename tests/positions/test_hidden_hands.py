@@ -96,6 +96,7 @@ def test_without_tribute_every_sharing_is_as_likely(game):
         assert_drawn_as(view, Counter(sharings(view)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", [{}, {"tribute": False}, {"return_limit": "none", "resist": "never"}])
 def test_the_sampler_agrees_with_what_the_tribute_shows(rules):
     narrowed = 0

@@ -57,6 +57,7 @@ def test_random_bots_differ_between_samples_and_not_between_moves():
     assert scores[::2].tolist() == scores[1::2].tolist() and scores.nunique() > 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 @pytest.mark.parametrize("bot", ["random", "greedy", "heuristic"])
 def test_a_bot_that_asks_plays_as_the_one_it_asks(game, bot, tmp_path):

@@ -75,6 +75,7 @@ def assert_fits_the_views(run, deal, turn):
     return state, plays[turn:]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["matches", "replayed", "imported", "released"])
 @pytest.mark.parametrize("game", GAMES)
 def test_a_state_fits_the_views_and_its_later_turns_give_the_stored_result(runs, game, kind):

@@ -66,6 +66,7 @@ def test_one_hand_gives_the_engines_view_around_every_kind_of_tribute():
     assert stages == {("play", "play"), ("tribute", "return"), ("tribute", "tribute")}
 
 
+@pytest.mark.slow
 def test_one_hand_gives_the_engines_view_at_snow():
     choosers = set()
     for seed in range(40):

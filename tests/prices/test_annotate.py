@@ -103,6 +103,7 @@ def test_declining_a_snow_that_the_model_takes_costs_what_the_snow_promised(tmp_
     assert [kind == "snow" for kind in kinds] == [loss != 0 for loss in losses]
 
 
+@pytest.mark.slow
 def test_the_command_alters_no_stored_file_and_a_second_run_nothing_at_all(tmp_path, capsys):
     simulate(tmp_path)
     before = snapshot(tmp_path)
@@ -124,6 +125,7 @@ def plain_count(folder, monkeypatch):
         ).fetchall()[0]
 
 
+@pytest.mark.slow
 def test_an_extended_dataset_has_no_view_until_the_new_deals_are_priced(tmp_path, monkeypatch):
     folder = tmp_path / "run"
     simulate(folder)
@@ -144,6 +146,7 @@ def test_an_extended_dataset_has_no_view_until_the_new_deals_are_priced(tmp_path
     assert all_prices(folder) == all_prices(tmp_path / "at once")
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_keeps_its_pieces_and_goes_on(tmp_path, monkeypatch):
     annotate(simulate(tmp_path / "whole"))
     expected = all_prices(tmp_path / "whole")
@@ -180,6 +183,7 @@ def test_a_killed_run_goes_on(tmp_path):
     assert value(tmp_path, "select count(turn) from prices") == value(tmp_path, "select count(*) from plays")
 
 
+@pytest.mark.slow
 def test_prices_do_not_outlive_their_rows_or_their_files(tmp_path):
     annotate(simulate(tmp_path / "one"))
     expected = all_prices(tmp_path / "one")

@@ -43,6 +43,7 @@ def test_only_the_weaker_bot_has_situations_and_the_worst_comes_first(studied):
     assert situations["estimate"].is_monotonic_decreasing and (situations["low"] > 0).all()
 
 
+@pytest.mark.slow
 def test_a_situations_condition_gives_its_figure_on_the_other_half_and_holds_at_its_example(studied):
     folder, found = studied
     with analytics.open(folder) as run:
@@ -65,6 +66,7 @@ def test_the_tables_show_their_queries(studied):
         assert len(shown.merge(again, on=[*keys, "estimate", "low", "high", "n"])) == len(shown)
 
 
+@pytest.mark.slow
 def test_the_answer_has_a_command_on_one_line_in_both_languages(studied, capsys):
     folder, found = studied
     assert paipu(["study", "mistakes", str(folder), "--player", "GREEDY"]) == 0
@@ -88,6 +90,7 @@ def test_every_decision_that_costs_anything_shows_exactly_one_slip(game, tmp_pat
         assert run.sql(f"from positions where {circumstance.sql} limit 1").fetchall(), circumstance.sql
 
 
+@pytest.mark.slow
 @guandan_is_slow
 def test_nothing_is_listed_for_the_model_and_nothing_is_written(game, tmp_path, capsys):
     simulator.simulate(game, deals=60, bots="expert", out=tmp_path)

@@ -22,6 +22,7 @@ def test_names_keep_their_signatures_and_values():
     assert broken_promises(face.names(), "names") == []
 
 
+@pytest.mark.slow
 def test_objects_keep_their_attributes_and_methods(tmp_path):
     assert broken_promises(face.objects(tmp_path), "objects") == []
 

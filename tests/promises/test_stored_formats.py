@@ -43,6 +43,7 @@ def stored(request, tmp_path, monkeypatch):
 of_the_second_release = pytest.mark.parametrize("stored", [SECOND_RELEASE], indirect=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("release", "name"), FINISHED)
 def test_a_dataset_opens_whole(release, name):
     folder = RELEASES[release] / name
@@ -50,6 +51,7 @@ def test_a_dataset_opens_whole(release, name):
     assert analytics.verify(folder).faults == []
 
 
+@pytest.mark.slow
 def test_an_arena_goes_on_and_extends(stored, capsys):
     shards = {path: kept for path, kept in snapshot(stored / "arena").items() if path.suffix == ".parquet"}
     for pairs in (2, 4):
@@ -63,6 +65,7 @@ def test_an_arena_goes_on_and_extends(stored, capsys):
     assert shards.items() <= snapshot(stored / "arena").items()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", UNFINISHED)
 def test_an_unfinished_run_resumes(name, stored):
     with pytest.warns(analytics.PartialDatasetWarning, match="2 of 5"):
@@ -90,6 +93,7 @@ def test_a_weights_file_plays_as_it_did(stored):
     assert written.items() <= played.items()
 
 
+@pytest.mark.slow
 def test_the_tuner_resumes_from_its_log(stored):
     log, weights = stored / "tuned.log.parquet", stored / "tuned.toml"
     old, written = pq.read_table(log), log.stat().st_mtime_ns
@@ -128,11 +132,13 @@ def test_a_record_imports_as_the_dataset_that_it_was_exported_from(game, release
     assert digest(tmp_path) == digest(FIXTURES / game)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_a_sayings_file_picks_the_same_turns_and_choices(game, tmp_path):
     assert sayings_found(game, tmp_path) == promised("sayings", SECOND_RELEASE)[game]
 
 
+@pytest.mark.slow
 @of_the_second_release
 @pytest.mark.parametrize("name", DATASETS)
 def test_a_run_extends(name, stored):

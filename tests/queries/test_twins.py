@@ -72,6 +72,7 @@ def test_a_card_of_tribute_has_the_strength_of_a_single(runs):
         assert (paid_no, returned_no) == (numbers[paid[1]], numbers[returned[1]])
 
 
+@pytest.mark.slow
 def test_stored_datasets_have_the_twins_alone_and_together(played, stored):
     folders = [stored / "guandan", stored / "imported-guandan", stored / "arena", played["guandan"]]
     query = """

@@ -64,6 +64,7 @@ def test_numbered_players_in_a_text_record(imported):
     assert imported(players + "[finish_order 13]")[0].deals == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["paipu", "csv", "xlsx"])
 def test_an_export_of_numbered_players_comes_back_the_same(imported, tmp_path, ending):
     _, folder = imported(f"场次,{SEATED},名次\n1,1,2,3,4,东 西\n1,,,,,东 北 西", game="guandan")

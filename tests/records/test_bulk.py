@@ -45,6 +45,7 @@ def lone_deals(request, tmp_path_factory):
     return simulator.simulate(request.param, deals=60, bots=bots, seed=2, out=out, workers=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["paipu", "csv"])
 @pytest.mark.parametrize("game", GAMES)
 def test_the_engine_takes_every_deal_of_an_export(imported, monkeypatch, runs, game, ending):
@@ -120,6 +121,7 @@ def test_edited_choices_of_snow(imported, monkeypatch, snow_and_no_snow, pattern
     both_ways(imported, monkeypatch, edited)
 
 
+@pytest.mark.slow
 def test_five_cards_of_one_suit_are_no_plain_straight(imported, monkeypatch, tmp_path):
     def flush_lead(view):
         wanted = [move for move in view.moves if move.kind == "straight_flush" and "H2" not in move.cards]

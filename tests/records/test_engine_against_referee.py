@@ -46,6 +46,7 @@ def test_every_option_is_tried(game):
     assert tried == {option.name for option in fields(game.rules)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bot", BOTS)
 @pytest.mark.parametrize(
     ("game", "rules"),
@@ -66,6 +67,7 @@ def test_matches(tmp_path, game, rules, bot):
     assert [(found.deals, found.turns)] == query(tmp_path, "select count(*), sum(turns) from deals")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", OPTIONS)
 def test_independent_deals(tmp_path, game):
     simulator.simulate(game, deals=300, bots=BOTS, seed=2, out=tmp_path, workers=1)
@@ -88,6 +90,7 @@ def test_dealt_hands(tmp_path, game, settings):
     assert "only the hands" in found.notes[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", OPTIONS)
 def test_the_arenas_deals_with_their_drawn_tribute(tmp_path, paipu, game):
     assert paipu("arena", game, *BOTS, "--pairs", 40, "--out", tmp_path, "--workers", 1)[0] == 0

@@ -95,6 +95,7 @@ def test_turns_that_paipu_sql_wrote_come_in_without_their_hands(imported, paipu,
     assert "hands" not in tables(folder)
 
 
+@pytest.mark.slow
 def test_a_bad_deal_is_set_aside_and_the_rest_imported(paipu, tmp_path):
     bad = tmp_path / "bad.paipu"
     bad.write_text(EVENING.replace("West D3 / South C6", "West D3 / South H3"), encoding="utf-8")
@@ -244,6 +245,7 @@ def test_people_and_bots_stand_side_by_side(imported, runs):
     assert players == [("guandan", 2), ("out", 4)]
 
 
+@pytest.mark.slow
 def test_names_stay_text(imported, paipu, tmp_path):
     names = ["=1+1", "x'); drop view deals; --", "</script><img src=x>", "\\u001b[2J]#"]
     tags = "".join(f'[{seat} "{name}"]' for seat, name in zip("SENW", names, strict=True))
@@ -258,6 +260,7 @@ def test_names_stay_text(imported, paipu, tmp_path):
     assert tables(imported(exported)[1]) == tables(folder)
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_file(tmp_path):
     def peak(deals):
         file = tmp_path / "long.paipu"

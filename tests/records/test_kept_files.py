@@ -145,6 +145,7 @@ def test_files_that_are_no_records(imported, content, words):
         imported(content, game="guandan")
 
 
+@pytest.mark.slow
 def test_a_workbook_goes_out_and_in_and_names_stay_text(imported, tmp_path):
     _, folder = imported(sample("guandan-evening.paipu").replace("Ana", "=1+1").replace("Li Wei", "007"))
     out = tmp_path / "deals.xlsx"
@@ -177,6 +178,7 @@ def forget_the_end(folder):
     (folder / "manifest.json").write_text(json.dumps(manifest | {"count": None, "shards": []}))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("harm", [forget_the_end, lambda folder: next(folder.glob("plays/*")).write_text("")])
 def test_a_killed_or_damaged_import_can_be_run_again(tmp_path, harm):
     files, out = SAMPLES / "guandan-evening.paipu", tmp_path / "out"
@@ -191,6 +193,7 @@ def test_a_killed_or_damaged_import_can_be_run_again(tmp_path, harm):
         simulator.import_records(files, out)
 
 
+@pytest.mark.slow
 def test_numpy_scalars_paths_and_open_datasets(runs, tmp_path):
     with analytics.open(runs["paoyao"]) as run:
         assert analytics.export(run, tmp_path / "one.paipu", deal=np.uint8(1)) == 1

@@ -30,6 +30,7 @@ RECORDS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RECORDS)
 def test_a_partial_record_comes_in_verifies_and_goes_out(imported, tmp_path, name):
     text, partly_known, unfinished = RECORDS[name]
@@ -42,6 +43,7 @@ def test_a_partial_record_comes_in_verifies_and_goes_out(imported, tmp_path, nam
             assert tables(imported(out.read_bytes())[1]) == tables(folder)
 
 
+@pytest.mark.slow
 def test_what_is_not_known_is_not_stored(imported):
     _, folder = imported(RECORDS["one hand, in mid-play"][0])
     assert query(folder, "select deal_id, seat from hands") == [(10000, 0), (10001, 0)]

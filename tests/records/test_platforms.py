@@ -54,6 +54,7 @@ def test_a_botzone_download_names_its_players(imported, deals, key):
     assert query(folder, "select turns from deals") == [(len(deals[0]["plays"]),)]
 
 
+@pytest.mark.slow
 def test_a_zipped_pack_of_botzone(imported, botzone_run):
     players, pack = [{"type": "bot", "bot": f"id{seat}"} for seat in range(4)], io.BytesIO()
     matches = [{"players": players, "log": botzone_log(rows)} for rows in deals_of(botzone_run)]
@@ -65,6 +66,7 @@ def test_a_zipped_pack_of_botzone(imported, botzone_run):
     assert query(folder, "select distinct player from seats where seat = 3") == [("id3",)]
 
 
+@pytest.mark.slow
 def test_a_record_of_njupt_needs_its_preset(paipu, tmp_path):
     run = simulator.simulate(
         "guandan", deals=9, bots="greedy", rules="njupt", out=tmp_path / "run", workers=1
@@ -77,6 +79,7 @@ def test_a_record_of_njupt_needs_its_preset(paipu, tmp_path):
     assert tables(tmp_path / "njupt") == tables(run)
 
 
+@pytest.mark.slow
 def test_a_kscb_match_that_starts_late(imported, runs, deals):
     report, folder = imported(lines([kscb_match(deals[3:8], 0)]), rules={"max_deals": 5})
     assert (report.faults, report.matches, report.open_matches) == ([], 0, 1)
@@ -96,6 +99,7 @@ def test_a_botzone_log_that_breaks_off_or_claims_falsely(imported, deals):
     assert (report.faults[1].rule, report.faults[1].turn) == ("G3", 0)
 
 
+@pytest.mark.slow
 def test_kscb_matches_whose_wilds_are_undeclared(imported, runs, deals):
     by_match = [[rows for rows in deals if rows["deals"][0]["match_id"] == n] for n in range(3)]
     content = gzip.compress(lines(kscb_match(own, n) for n, own in enumerate(by_match)).encode())
@@ -108,6 +112,7 @@ def test_kscb_matches_whose_wilds_are_undeclared(imported, runs, deals):
     assert analytics.verify(folder).faults == []
 
 
+@pytest.mark.slow
 def test_kscb_rounds_with_numbers_as_floats(imported, runs, deals):
     report, folder = imported(
         lines(json.loads(json.dumps(kscb_round(rows)), parse_int=float) for rows in deals)

@@ -105,6 +105,7 @@ SCRAPS = [
 ]
 
 
+@pytest.mark.slow
 @seeded(50)
 @given(st.sampled_from(sorted(path.name for path in SAMPLES.iterdir())), st.data())
 def test_damaged_text_and_csv(name, data):
@@ -122,6 +123,7 @@ def logs(runs):
     return [json.dumps(botzone_log(deals[1])), json.dumps(kscb_match(deals, 1))]
 
 
+@pytest.mark.slow
 @seeded(20)
 @given(st.data())
 def test_damaged_json(logs, data):

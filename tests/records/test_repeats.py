@@ -87,6 +87,7 @@ def test_equal_results_that_are_no_repeats(imported, files):
     assert (report.repeats, report.deals > 1) == (0, True)
 
 
+@pytest.mark.slow
 def test_rounds_of_kscb_that_stand_both_in_their_match_and_alone(imported, runs):
     deals = deals_of(runs["guandan"])[:3]
     match = json.dumps(kscb_match(deals, 1)) + "\n"
@@ -97,6 +98,7 @@ def test_rounds_of_kscb_that_stand_both_in_their_match_and_alone(imported, runs)
     assert tables(folder) == tables(imported(match)[1])
 
 
+@pytest.mark.slow
 def test_the_same_cards_in_two_formats_and_through_the_engine(imported, runs, tmp_path, monkeypatch):
     monkeypatch.setattr("simulator.records.importer.DEALS_PER_BATCH", 5)
     files = [tmp_path / "deals.paipu", tmp_path / "deals.csv"]

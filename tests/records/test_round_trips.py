@@ -18,11 +18,13 @@ def imported_again(folder, tmp_path, endings=("paipu", "csv"), **which):
     return outs[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_matches(runs, tmp_path, game):
     assert tables(imported_again(runs[game], tmp_path, ["paipu", "csv.gz"])) == tables(runs[game])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "settings"),
     [
@@ -39,12 +41,14 @@ def test_other_runs(tmp_path, game, settings):
     assert tables(imported_again(run, tmp_path)) == tables(run)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "level"), [("guandan", "any"), ("paoyao", None)])
 def test_hands_alone(tmp_path, game, level):
     run = simulator.deal(game, 5, tmp_path / "run", level=level, workers=1)
     assert tables(imported_again(run, tmp_path)) == tables(run)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_one_deal_of_a_match_stands_alone(runs, tmp_path, game):
     found = tables(imported_again(runs[game], tmp_path, deal=10002))
@@ -52,6 +56,7 @@ def test_one_deal_of_a_match_stands_alone(runs, tmp_path, game):
     assert found == {view: rows for view, rows in wanted.items() if rows}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_the_samples(tmp_path, game):
     report = simulator.import_records(sorted(SAMPLES.glob(f"{game}-*")), tmp_path / "samples")
@@ -59,6 +64,7 @@ def test_the_samples(tmp_path, game):
     assert tables(imported_again(tmp_path / "samples", tmp_path)) == tables(tmp_path / "samples")
 
 
+@pytest.mark.slow
 def test_unnamed_players_and_independent_deals_after_named_ones_in_a_match(imported, tmp_path):
     text = "[game guandan] [match] [South Ann] [finish_order 0 2] [match none] [South] [finish_order 1 3]"
     _, folder = imported(text)
@@ -66,6 +72,7 @@ def test_unnamed_players_and_independent_deals_after_named_ones_in_a_match(impor
     assert tables(imported_again(folder, tmp_path)) == tables(folder)
 
 
+@pytest.mark.slow
 def test_a_dataset_in_several_shards(runs, tmp_path, monkeypatch):
     monkeypatch.setattr("simulator.records.store.DEALS_PER_SHARD", 4)
     monkeypatch.setattr("simulator.records.importer.DEALS_PER_BATCH", 2)
@@ -76,6 +83,7 @@ def test_a_dataset_in_several_shards(runs, tmp_path, monkeypatch):
     assert tables(out) == tables(runs["paoyao"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plays", [True, False])
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_replayed_deals_verify_singly_and_go_out_as_independent_deals(runs, tmp_path, game, plays):
@@ -98,6 +106,7 @@ def test_export_writes_through_a_link_and_spares_a_datasets_own_files(runs, tmp_
             analytics.export(runs["paoyao"], out)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["deal.paipu", "deal.csv", "deal.paipu.gz", "deal.html"])
 def test_a_file_is_replaced_only_by_its_own_kind(runs, paipu, tmp_path, name):
     command, flag = ("show", "--html") if name.endswith("html") else ("export", "--out")

@@ -78,6 +78,7 @@ def comments_of(shown):
     return [comment for moment in shown.scene.moments for comment in moment.comments]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_the_advice_is_what_heuristic_does(tmp_path, game):
     simulator.simulate(game, matches=1, bots="heuristic", out=tmp_path, workers=1)
@@ -93,6 +94,7 @@ def test_the_advice_is_what_heuristic_does(tmp_path, game):
     assert "would have played otherwise at 0 of" in str(shown)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "deal"), [("guandan-evening.paipu", 10001), ("paoyao-deals.paipu", 1)])
 def test_advice_on_other_players_moves(samples, name, deal):
     shown = analytics.show(samples[name], deal, advice=True)
@@ -126,6 +128,7 @@ def test_points_left_in_hand_make_one_total(tmp_path, scorer):
     assert any("left in hand" in note for last in lasts for note in last.notes)
 
 
+@pytest.mark.slow
 def test_in_chinese_the_columns_line_up(samples):
     with speaking("zh"):
         shown = analytics.show(samples["guandan-evening.paipu"], 10001, advice=True)

@@ -88,6 +88,7 @@ def mostly_slow(cases, every):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "table", "statement", "rule", "turn"), mostly_slow(TAMPERINGS, 4))
 def test_a_fault_names_the_deal_turn_and_rule(copy_of, game, table, statement, rule, turn):
     folder = copy_of(game)
@@ -99,6 +100,7 @@ def test_a_fault_names_the_deal_turn_and_rule(copy_of, game, table, statement, r
     assert re.fullmatch(rule, fault.rule)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "table", "statement", "words"),
     mostly_slow(
@@ -129,12 +131,14 @@ def test_other_tampering(copy_of, game, table, statement, words):
     assert analytics.verify(folder).faults[: len(faults)] == faults
 
 
+@pytest.mark.slow
 def test_a_changed_rule_in_the_manifest(copy_of):
     manifest = copy_of("guandan") / "manifest.json"
     manifest.write_text(manifest.read_text().replace('"max_deals": 8', '"max_deals": 3'))
     assert "the match was over" in analytics.verify(manifest.parent).faults[0].reason
 
 
+@pytest.mark.slow
 def test_an_altered_file_is_named_and_still_replayed(copy_of, paipu):
     folder = copy_of("guandan")
     tamper(folder, "plays", f"update t set reading = 'four_jokers R' where {LEAD}", cover_up=False)
@@ -160,6 +164,7 @@ def test_damaged_files(copy_of, paipu, harm, words):
     assert (status, words in out) == (1, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "settings"),
     [
@@ -196,6 +201,7 @@ def test_the_referees_sample_catches_what_the_engine_lets_pass(copy_of, monkeypa
     assert [fault.rule for fault in analytics.verify(folder).faults] == ["P9"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "words"),
     [
@@ -218,6 +224,7 @@ def test_export_refuses_an_illegal_deal(copy_of, tmp_path):
         analytics.export(folder, tmp_path / "out.paipu")
 
 
+@pytest.mark.slow
 def test_a_sample_takes_single_deals_and_follows_its_seed(runs, tmp_path):
     found = analytics.verify(runs["paoyao"], sample=1)
     assert (found.ok, found.deals, found.matches) == (True, 1, 0)
@@ -227,6 +234,7 @@ def test_a_sample_takes_single_deals_and_follows_its_seed(runs, tmp_path):
     assert first.turns == again.turns != other.turns
 
 
+@pytest.mark.slow
 def test_a_run_without_turns_is_checked_as_far_as_it_goes(tmp_path):
     simulator.simulate("guandan", matches=1, bots="greedy", plays=False, out=tmp_path, workers=1)
     found = analytics.verify(tmp_path)
@@ -236,6 +244,7 @@ def test_a_run_without_turns_is_checked_as_far_as_it_goes(tmp_path):
     assert analytics.verify(tmp_path).faults[0].rule == "G9"
 
 
+@pytest.mark.slow
 def test_exit_status(runs, paipu, tmp_path):
     assert paipu("verify", runs["guandan"])[0] == 0
     assert paipu("verify", runs["guandan"], "--sample", 0)[0] == 2

@@ -102,6 +102,7 @@ def test_set_is_laid_over_a_rules_file_and_both_reach_the_manifest(here):
     assert not (here / "a/b/plays").exists()
 
 
+@pytest.mark.slow
 def test_sql_prints_and_saves(here, capsys):
     query = "select 1 a, 2 a, 1 / 3 b, 'nan'::double c, '=1+1' d, [1] e, -2 f, chr(27) g"
     capsys.readouterr()

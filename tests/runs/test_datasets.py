@@ -54,6 +54,7 @@ def test_rows_depend_on_neither_workers_nor_shards(whole, tmp_path):
     assert_same_rows(whole, tmp_path)
 
 
+@pytest.mark.slow
 def test_cards_depend_on_the_seed_but_not_on_bots_rules_or_play(tmp_path):
     simulator.deal("guandan", 50, tmp_path / "dealt", seed=1)
     simulator.deal("guandan", 50, tmp_path / "other", seed=2)
@@ -99,6 +100,7 @@ def test_another_engine_version_is_read_but_not_extended(copy):
         simulator.simulate(**RUN | {"matches": 13}, out=copy)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "forget",
     [
@@ -131,6 +133,7 @@ def flip_a_bit(file):
     file.write_bytes(content)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "damage", [lambda f: f.unlink(), lambda f: f.write_bytes(f.read_bytes()[:-9]), flip_a_bit]
 )
@@ -143,6 +146,7 @@ def test_a_damaged_shard_is_named_and_then_repaired(whole, copy, damage):
     assert_same_rows(whole, copy)
 
 
+@pytest.mark.slow
 def test_a_repair_keeps_a_file_that_was_edited(whole, copy):
     file = min(copy.glob("seats/*"))
     pd.read_parquet(file).assign(player="Ana").to_parquet(file)
@@ -152,6 +156,7 @@ def test_a_repair_keeps_a_file_that_was_edited(whole, copy):
     assert (copy / f"seats-{file.name}.kept-1").read_bytes() == edited
 
 
+@pytest.mark.slow
 def test_an_unfinished_dataset_shows_only_recorded_shards_and_says_so(whole, copy):
     edit_manifest(copy, lambda manifest: manifest["shards"].pop(1))
     (copy / "plays" / ".cut.parquet.1.unfinished").write_text("PAR1")
@@ -176,6 +181,7 @@ NAMES = ["a b", "it's", "r[1]", "seat=9/level=Q", "牌谱", "100%20{x}"]
 NAMES_THAT_WINDOWS_FORBIDS = ['"so"', "r*", "a::b", "r?"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES if os.name == "nt" else NAMES + NAMES_THAT_WINDOWS_FORBIDS)
 def test_a_dataset_may_live_under_any_path(name, tmp_path):
     simulator.deal("guandan", 3, tmp_path / "r1", seed=1)
@@ -210,6 +216,7 @@ def test_arithmetic_on_the_views_does_not_overflow(whole):
     assert value(whole, "select min(seat - 3 - cards_left * 1000000) from plays") == -27_000_003
 
 
+@pytest.mark.slow
 def test_held_cards_are_dealt_and_the_rest_are_uniform(tmp_path):
     simulator.deal("guandan", 40_000, tmp_path, hold={"south": "HR SA SA", 2: "SB " + "S3 H3 C3 D3 " * 2})
     assert value(tmp_path, "select bool_and(cards like '%SA SA%HR') from hands where seat = 0")
@@ -233,6 +240,7 @@ def test_the_estimate_of_space_is_a_lower_bound(tmp_path):
         assert 0.5 < least * deals / sum(file.stat().st_size for file in tmp_path.glob(f"{table}/*")) < 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_format_1_opens_whole(game):
     """These files are never made again: every later release must read them as they are."""

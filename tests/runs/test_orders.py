@@ -25,6 +25,7 @@ def rows(folder, query):
         return dataset.sql(query).fetchall()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_the_deals_are_like_those_of_a_free_run_that_meet_the_conditions(game, tmp_path, caplog):
     simulator.deal(game, 6000, tmp_path / "order", where=[f"0: {STRONG}", "north：longest ＜ 5"])
@@ -60,6 +61,7 @@ def test_a_run_is_extended_and_replayed_with_the_same_rows(tmp_path):
         simulator.simulate("guandan", deals=2200, out=tmp_path / "whole", **order | {"where": "1: wilds = 2"})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bot", ["random", lambda view: view.moves[-1]], ids=["compiled", "python"])
 def test_a_leader_changes_no_cards_and_no_deal_that_the_seat_led_anyway(bot, tmp_path):
     for name, leader in (("free", None), ("led", 2)):
@@ -73,6 +75,7 @@ def test_a_leader_changes_no_cards_and_no_deal_that_the_seat_led_anyway(bot, tmp
     assert analytics.verify(tmp_path / "led").faults == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("leader", [None, 1])
 def test_the_halves_of_a_pair_share_their_deal(leader, tmp_path):
     settings = {"seed": 0, "level": None, "rules": None, "hold": {0: "HR"}, "where": "0: wilds = 2"}

@@ -9,6 +9,7 @@ from simulator import InputError
 from tests.support import all_rows, value
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 @pytest.mark.parametrize("source", ["deals", "matches", "arena"])
 def test_with_nothing_changed_every_deal_plays_out_the_same(game, source, tmp_path):
@@ -30,6 +31,7 @@ def test_rules_are_laid_over_the_runs_own(tmp_path):
     ).fetchall() == [(True,)]
 
 
+@pytest.mark.slow
 def test_a_sample_is_seeded_and_outlives_its_dataset_object(tmp_path):
     simulator.simulate("paoyao", deals=200, bots="greedy", out=tmp_path)
     samples = [
@@ -41,6 +43,7 @@ def test_a_sample_is_seeded_and_outlives_its_dataset_object(tmp_path):
     assert first != other
 
 
+@pytest.mark.slow
 def test_snow_can_be_forced(tmp_path):
     simulator.simulate("paoyao", deals=500, bots="random", out=tmp_path)
     offers = value(tmp_path, "select count(*) from deals where snow != 'none'")
@@ -59,6 +62,7 @@ def test_a_users_bot_must_be_named_again(tmp_path):
     assert analytics.replay(tmp_path, bots="greedy", where="false").sql("from deals").fetchall() == []
 
 
+@pytest.mark.slow
 def test_a_replay_keeps_the_datasets_forced_snow(tmp_path):
     simulator.simulate("paoyao", deals=200, bots="random", out=tmp_path / "run")
     forced = analytics.replay(tmp_path / "run", snow="always")

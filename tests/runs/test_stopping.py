@@ -27,6 +27,7 @@ class Stalling:
         return view.moves[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("count", "kept"), [({"deals": 8}, 5), ({"matches": 4}, 2)])
 def test_ctrl_c_keeps_finished_deals_while_a_bot_thinks(tmp_path, monkeypatch, count, kept):
     # The test steers the bot through its class, which is no change of its code.

@@ -30,6 +30,7 @@ def ranks(cards):
     return Counter(card[1] for card in cards.split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "options"),
     [("guandan", {"level": "any"}), ("guandan", {"rules": {"wilds": False}}), ("paoyao", {})],
@@ -51,6 +52,7 @@ def test_dealt_frequencies_agree_with_the_exact_odds(tmp_path, game, options):
     assert checked > 15
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "bots"), [("guandan", "greedy"), ("paoyao", "greedy,random")])
 def test_the_fates_of_bombs_are_those_found_by_following_each_hand(tmp_path, game, bots):
     """The bots are ones that bring about every fate."""
@@ -97,6 +99,7 @@ def test_a_bomb_is_overbombed_if_anything_follows_it_in_its_trick(matches, studi
     assert (found["n"], found["estimate"]) == (len(beaten), pytest.approx(sum(beaten) / len(beaten)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cards", "wilds", "natural", "added"),
     [
@@ -136,6 +139,7 @@ def test_the_advantage_is_that_of_whichever_team_has_it(matches, studied, pick, 
     assert found["estimate"] == pytest.approx(sum(scores) / len(scores))
 
 
+@pytest.mark.slow
 def test_the_sizes_of_shards_change_nothing(studied, tmp_path):
     for count in range(40, 201, 40):
         simulator.simulate("guandan", matches=count, bots="greedy", seed=5, out=tmp_path)
@@ -172,6 +176,7 @@ def test_the_intervals_are_those_of_the_same_question_in_sql(matches, studied, p
     assert list(pick(studied["guandan"][table], **keys)[expected.index]) == pytest.approx(list(expected))
 
 
+@pytest.mark.slow
 def test_single_known_hands_are_studied_as_such(tmp_path, pick):
     hands = rows(simulator.deal("guandan", 6, tmp_path / "dealt"), "select cards, natural_bombs from hands")[
         ::4
@@ -187,6 +192,7 @@ def test_single_known_hands_are_studied_as_such(tmp_path, pick):
     assert "has no hands" not in str(found)
 
 
+@pytest.mark.slow
 @both_games
 def test_each_table_is_the_estimate_of_the_query_that_it_shows(matches, studied, game):
     found = studied[game]
@@ -203,6 +209,7 @@ def test_each_table_is_the_estimate_of_the_query_that_it_shows(matches, studied,
             )
 
 
+@pytest.mark.slow
 def test_held_cards_are_not_set_against_the_exact_odds(tmp_path, pick):
     jokers_and_aces = "SB SB HR HR SA SA HA HA CA CA DA DA"
     simulator.simulate("guandan", deals=500, bots="greedy", hold={0: jokers_and_aces}, out=tmp_path)
@@ -214,6 +221,7 @@ def test_held_cards_are_not_set_against_the_exact_odds(tmp_path, pick):
     assert pick(seats, seat=0, measure="won")["estimate"] == pytest.approx(won)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "level"), [("guandan", "level"), ("paoyao", "null")])
 def test_the_lead_in_plays_is_that_of_whichever_team_has_it(tmp_path, pick, game, level):
     simulator.simulate(game, deals=60, bots="greedy", out=tmp_path)
@@ -229,6 +237,7 @@ def test_the_lead_in_plays_is_that_of_whichever_team_has_it(tmp_path, pick, game
     assert (found["n"], found["estimate"]) == (len(won), pytest.approx(sum(won) / len(won)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_bombs_have_no_fate_in_a_record_without_turns(game, tmp_path):
     for name, plays in (("full", True), ("bare", False)):
@@ -248,6 +257,7 @@ def test_a_held_hand_is_kept_apart_from_the_ordinary_ones(tmp_path, pick):
     assert found["by_fewest_plays"].query("measure == 'won'")["n"].sum() == 150
 
 
+@pytest.mark.slow
 @both_games
 def test_no_interval_runs_past_what_is_possible(tmp_path, game):
     simulator.simulate(game, matches=2, bots="greedy", out=tmp_path)
@@ -256,6 +266,7 @@ def test_no_interval_runs_past_what_is_possible(tmp_path, game):
     assert found["advantage"]["high"].max() <= 4
 
 
+@pytest.mark.slow
 def test_the_levels_are_ranked_and_quoted_by_the_same_figures(tmp_path):
     simulator.deal("guandan", deals=2000, level="any", out=tmp_path)
     exact = analytics.odds("guandan")["straight_flush"]["with_wilds"]

@@ -39,6 +39,7 @@ def test_odds_are_named_tables_of_unrounded_numbers(capsys):
     assert json.loads(out)["resistance"][0] == {"tribute": "single", "probability": 27 * 26 / (108 * 107)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "game"), [("bombs", "paoyao"), ("tribute", "guandan"), ("snow", "paoyao")])
 def test_every_estimate_has_its_interval_and_n(capsys, printed_again, name, game):
     status, out, _ = command(capsys, *printed_again(game, name), "--format", "json")
@@ -81,6 +82,7 @@ def test_without_the_turns_the_rest_is_answered(capsys, tmp_path):
     assert "paipu simulate paoyao" in err
 
 
+@pytest.mark.slow
 def test_a_study_leaves_the_dataset_as_it_found_it(matches):
     state = "select current_setting('threads'), current_setting('memory_limit'), count(*) from duckdb_tables"
     with analytics.open(matches["paoyao"]) as run:
@@ -125,6 +127,7 @@ def test_a_report_opens_with_findings_that_link_to_their_sections(reported):
     assert page.text.index(effect) < page.text.index("Do more bombs win?") < page.text.index(naive)
 
 
+@pytest.mark.slow
 def test_a_report_is_self_contained_and_keeps_names_as_text(written, tmp_path):
     seats = [{"deal_id": 0, "seat": seat, "player": HOSTILE, "won": seat % 2 == 0} for seat in range(4)]
     run = written("paoyao", deals=[{"deal_id": 0, "winner": 0, "score": 1}], seats=seats)
@@ -140,6 +143,7 @@ def test_a_report_is_self_contained_and_keeps_names_as_text(written, tmp_path):
     assert all(link.startswith(("data:", "#")) for link in links)
 
 
+@pytest.mark.slow
 def test_a_report_replaces_only_a_report(capsys, tmp_path):
     simulator.deal("paoyao", deals=20, out=tmp_path / "hands")
     page, notes = tmp_path / "page.html", tmp_path / "notes.html"

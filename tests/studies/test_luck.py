@@ -27,6 +27,7 @@ def test_the_deals_needed_are_the_first_that_make_it_sure():
     assert list(needed) == [17, pytest.approx(269, abs=1), np.inf]
 
 
+@pytest.mark.slow
 def test_the_shares_of_a_made_up_game_are_covered():
     """A result is 1 for skill, ±2 for the cards and ±3 for the rest: 1, 4 and 9 parts of 14."""
     rng, covered = np.random.default_rng(1), []
@@ -39,6 +40,7 @@ def test_the_shares_of_a_made_up_game_are_covered():
     assert np.mean(covered) == pytest.approx(0.95, abs=0.035)
 
 
+@pytest.mark.slow
 def test_the_gap_is_the_one_that_the_arena_finds(tmp_path, pick):
     bots = ["greedy", "random"]
     result = analytics.arena("paoyao", bots, pairs=400, out=tmp_path)["result"]

@@ -29,6 +29,7 @@ def test_a_code_page_gets_stand_ins_for_what_it_lacks(matches, encoding):
     assert found == [{"text": "♠−ü掼"}]
 
 
+@pytest.mark.slow
 def test_wildcards_are_expanded_in_paths_and_not_in_queries(tmp_path):
     for name in ("run-a", "run-b"):
         simulator.deal("paoyao", 1, tmp_path / "[x]" / name)
@@ -46,6 +47,7 @@ def test_saved_rows_open_in_a_spreadsheet_as_they_are(matches, tmp_path):
     assert [(cell.value, cell.data_type) for cell in cells] == [("=1+1", "s"), ("掼蛋", "s"), (0.25, "n")]
 
 
+@pytest.mark.slow
 def test_a_study_is_saved_with_a_sheet_for_each_table(matches, tmp_path):
     assert paipu(["study", "bombs", str(matches["paoyao"]), "--out", str(tmp_path / "bombs.xlsx")]) == 0
     book, found = openpyxl.load_workbook(tmp_path / "bombs.xlsx"), analytics.study("bombs", matches["paoyao"])

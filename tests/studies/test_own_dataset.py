@@ -58,6 +58,7 @@ def test_the_size_of_other_records(written, deals, finished, size):
     assert size_of(written("paoyao", deals=rows, seats=seats, matches=matches)) == size
 
 
+@pytest.mark.slow
 def test_nothing_from_bots_is_said_of_a_clubs_players(club, tmp_path):
     found = analytics.report(club, tmp_path / "page.html", bots="greedy", sample=400)["tribute"]
     assert set(found.setting.stand_ins) == {"matches", "streaks", "level_lead", "levels"}
@@ -74,6 +75,7 @@ def test_nothing_from_bots_is_said_of_a_clubs_players(club, tmp_path):
     assert all("Played by bots" in line for line in page.splitlines() if "wins the next" in line)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "name"), [("guandan", "tribute"), pytest.param("paoyao", "luck", marks=pytest.mark.slow)]
 )
@@ -127,6 +129,7 @@ def as_if(found, **changes):
     )
 
 
+@pytest.mark.slow
 def test_findings_follow_the_rules(studied):
     snows = studied("paoyao", "snow")
     gamble = as_if(snows, rules=setting("paoyao", failed_snow_score=-2).rules, forced_snow="always").findings
@@ -139,6 +142,7 @@ def test_findings_follow_the_rules(studied):
     assert "wilds" not in as_if(studied("guandan", "bombs"), rules={"wilds": False}).findings["dealt"]
 
 
+@pytest.mark.slow
 def test_where_the_winner_leads_anyway_tribute_is_the_cards_alone(tmp_path, pick):
     rules = {"tribute_lead": "winner"}
     simulator.simulate("guandan", matches=40, bots="greedy", rules=rules, plays=False, out=tmp_path)
@@ -162,6 +166,7 @@ def recorded(matches):
     return rows
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "column", "what"),
     [("paoyao", "leader", "who led"), ("guandan", "leader", "who led"), ("guandan", "level", "the level")],

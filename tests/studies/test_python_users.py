@@ -65,6 +65,7 @@ def test_an_empty_selection_gives_empty_results(matches):
         analytics.study("bombs", nothing)
 
 
+@pytest.mark.slow
 def test_threads_share_a_dataset(matches):
     def ask(seat):
         query = f"select deal_id, n_cards from plays where seat = {seat % 4}"

@@ -23,6 +23,7 @@ def test_every_table_has_a_query_that_runs_as_it_stands(studied, matches, game, 
         assert all(run.sql(query).limit(1).fetchall() for query in found.queries.values())
 
 
+@pytest.mark.slow
 def test_the_queries_of_a_score_sheet_run_too(tmp_path):
     (tmp_path / "sheet.csv").write_text("match,winner,gain\n1,0,1\n1,1,3\n1,1,3\n1,0,2\n1,0,2")
     simulator.import_records(tmp_path / "sheet.csv", tmp_path / "out", game="guandan")
@@ -34,6 +35,7 @@ def test_the_queries_of_a_score_sheet_run_too(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_the_queries_of_a_dataset_without_turns_run_too(tmp_path, short_careers):
     simulator.simulate("paoyao", deals=100, bots="greedy", plays=False, out=tmp_path)
     queries = analytics.study("snow", tmp_path).queries
@@ -55,6 +57,7 @@ def follow_the_comment(run, query):
     return pd.concat(results)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "name", "tables"),
     [

@@ -50,6 +50,7 @@ def test_a_comparison_of_the_same_deals_is_a_paired_t_interval(written, turns):
     assert bounds(analytics.compare(after, before, TURNS)) == t_interval(changes.reshape(-1, 2).mean(axis=1))
 
 
+@pytest.mark.slow
 def test_a_contrast_within_matches_covers_the_truth(written):
     rng = np.random.default_rng(4)
     trials, size = 400, 600

@@ -35,6 +35,7 @@ def test_the_same_cards_give_the_paired_t_interval(runs):
     assert (found.low, found.high) == pytest.approx(stats.ttest_rel(house, usual).confidence_interval())
 
 
+@pytest.mark.slow
 def test_other_cards_under_the_same_ids_are_not_paired(runs):
     [found] = analytics.side_by_side(runs["other"], runs["usual"], TURNS)["difference"].itertuples()
     welch = stats.ttest_ind(turns(runs["other"]), turns(runs["usual"]), equal_var=False)
@@ -42,6 +43,7 @@ def test_other_cards_under_the_same_ids_are_not_paired(runs):
     assert (found.low, found.high) == pytest.approx(welch.confidence_interval(), abs=0.02)
 
 
+@pytest.mark.slow
 def test_cards_pair_deals_whatever_their_ids(runs, tmp_path):
     with analytics.open(runs["usual"]) as usual:
         for deal in range(4):
@@ -53,6 +55,7 @@ def test_cards_pair_deals_whatever_their_ids(runs, tmp_path):
     assert "4 deals" in analytics.side_by_side(runs["usual"], tmp_path / "club")["notes"]["note"][0]
 
 
+@pytest.mark.slow
 def test_a_dataset_differs_from_itself_by_nothing(runs):
     difference = analytics.side_by_side(runs["usual"], runs["usual"])["difference"]
     assert len(difference) > 8

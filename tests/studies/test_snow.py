@@ -64,6 +64,7 @@ def test_snowing_stops_paying_at_the_break_even_penalty(run, snow, pick):
     assert penalty == pytest.approx(10 * below / (below - above))
 
 
+@pytest.mark.slow
 def test_the_position_at_the_offer_is_that_found_by_following_each_hand(run):
     question = (files("analytics.studies") / "sql/paoyao/snow_positions.sql").read_text("utf-8")
     found = run.sql(f"select deal_id, unplayed_points, chooser_bombs from ({question})").fetchall()
@@ -117,6 +118,7 @@ def test_skill_helps_a_career_and_quitting_hurts_it(snow):
     assert (np.diff(chances, axis=1) < 0).all()
 
 
+@pytest.mark.slow
 def test_a_careers_interval_covers_the_chance_at_the_true_scores(short_careers):
     rng, shares = np.random.default_rng(6), np.array([0.8, 0.15, 0.05])
 

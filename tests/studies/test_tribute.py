@@ -52,16 +52,19 @@ def test_who_owes_follows_from_the_previous_finish(comeback):
     }
 
 
+@pytest.mark.slow
 def test_the_naive_figure_is_paid_less_resisted(comeback, pick):
     assert pick(comeback["naive"], owed="all", measure="won")["estimate"] == 5 / 5 - 1 / 2
     assert pick(comeback["naive"], owed="all", measure="score")["estimate"] == pytest.approx(14 / 5 - 1 / 2)
 
 
+@pytest.mark.slow
 def test_the_course_of_a_match(comeback):
     found = comeback["matches_as_played"].set_index("measure")["estimate"].to_dict()
     assert found == {"deals": 8, "longest_streak": 6, "comeback": 1, "first_winners_win": 0}
 
 
+@pytest.mark.slow
 def test_results_alone_say_what_to_run_for_the_effects(comeback):
     assert "effects" not in comeback
     assert any("its effects" in note and "paipu simulate guandan" in note for note in comeback.notes)

@@ -91,6 +91,7 @@ def test_every_command_takes_a_language_and_errors_are_said_in_it(capsys, matche
         assert capsys.readouterr().err.startswith(start)
 
 
+@pytest.mark.slow
 def test_a_held_hand_has_a_named_seat_and_runs_from_the_top_down(printed, tmp_path):
     simulator.deal("guandan", 40, tmp_path, hold={1: "S3 HR SA"})
     assert "East holds big joker SA S3" in printed("study", "bombs", tmp_path)

@@ -39,6 +39,7 @@ def test_a_what_if_picks_turns_by_the_hand(runs, game):
     assert found["difference"]["n"][0] == leads_with_two_pairs(runs[game]) > 0
 
 
+@pytest.mark.slow
 def test_a_saying_may_use_them_and_the_new_views(runs, tmp_path):
     sayings = tmp_path / "sayings.toml"
     at = f"{TWO_PAIRS} and deal_id in (select deal_id from tricks)"

@@ -60,6 +60,7 @@ def test_three_pairs_in_a_row(runs):
     assert share == pytest.approx(sum(holds_tube(*hand) for hand in hands) / len(hands))
 
 
+@pytest.mark.slow
 def test_bombs_that_the_last_player_still_held(runs):
     run = runs["guandan"]
     expected = Counter()

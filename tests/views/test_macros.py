@@ -49,6 +49,7 @@ def assert_can_play_agrees(run, game, rules, hands):
     assert len(seen) >= len(kinds) - 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [GUANDAN, PAOYAO], ids=lambda game: game.name)
 @SEEDED
 @given(chance=st.randoms(use_true_random=True))
@@ -56,6 +57,7 @@ def test_can_play_agrees_with_the_referee(runs, game, chance):
     assert_can_play_agrees(runs[game.name], game, game.rules(), close_hands(chance))
 
 
+@pytest.mark.slow
 @settings(SEEDED, max_examples=1)
 @given(chance=st.randoms(use_true_random=True))
 def test_without_the_option_no_card_is_wild(tmp_path_factory, chance):
@@ -142,6 +144,7 @@ def test_datasets_that_differ_in_wilds_have_no_common_answer(played, tmp_path):
         both.sql("select can_play(cards, 'tube', level) from hands").fetchall()
 
 
+@pytest.mark.slow
 def test_what_wilds_make_of_a_hand_agrees_with_the_referee(runs):
     query = "select cards, level, largest_set, bombs_with_wilds from hands where wilds > 0"
     lowest_bomb = simulator.Play("full_house", "A", ("SA",) * 5)

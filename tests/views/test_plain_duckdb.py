@@ -48,6 +48,7 @@ def other_datasets(game, folder):
     return [folder / name for name in ("imported", "dealt", "no-plays")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_it_gives_the_same_views_and_macros(played, game, monkeypatch):
     query, expected = in_paipu(played[game])

@@ -109,6 +109,7 @@ def assert_views_agree_with_the_referee(folder):
             assert sorted(found) == expected[view], view
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", OPTIONS)
 @settings(max_examples=3, derandomize=True, deadline=None, database=None, phases=["generate"])
 @given(data=st.data())
@@ -167,6 +168,7 @@ def test_hands_that_were_only_dealt_have_bombs_without_fates(tmp_path):
         assert run.sql("from opening_hands except select deal_id, seat, cards from hands").fetchall() == []
 
 
+@pytest.mark.slow
 def test_datasets_that_are_open_together_stay_apart(played, runs, tmp_path):
     other = tmp_path / "it's"
     simulator.simulate("guandan", matches=1, bots="greedy", rules={"a_failures": 3}, out=other)

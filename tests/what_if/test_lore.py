@@ -51,6 +51,7 @@ def test_every_saying_arises_and_is_the_what_if_of_its_reading(runs, game, count
         assert sayings.loc[name, alone.index].tolist() == pytest.approx(alone.tolist())
 
 
+@pytest.mark.slow
 def test_a_saying_is_played_on_until_its_effect_is_known(runs, monkeypatch):
     monkeypatch.setattr(batches, "DEALS_IN_A_BATCH", 16)
     monkeypatch.setattr(lore, "PRECISION", 0.1)
@@ -65,6 +66,7 @@ def test_a_saying_is_played_on_until_its_effect_is_known(runs, monkeypatch):
     )
 
 
+@pytest.mark.slow
 def test_other_bots_can_play_on_and_deals_without_tribute_have_no_returns(tmp_path):
     simulator.simulate("guandan", deals=40, bots="greedy", out=tmp_path)
     own, other = (analytics.study("lore", tmp_path, bots=bots) for bots in (None, "heuristic"))
@@ -80,6 +82,7 @@ def test_a_file_of_sayings_is_read_as_people_save_it(tmp_path, encoding):
     assert own_sayings(game_named("paoyao"), tmp_path / "mine.toml") == [Saying(read_as="不压对家", **MINE)]
 
 
+@pytest.mark.slow
 def test_a_user_adds_a_saying_in_a_file(played, tmp_path, capsys):
     (tmp_path / "mine.toml").write_bytes(MINE_AS_TYPED.encode("gbk"))
     flags = ["--sayings", str(tmp_path / "mine.toml"), "--sample", "10", "--format", "json"]
@@ -126,6 +129,7 @@ def test_a_saying_neither_reads_nor_writes_a_file(played, tmp_path, monkeypatch,
     assert (tmp_path / "private.txt").read_text() == "a secret"
 
 
+@pytest.mark.slow
 def test_a_saying_may_read_the_views_and_compares_ranks_by_strength(runs):
     high = "to_beat_rank > 'A' and deal_id in (select deal_id from deals where turns > 100)"
     sayings = [{"name": "high", "at": high, "do": "ladder"}]
@@ -143,6 +147,7 @@ def printed(capsys):
     return command
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_lore_opens_with_sentences_and_one_table_in_either_language(printed, played, game, monkeypatch):
     study = api.study
@@ -162,6 +167,7 @@ def test_lore_opens_with_sentences_and_one_table_in_either_language(printed, pla
     assert printed(*command, "--format", "json") == printed(*command, "--format", "json", "--lang", "zh")
 
 
+@pytest.mark.slow
 def test_what_if_says_what_its_tables_hold(printed, played):
     command = ("what-if", played["paoyao"], "--at", "holder is not null", "any", "pass")
     won = json.loads(printed(*command, "--format", "json"))["difference"][0]

@@ -119,6 +119,7 @@ def test_datasets_opened_together_keep_their_own_positions(single, played):
         assert both.sql(query.format("positions")).fetchall() == both.sql(query.format(before)).fetchall()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "first", "second"),
     [
@@ -146,6 +147,7 @@ def test_the_answer_is_that_of_playing_each_turn_on_by_hand(single, game, first,
     assert found["estimate"]["won"] == pytest.approx((rows["a"] > 0).mean() - (rows["b"] > 0).mean())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_the_played_move_gives_the_stored_result_with_an_interval_by_matches(played, runs, game, monkeypatch):
     monkeypatch.setattr(batches, "DEALS_IN_A_BATCH", 40)
@@ -160,6 +162,7 @@ def test_the_played_move_gives_the_stored_result_with_an_interval_by_matches(pla
     assert own.iloc[0, 2:].tolist() == pytest.approx(stored.iloc[0, 1:].tolist())
 
 
+@pytest.mark.slow
 def test_the_halves_of_an_arenas_pairs_are_played_by_the_right_bots(tmp_path):
     analytics.arena("guandan", ["heuristic", "random"], pairs=10, out=tmp_path, progress=False)
     tables = analytics.what_if(tmp_path, "turn < 30", "played", "played", by="player")
@@ -182,6 +185,7 @@ def test_swapping_the_choices_turns_the_sign_and_groups_add_up(runs):
     assert (groups["estimate"] * groups["n"]).sum() == pytest.approx(-back["estimate"][1] * back["n"][1]) != 0
 
 
+@pytest.mark.slow
 def test_a_sample_depends_on_the_seed_and_not_on_shards_or_threads(played, tmp_path, monkeypatch):
     monkeypatch.setattr(batches, "DEALS_IN_A_BATCH", 32)
     for matches in (3, 12):
@@ -263,6 +267,7 @@ def test_returns_are_picked_by_naming_them(played, runs):
     assert 0 < lowest[0] < lowest[1] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_imported_games_give_the_answer_of_their_source(game, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(batches, "DEALS_IN_A_BATCH", 20)
@@ -280,6 +285,7 @@ def test_imported_games_give_the_answer_of_their_source(game, tmp_path, monkeypa
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["guandan-evening.paipu", "guandan-turns.csv", "paoyao-deals.paipu"])
 def test_every_turn_of_the_sample_records_can_be_played_on(name, tmp_path):
     simulator.import_records(ROOT / "data/records" / name, tmp_path / "run")
@@ -288,6 +294,7 @@ def test_every_turn_of_the_sample_records_can_be_played_on(name, tmp_path):
     assert analytics.what_if(tmp_path / "run", "true", "played", "any")["difference"]["n"][0] == turns
 
 
+@pytest.mark.slow
 def test_deals_whose_records_lack_a_hand_are_left_out_and_counted(single, tmp_path, caplog):
     analytics.export(single["paoyao"], tmp_path / "deals.paipu")
     text = (tmp_path / "deals.paipu").read_text(encoding="utf-8")
