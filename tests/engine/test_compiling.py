@@ -27,7 +27,7 @@ def test_the_cache_is_used_until_a_callee_in_another_file_changes(tmp_path):
     assert run(program, tmp_path, **cache) == ("1", True)
     assert run(program, tmp_path, **cache) == ("1", False)
     words = tmp_path / "simulator" / "kernels" / "words.py"
-    words.write_text(words.read_text().replace("(ALL_RANKS << 4) == 0", "(ALL_RANKS << 4) == 1"))
+    words.write_text(words.read_text().replace("(ALL_RANKS << 4)) == 0", "(ALL_RANKS << 4)) == 1"))
     assert run(program, tmp_path, **cache) == ("3", True)
 
 

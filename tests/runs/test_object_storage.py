@@ -56,7 +56,7 @@ def test_another_machines_lease_blocks_until_it_lapses(bucket):
         LOCK, json.dumps({"host": "elsewhere", "pid": 1, "time": time.time() - LEASE_SECONDS - 1}).encode()
     )
     simulator.deal("paoyao", 1, folder.shown)
-    assert sorted(folder.listing()) == ["hands", "manifest.json"]
+    assert sorted(folder.listing()) == ["hands", "manifest.json", "views.sql"]
 
 
 def test_a_store_that_refuses_gives_one_line(bucket):
