@@ -74,6 +74,7 @@ def test_returns_and_snow_are_as_advised():
         assert written(simulator.choose(COACH, state)) == advised(state, samples=SAMPLES)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "rules"),
     [

@@ -47,6 +47,7 @@ def test_the_numbering_is_fixed(game):
     assert (len(actions), digest) == {"guandan": (1776, "e1d5a8d1"), "paoyao": (212, "0eb7edaa")}[game]
 
 
+@pytest.mark.slow
 @both_games
 def test_the_mask_has_the_referees_plays_and_each_action_makes_its_own(game):
     known = game_named(game)
@@ -105,6 +106,7 @@ def test_hidden_cards_change_no_observation(game):
         assert seen["observation"][env.parts["hand"]].tolist() == [hands[seat].count(card) for card in DECK]
 
 
+@pytest.mark.slow
 def test_episodes_and_rewards_are_those_of_a_simulation(tmp_path):
     simulator.simulate("paoyao", deals=12, seed=7, bots="greedy,random", out=tmp_path)
     with analytics.open(tmp_path) as run:
@@ -127,6 +129,7 @@ def test_rewards_sum_to_nothing_and_a_seed_starts_over(game):
     assert env.deal.hands == State(game, seed=9).hands
 
 
+@pytest.mark.slow
 def test_any_bots_fill_the_other_seats():
     bots = [{"bot": "coach", "samples": 2}, None, lambda view: view.moves[0], "expert"]
     env = simulator.env("paoyao", bots=bots)

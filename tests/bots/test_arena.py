@@ -66,6 +66,7 @@ def test_a_saved_arena_is_extended_and_counts_its_earlier_pairs(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_sequential_arena_stops_early_with_wider_intervals_and_a_whole_dataset(tmp_path):
     bots = ["heuristic", "greedy"]
     for _ in range(2):

@@ -54,6 +54,7 @@ def test_pairs_that_all_agree_do_not_give_an_interval_of_no_width():
     assert low == pytest.approx(stats.binomtest(10, 10).proportion_ci().low, abs=0.04)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("pairs", "mirrored"), [(30, 0.3), (300, 0.5), (1000, 0.95)])
 def test_the_intervals_cover_95_percent(pairs, mirrored):
     luck, runs, covered = np.random.default_rng(pairs), 1500, np.zeros(2)
@@ -89,6 +90,7 @@ def test_ordinary_intervals_would_not_survive_such_looking():
     assert np.mean([run_sequentially(luck, EVEN, 0.4, 0, False)[0] != "undecided" for _ in range(200)]) > 0.15
 
 
+@pytest.mark.slow
 def test_it_finds_a_real_difference_early_and_its_intervals_still_cover():
     luck, truth = np.random.default_rng(2), 0.6 * AHEAD @ SCORES
     decisions, intervals, pairs = zip(

@@ -17,6 +17,7 @@ GAMES = ["guandan", "paoyao"]
 BOMBS = ("bomb", "straight_flush", "four_jokers", "yao", "jokers")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "bomb_size", "level"), [("guandan", 4, "2"), ("paoyao", 3, None)])
 def test_greedy_keeps_its_bombs_whole_and_lets_its_partner_be(game, bomb_size, level, tmp_path):
     run = analytics.open(simulator.simulate(game, deals=300, bots="greedy", level=level, out=tmp_path))
@@ -37,6 +38,7 @@ def test_greedy_keeps_its_bombs_whole_and_lets_its_partner_be(game, bomb_size, l
     assert len(holders) > 2000
 
 
+@pytest.mark.slow
 def test_greedy_always_snows_and_random_does_not(tmp_path):
     for bot in ("greedy", "random"):
         simulator.simulate("paoyao", deals=2000, bots=bot, out=tmp_path / bot)

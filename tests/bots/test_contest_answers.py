@@ -54,6 +54,7 @@ def test_a_field_opens_with_its_ratings(paipu):
     assert set(re.findall("[a-z]+", chinese)) == {"heuristic", "greedy", "random"}
 
 
+@pytest.mark.slow
 def test_tuning_shows_the_values_that_it_changed(paipu, tmp_path):
     tuning = ("tune", "paoyao", "--only", "bombing", "--budget", 128, "--out", tmp_path / "a.toml")
     assert "仍是起点" in "".join(paipu(*tuning, "--lang", "zh").split())

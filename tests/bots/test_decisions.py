@@ -80,6 +80,7 @@ def test_they_are_what_the_movers_saw_and_did(game, tmp_path):
     assert free.move_inputs.shape == (free.first_move[-1], 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 @pytest.mark.parametrize("source", ["arena", "imported"])
 def test_the_results_are_those_of_the_views(game, source, tmp_path):

@@ -60,6 +60,7 @@ def test_a_run_never_goes_on_with_another_model(tmp_path):
         simulator.simulate("paoyao", deals=6, bots=file, **settings)
 
 
+@pytest.mark.slow
 def test_it_can_be_tuned_against_but_not_tuned(tmp_path):
     settings = {"out": tmp_path / "mine.toml", "only": ["bombing"], "budget": 64}
     with pytest.raises(InputError, match="nothing to tune"):

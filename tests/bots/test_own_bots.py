@@ -56,6 +56,7 @@ def cheats_compiled(view, moves):
     return 12345 if view.counts >> 56 == 2 else moves[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "others",
     ["greedy", pytest.param(lambda view: view.moves[-1], marks=pytest.mark.slow)],

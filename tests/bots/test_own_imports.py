@@ -74,6 +74,7 @@ def test_two_versions_of_a_bot_keep_their_own_helpers(layout, tmp_path):
     assert not {"helper", "lore", "bot"} & set(sys.modules)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "layout", ["beside", "in a function", "package", "on sys.path", "importlib", "pickle"]
 )
@@ -126,6 +127,7 @@ def test_a_missing_helper_is_not_borrowed_from_another_bot(tmp_path):
         win_rate(first, second)
 
 
+@pytest.mark.slow
 def test_a_file_named_as_a_library_does_not_hide_it(tmp_path):
     (tmp_path / "numpy.py").write_text("raise SystemExit")
     (tmp_path / "random.py").write_text(

@@ -105,6 +105,7 @@ def test_tuning_parameters_resumes_and_goes_on_from_its_file(tmp_path):
     assert tables["weights"]["start"].item() == written["parameters"]["limit"]
 
 
+@pytest.mark.slow
 def test_a_notebooks_bot_is_tuned_and_its_file_says_what_it_lacks(tmp_path, caplog):
     bot = numba.njit(lambda view, moves, turn=9: moves[0 if view.turn < turn else -1])
     analytics.tune("paoyao", start=bot, out=tmp_path / "p.toml", budget=64)

@@ -23,6 +23,7 @@ def test_a_worked_example():
     assert table.loc[1, ["low", "high"]].tolist() == pytest.approx(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("counts", [[200] * 6, [200, 50, 120, 200, 80, 200]])
 def test_the_intervals_cover_the_truth_though_the_pairings_share_their_deals(counts):
     rng, truth, covered = np.random.default_rng(0), np.array([0.6, 0.1, -0.2, -0.5]), []
@@ -39,6 +40,7 @@ def test_the_intervals_cover_the_truth_though_the_pairings_share_their_deals(cou
     assert np.mean(covered) == pytest.approx(0.95, abs=0.015)
 
 
+@pytest.mark.slow
 def test_the_arena_leads_with_the_ratings_of_the_games_that_it_saves(tmp_path):
     bots = ["random", "heuristic", "greedy"]
     tables = analytics.arena("guandan", bots, pairs=151, out=tmp_path)

@@ -124,6 +124,7 @@ def test_four_clients_play_a_match(tmp_path):
     assert analytics.verify(tmp_path).faults == []
 
 
+@pytest.mark.slow
 def test_actions_are_laid_out_as_the_clients_expect(tmp_path):
     client, hold = Client(), {0: "SB SB HR HR H2 SA C3 D4 S5 SK CK DK S3"}
     # The others pass whenever they may, so the client soon leads with nearly its whole hand.
@@ -140,6 +141,7 @@ def test_actions_are_laid_out_as_the_clients_expect(tmp_path):
     assert ["ThreeWithTwo", "K", ["SK", "CK", "DK", "S3", "C3"]] in actions
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("behaviour", "fault"),
     [
@@ -165,6 +167,7 @@ def test_a_failing_client_is_counted_apart_and_costs_no_finished_deal(behaviour,
     assert with_clients([Client(), Client()], play)["result"]["n"].tolist() == [2, 2]
 
 
+@pytest.mark.slow
 def test_the_finished_deals_of_a_broken_match_are_kept(tmp_path):
     def play(at):
         simulator.simulate("guandan", matches=1, bots="remote,greedy", listen=at, out=tmp_path)

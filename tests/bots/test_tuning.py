@@ -216,6 +216,7 @@ def test_a_log_from_before_an_option_and_a_feature_were_added_goes_on(tmp_path, 
         analytics.tune("paoyao", budget=512, rules={"pass_locks_out": True}, **settings)
 
 
+@pytest.mark.slow
 def test_the_home_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("HOME", "USERPROFILE"):
@@ -228,6 +229,7 @@ def test_the_home_folder(tmp_path, monkeypatch):
     assert (tmp_path / "home" / "w.log.parquet").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edit", [lambda text: text + "# good\n", lambda text: text.replace("= -", "= ", 1)])
 @pytest.mark.parametrize("budget", [128, 256])
 def test_a_rerun_keeps_edits(edit, budget, tmp_path):
@@ -242,6 +244,7 @@ def test_a_rerun_keeps_edits(edit, budget, tmp_path):
     assert len(analytics.tune("paoyao", out=file, budget=budget)["generations"]) == budget // 64
 
 
+@pytest.mark.slow
 def test_the_file_that_the_first_release_wrote_counts_as_unedited(tmp_path):
     for name in ("tuned.toml", "tuned.log.parquet"):
         shutil.copy(ROOT / "tests" / "fixtures" / "format-1" / name, tmp_path)
@@ -303,6 +306,7 @@ def test_a_wrong_type_is_bad_input(wrong, tmp_path):
         analytics.tune("paoyao", **{"out": tmp_path / "w.toml", "budget": 64} | wrong)
 
 
+@pytest.mark.slow
 def test_a_generations_estimate_is_the_mean_of_its_candidates(tmp_path):
     tables = analytics.tune("paoyao", out=tmp_path / "a.toml", start="zero", against="greedy", budget=128)
     for generation in tables["generations"].itertuples():

@@ -46,6 +46,7 @@ def first_offer_of_snow():
     return next(state for seed in range(200) for state in stops("paoyao", seed) if state.stage == "snow")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_the_number_of_cores_never_changes_a_price(game):
     model, method = model_named(game_named(game), "expert"), advice_method(16)
@@ -72,6 +73,7 @@ def test_hidden_cards_never_change_the_advice(game):
     assert changed > 4
 
 
+@pytest.mark.slow
 def test_a_record_gives_the_same_advice_whichever_hidden_hands_it_shows():
     view = simulator.position(RECORD)
     answers = []
@@ -128,6 +130,7 @@ def test_snow_is_advised_by_its_score():
     assert not moves.loc["snow", "is_worse"]  # A failure costs nothing under the default rules.
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_an_arrangement_uses_every_card_once_in_legal_plays(game, monkeypatch):
     monkeypatch.setattr(hand_worth, "_OTHER_HANDS", 10)

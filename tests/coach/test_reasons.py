@@ -196,6 +196,7 @@ def check_reasons(game, rules, seeds):
     return comparisons, counts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_every_reason_is_true_of_the_cards(game):
     comparisons, counts = check_reasons(game, None, range(1))
@@ -274,6 +275,7 @@ def test_a_sure_win_that_does_not_pass_a_is_said_to_pass_less_often():
     assert moves.set_index("cards").loc["HR", "reasons"].startswith("passes A less often")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_no_move_that_is_clearly_worse_lacks_a_reason(game):
     state, worse = simulator.State(game, seed=8), []

@@ -84,6 +84,7 @@ def test_an_evening_gets_the_full_review_and_its_page_list_and_total_agree(eveni
     assert evening["mistakes"]["reasons"].all()
 
 
+@pytest.mark.slow
 def test_a_review_and_its_page_say_what_they_assumed(evening):
     assumed = evening["assumptions"]
     assert assumed["deals"].sum() == 5 and set(assumed["stake"]) == {"match"}
@@ -250,6 +251,7 @@ def test_bad_settings_are_refused(mixed, settings, cause):
         review(mixed, **settings)
 
 
+@pytest.mark.slow
 def test_deals_without_turns_are_refused(tmp_path):
     simulator.deal("paoyao", 2, tmp_path / "dealt")
     simulator.simulate("paoyao", deals=2, plays=False, out=tmp_path / "played")

@@ -60,6 +60,7 @@ def test_in_a_match_a_sure_win_that_keeps_the_a_is_given_up_only_to_escape_a_dro
     assert moves["cards"][0] == best and moves["is_worse"][1]
 
 
+@pytest.mark.slow
 def test_a_view_is_advised_as_its_record_is_under_the_same_rules():
     for record, rules in [
         (in_a_match(OWN_A, "[deal_no 9] [level_before_0 J]"), {"a_failures": 1}),
@@ -96,6 +97,7 @@ def test_the_critic_does_not_count_where_a_failed_snow_costs():
     assert moves["loss"][1] == pytest.approx(0.24, abs=0.05) and moves["is_worse"][1]
 
 
+@pytest.mark.slow
 def test_the_cards_are_judged_by_play_outs_where_the_rules_change_a_score():
     model = model_named(game_named("paoyao"), "expert")
     assert expected_score(model, simulator.position(SNOW, rules={"failed_snow_score": 50})) > 10

@@ -13,6 +13,7 @@ def play_out(state):
     return state
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_a_state_is_the_deal_that_a_run_plays(game, tmp_path):
     simulator.simulate(game, deals=6, seed=3, bots=lambda view: view.rng.choice(view.moves), out=tmp_path)

@@ -135,6 +135,7 @@ def test_a_checkpoint_that_does_not_fit_the_learner_is_refused(tmp_path, steps, 
         Checkpoint(tmp_path / "model.npz", settings).saved_state({"layer": np.zeros(3)})
 
 
+@pytest.mark.slow
 def test_damaged_bytes_are_refused_or_harmless(tmp_path):
     whole, random = read_model(PAOYAO.expert, PAOYAO.model_file), np.random.default_rng(1)
     index_start = zipfile.ZipFile(io.BytesIO(CONTENT)).start_dir

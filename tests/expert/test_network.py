@@ -74,6 +74,7 @@ def test_value_needs_a_model_and_a_move():
         simulator.value("S3")
 
 
+@pytest.mark.slow
 @each_game
 def test_expert_beats_the_heuristic(game):
     result = analytics.arena(game.name, ["expert", "heuristic"], pairs=1000, seed=31, progress=False)[

@@ -13,6 +13,7 @@ def opening(game, deal_id):
     return State(game, deal_id=deal_id, previous_order=[1, 3] if game == "guandan" else None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 @pytest.mark.parametrize("every", [9, pytest.param(1, marks=pytest.mark.slow)])
 def test_playing_out_a_state_gives_what_stepping_it_gives(game, every):

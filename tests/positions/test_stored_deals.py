@@ -26,6 +26,7 @@ def stored(game, folder):
     return StoredDeals(game, state, recorded), picks
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bots", ["heuristic", "random,greedy"])
 @pytest.mark.parametrize("name", ["guandan", "paoyao"])
 def test_from_every_turn_the_played_move_and_the_bots_own_give_the_stored_result(name, bots, tmp_path):

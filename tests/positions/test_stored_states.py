@@ -95,6 +95,7 @@ def test_a_state_fits_the_views_and_its_later_turns_give_the_stored_result(runs,
         assert (state.winner, state.score) == (deal["winner"], deal[run.source.game.score_column])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_a_state_has_the_referees_hands_and_legal_moves(runs, game):
     run = runs[game, "matches"]
@@ -118,6 +119,7 @@ def test_a_state_has_the_referees_hands_and_legal_moves(runs, game):
             }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_a_state_shows_just_what_the_bot_was_shown_its_random_numbers_too(game, tmp_path):
     shown = {}
@@ -172,6 +174,7 @@ def written(state, turns):
     return "\n".join(lines)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("previous_order", [[1, 0, 2], [1, 0, 3], [1, 3]])
 def test_a_tribute_is_staged_though_the_unfinished_record_gives_no_finish_order(previous_order, tmp_path):
     def start():

@@ -78,6 +78,7 @@ def test_one_hand_gives_the_engines_view_at_snow():
     assert choosers == {0, 1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 @pytest.mark.parametrize("given", [[0], [1, 2, 3], [0, 1, 2, 3]])
 def test_the_decisions_of_a_whole_deal(game, given):

@@ -77,6 +77,7 @@ def test_each_price_is_what_the_public_functions_give(game, tmp_path):
     assert (rows["loss"] != 0).sum() > 5
 
 
+@pytest.mark.slow
 @guandan_is_slow
 def test_the_model_loses_nothing_and_each_return_or_offer_of_snow_has_one_row(game, tmp_path):
     run = analytics.open(simulator.simulate(game, matches=6, bots="expert", seed=2, out=tmp_path))
@@ -200,6 +201,7 @@ def test_prices_do_not_outlive_their_rows_or_their_files(tmp_path):
     assert all_prices(tmp_path / "one") == expected != all_prices(tmp_path / "other")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "cause"), [("[1]", "damaged or foreign"), ('{"paipu_prices_format": 2}', "upgrade")]
 )
@@ -234,6 +236,7 @@ def test_the_prices_of_two_models_never_mix(tmp_path):
     assert len(list((tmp_path / "one" / "prices").iterdir())) == 1
 
 
+@pytest.mark.slow
 def test_other_rules_need_a_model_of_their_own(tmp_path):
     folder = simulate(tmp_path / "run", rules={"pass_locks_out": True, "deals_per_match": 3})
     before = snapshot(tmp_path)
@@ -248,6 +251,7 @@ def test_other_rules_need_a_model_of_their_own(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_what_cannot_be_priced_is_refused(tmp_path):
     for folder in (
         simulator.deal("paoyao", 2, tmp_path / "dealt"),

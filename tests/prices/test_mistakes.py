@@ -58,6 +58,7 @@ def test_a_situations_condition_gives_its_figure_on_the_other_half_and_holds_at_
             ).fetchall() == [(True,)]
 
 
+@pytest.mark.slow
 def test_the_tables_show_their_queries(studied):
     folder, found = studied
     for table, keys in {"players": ["player"], "situations": ["player", "situation"]}.items():

@@ -36,6 +36,7 @@ def folders(tmp_path_factory):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_views_keep_their_columns_and_types(game, folders):
     for dataset in (folders[game] / "played", FIXTURES / game):
@@ -54,6 +55,7 @@ def test_json_keeps_its_tables_and_keys(game, name, folders):
     assert broken_promises(printed, "json", game, name) == []
 
 
+@pytest.mark.slow
 def test_json_faults_keep_their_keys(tmp_path):
     assert broken_promises(face.json_of_faults(tmp_path), "json", "faults") == []
 

@@ -123,6 +123,7 @@ def test_a_rules_file_sets_every_option(game):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("release", "ending"), [(FIRST_RELEASE, "paipu"), (FIRST_RELEASE, "csv"), (SECOND_RELEASE, "xlsx")]
 )

@@ -19,6 +19,7 @@ def test_levels_come_in_order_within_each_earlier_key(runs):
     assert found.sort_values("at_level")["at_level"].unique().tolist() == list(PLAIN_RANKS)
 
 
+@pytest.mark.slow
 def test_comparisons_list_levels_in_order(runs):
     run, query = runs["guandan"], "select deal_id, level, turns from deals"
     assert analytics.compare(run, run, query, by="level")["level"].tolist() == list(PLAIN_RANKS)

@@ -229,6 +229,7 @@ def test_a_query_inside_another_statement_is_rewritten(runs, tmp_path):
     assert (tmp_path / "top.csv").read_text(encoding="utf-8").split() == ["级", "A"]
 
 
+@pytest.mark.slow
 def test_each_of_several_datasets_has_its_own_levels(played, stored):
     query = "select count(*) from plays where play_rank > 'K'"
     folders = [played["guandan"], stored / "arena"]
@@ -246,6 +247,7 @@ def test_a_replay_picks_deals_by_the_strength_of_their_level(runs):
     assert sorted(levels.fetchall()) == [("A",), ("K",)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_the_rewriter_knows_each_views_columns_in_their_order(played, stored, runs, game):
     views = views_of(game_named(game))

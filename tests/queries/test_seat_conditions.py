@@ -13,6 +13,7 @@ from tests.support import value
 HANDS = game_named("guandan").tables["hands"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("condition", ["level >= 'T'", "greatest(level, '9') > '9'", "hand_level_no >= 10"])
 def test_levels_go_by_strength(tmp_path, condition):
     simulator.deal("guandan", 100, tmp_path, level="any", where={0: condition})
@@ -23,6 +24,7 @@ def test_a_condition_that_is_right_as_typed_is_kept_as_typed():
     assert seat_conditions("1: level between '3' and '9'", HANDS) == {"1": "level between '3' and '9'"}
 
 
+@pytest.mark.slow
 def test_a_run_that_compared_levels_alphabetically_is_not_extended_with_other_deals(tmp_path):
     simulator.deal("guandan", 10, tmp_path, level="any", where="0: level = 'T'")
     manifest = json.loads((tmp_path / "manifest.json").read_bytes()) | {"where": {"0": "level >= 'T'"}}

@@ -39,6 +39,7 @@ def test_of_two_like_plays_the_one_with_the_higher_twin_beats(runs, game):
     assert compared > 400
 
 
+@pytest.mark.slow
 def test_the_numbers_of_the_level_rank_the_low_ace_and_the_jokers(runs):
     def numbers(condition):
         query = f"select distinct play_rank_no from plays join deals using (deal_id) where {condition}"

@@ -66,6 +66,7 @@ def spoilt(text, chance):
     return "\n".join(lines)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_spoilt_deals(imported, monkeypatch, lone_deals, seed):
     head, _, rest = exported(lone_deals).partition("[deal 0]")
@@ -73,6 +74,7 @@ def test_spoilt_deals(imported, monkeypatch, lone_deals, seed):
     assert min(report.fault_count, taken) > 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("pattern", "replacement"),
     [

@@ -75,6 +75,7 @@ def test_independent_deals(tmp_path, game):
     assert (found.faults, found.deals) == ([], 300)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "settings"),
     [

@@ -27,6 +27,7 @@ def test_a_quoted_cell_may_take_two_lines(imported):
     assert any("line 3: this line goes on" in note for note in report.notes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ditto", ['"', '""""', "〃", "同上", "''"])
 def test_a_ditto_mark_repeats_the_cell_above(imported, ditto):
     rows = f"1,a,b,c,d,0 2\n{ditto},{ditto},{ditto},{ditto},{ditto},1 3\n{ditto},{ditto},e,c,d,{ditto}\n"

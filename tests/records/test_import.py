@@ -68,6 +68,7 @@ def test_input_as_people_type_and_save_it(imported, clean, retyped):
     assert tables(folder) == tables(imported(clean)[1])
 
 
+@pytest.mark.slow
 def test_a_text_record_fills_every_table(imported):
     _, folder = imported(EVENING)
     assert query(folder, "select deal_id, level, tribute from deals") == [
@@ -79,6 +80,7 @@ def test_a_text_record_fills_every_table(imported):
     assert query(folder, "select player from seats where place = 1") == [("Li Wei",)] * 2
 
 
+@pytest.mark.slow
 def test_a_score_sheet_fills_only_the_tables_that_it_can(imported):
     _, folder = imported(SHEET)
     assert list(tables(folder)) == ["seats", "deals", "matches"]
@@ -87,6 +89,7 @@ def test_a_score_sheet_fills_only_the_tables_that_it_can(imported):
     assert query(folder, "select ended_by, minutes from matches") == [("passed_a", None)]
 
 
+@pytest.mark.slow
 def test_turns_that_paipu_sql_wrote_come_in_without_their_hands(imported, paipu, tmp_path):
     run = simulator.simulate("guandan", deals=3, level=2, bots="random", out=tmp_path / "run", workers=1)
     report, folder = imported(paipu("sql", run, "from plays", "--format", "csv")[1], game="guandan")
@@ -221,6 +224,7 @@ def test_an_existing_dataset_is_never_written_to(runs, paipu):
     assert tables(runs["guandan"]) == before
 
 
+@pytest.mark.slow
 def test_rules_from_the_command_line_go_on_top(paipu, tmp_path):
     (tmp_path / "rules.toml").write_text("pass_a = “double_out”\n", encoding="gb18030")
     arguments = ["import", SAMPLES / "guandan-score-sheet.csv", "--rules", tmp_path / "rules.toml", "--out"]

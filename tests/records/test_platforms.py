@@ -44,6 +44,7 @@ def test_botzone_logs_imply_their_preset_and_give_their_claims(imported, botzone
     assert query(folder, f"{leads} where tribute = 'single'") == [(True,)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", ["logs", "log"])
 def test_a_botzone_download_names_its_players(imported, deals, key):
     players = [{"name": name} for name in "WXYZ"]
@@ -123,6 +124,7 @@ def test_kscb_rounds_with_numbers_as_floats(imported, runs, deals):
     assert analytics.verify(folder).faults == []
 
 
+@pytest.mark.slow
 def test_one_illegal_kscb_round_costs_only_itself(imported, deals):
     match = kscb_match(deals[:4], 7)
     events = match["rounds"][1]["events"]

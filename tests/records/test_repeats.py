@@ -40,6 +40,7 @@ def test_a_sheet_that_is_saved_in_other_ways(imported):
     assert (report.deals, report.repeats) == (8, 24)
 
 
+@pytest.mark.slow
 def test_a_copy_that_was_made_earlier_in_the_evening(imported):
     report, folder = imported(SHEET, sheet_of(ROWS[:5]))
     assert (report.repeats, tables(folder)) == (5, tables(imported(SHEET)[1]))

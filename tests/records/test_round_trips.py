@@ -118,11 +118,13 @@ def test_a_file_is_replaced_only_by_its_own_kind(runs, paipu, tmp_path, name):
     assert out.read_text().endswith("[quitter West]")
 
 
+@pytest.mark.slow
 def test_export_says_that_held_cards_go_unmarked(paipu, tmp_path):
     run = simulator.deal("paoyao", 2, tmp_path / "run", hold={0: "44A"}, workers=1)
     assert "held or chosen cards" in paipu("export", run, "--out", tmp_path / "held.paipu")[2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["deal.paipu", "deal.csv"])
 def test_an_edited_export_is_not_replaced(runs, tmp_path, name):
     analytics.export(runs["paoyao"], out := tmp_path / name, deal=0)
@@ -133,6 +135,7 @@ def test_an_edited_export_is_not_replaced(runs, tmp_path, name):
     assert out.read_bytes() == edited
 
 
+@pytest.mark.slow
 def test_export_counts_its_progress_in_deals(tmp_path, monkeypatch):
     run = simulator.deal("paoyao", 5, tmp_path / "run")
     steps = []

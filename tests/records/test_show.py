@@ -41,6 +41,7 @@ def test_a_deal_is_printed_trick_by_trick(samples, paipu):
         assert words in text
 
 
+@pytest.mark.slow
 def test_paoyao_shows_points_snow_and_a_quit(samples):
     snow, quit = (str(analytics.show(samples["paoyao-deals.paipu"], deal)) for deal in (1, 2))
     assert re.search(
@@ -50,6 +51,7 @@ def test_paoyao_shows_points_snow_and_a_quit(samples):
     assert quit.endswith("West quits and loses 10. The deal is void for the others.")
 
 
+@pytest.mark.slow
 def test_deals_without_turns_say_so(imported, tmp_path):
     _, sheet = imported(sample("guandan-score-sheet.csv"))
     assert "holds no turns" in str(analytics.show(sheet, 20000))
@@ -58,12 +60,14 @@ def test_deals_without_turns_say_so(imported, tmp_path):
         analytics.show(sheet, 20000, advice=True)
 
 
+@pytest.mark.slow
 def test_a_deal_that_is_not_there(runs, paipu):
     status, _, notes = paipu("show", runs["paoyao"], "--deal", 12)
     assert (status, "its ids run from 0 to 20003" in notes) == (2, True)
     assert paipu("export", runs["paoyao"], "--deal", -1, "--out", "never")[0] == 2
 
 
+@pytest.mark.slow
 def test_the_replay_needs_nothing_but_itself(runs, paipu, tmp_path):
     file = tmp_path / "new" / "deal.html"
     assert paipu("show", runs["guandan"], "--deal", 1, "--html", file)[0] == 0
@@ -107,6 +111,7 @@ def test_advice_on_other_players_moves(samples, name, deal):
     assert "_" not in str(shown)
 
 
+@pytest.mark.slow
 def test_a_deal_with_one_hand_that_stops_early(imported):
     lines = sample("guandan-evening.paipu").splitlines()[:14]
     _, folder = imported("\n".join(line for line in lines if not re.match("(South|East|North) +holds", line)))
@@ -116,6 +121,7 @@ def test_a_deal_with_one_hand_that_stops_early(imported):
     assert {moment.seat for moment in shown.scene.moments if moment.comments} == {3}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scorer", ["holder", "finishers"])
 def test_points_left_in_hand_make_one_total(tmp_path, scorer):
     simulator.simulate(

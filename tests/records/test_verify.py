@@ -148,6 +148,7 @@ def test_an_altered_file_is_named_and_still_replayed(copy_of, paipu):
     assert (deal_fault["deal"], deal_fault["turn"], deal_fault["rule"]) == (10001, 0, "G3")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("harm", "words"),
     [
@@ -218,6 +219,7 @@ def test_legal_deals_that_the_run_did_not_ask_for(tmp_path, change, words):
     assert (words in faults[0].reason, faults) == (True, analytics.verify(tmp_path, referee=True).faults)
 
 
+@pytest.mark.slow
 def test_export_refuses_an_illegal_deal(copy_of, tmp_path):
     tamper(folder := copy_of("guandan"), "plays", f"update t set cards = 'HR HR HR' where {LEAD}")
     with pytest.raises(simulator.InputError, match="deal 10001, turn 0"):

@@ -12,7 +12,7 @@ import pytest
 
 import simulator
 from analytics.cli import run
-from tests.support import snapshot
+from tests.support import snapshot, start_paipu
 
 
 @pytest.fixture(scope="module")
@@ -144,9 +144,12 @@ def test_arena_prints_named_tables(capsys):
 
 
 @pytest.mark.slow
-def test_bench_gives_ratios_with_intervals(capsys):
-    assert run(shlex.split("bench --seconds 0.05 --format json")) == 0
-    tables = json.loads(capsys.readouterr().out)
+def test_bench_gives_ratios_with_intervals():
+    # In a process of its own, where nothing that earlier tests left running can print or be timed.
+    command = start_paipu("bench", "--seconds", 0.05, "--format", "json")
+    printed, notes = command.communicate()
+    assert command.returncode == 0, notes
+    tables = json.loads(printed)
     assert {"guandan deal", "paoyao deal"} <= {row["work"] for row in tables["ratios"]}
     assert all(0 < row["low"] < row["estimate"] < row["high"] for row in tables["ratios"] + tables["rates"])
     assert {"guandan expert", "paoyao expert"} <= {row["work"] for row in tables["ratios"]}

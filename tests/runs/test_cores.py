@@ -73,6 +73,7 @@ def sent_folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_worker_processes_import_nothing_from_the_current_folder(sent_folder):
     # A process of its own, since loky's helper processes are started only once. A notebook has "" on its path.
     program = """

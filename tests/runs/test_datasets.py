@@ -193,6 +193,7 @@ def test_a_dataset_may_live_under_any_path(name, tmp_path):
     assert_same_rows(tmp_path / "plain", moved)
 
 
+@pytest.mark.slow
 def test_datasets_opened_together_gain_a_column(tmp_path):
     simulator.deal("paoyao", 2, tmp_path / "o'ne")
     simulator.simulate("paoyao", deals=3, bots="greedy", out=tmp_path / "two")
@@ -233,6 +234,7 @@ def test_a_run_that_cannot_fit_says_so_before_it_starts(tmp_path):
     assert not (tmp_path / "new").exists()
 
 
+@pytest.mark.slow
 def test_the_estimate_of_space_is_a_lower_bound(tmp_path):
     simulator.simulate(**RUN | {"matches": 225}, out=tmp_path)
     deals = value(tmp_path, "select count(*) from deals")

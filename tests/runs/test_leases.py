@@ -92,6 +92,7 @@ def no_conditional_writes(request, monkeypatch):
     monkeypatch.setattr(MemoryFileSystem, "pipe_file", pipe_file)
 
 
+@pytest.mark.slow
 def test_a_store_without_conditional_writes_takes_one_run_at_a_time(folder, no_conditional_writes, tmp_path):
     for out in (folder.shown, tmp_path):
         simulator.deal("paoyao", 3, out)

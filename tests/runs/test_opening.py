@@ -10,6 +10,7 @@ from tests.support import ROOT, value
 STORED = ROOT / "tests" / "fixtures" / "format-1" / "paoyao"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="Windows allows no such names")
 @pytest.mark.parametrize("name", ["d\\e[1]", "d\\e", "d*\\?", "e[1]"])
 def test_a_folder_opens_whatever_its_name(name, tmp_path):

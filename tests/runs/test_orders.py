@@ -114,6 +114,7 @@ def test_a_bad_order_is_refused_before_anything_is_written(flags, cause, tmp_pat
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.slow
 def test_the_command_keeps_the_order_in_the_manifest(tmp_path, capsys):
     flags = [
         "--where",

@@ -52,6 +52,7 @@ def test_fastparquet_reads_the_same_rows(files):
         assert frame.where(frame.notna(), None).to_numpy().tolist() == rows_by_pyarrow(file), file
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("denials", [3, float("inf")], ids=["briefly", "throughout"])
 def test_a_reader_of_the_manifest_does_not_stop_a_run(tmp_path, monkeypatch, denials):
     """Windows denies renaming over a file that is open."""

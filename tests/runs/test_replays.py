@@ -52,6 +52,7 @@ def test_snow_can_be_forced(tmp_path):
     assert analytics.replay(tmp_path, snow="always").sql(declined).fetchall() == [(0,)]
 
 
+@pytest.mark.slow
 def test_a_users_bot_must_be_named_again(tmp_path):
     simulator.simulate("paoyao", deals=2, bots=lambda view: view.moves[-1], out=tmp_path)
     with pytest.raises(InputError, match="name the bots"):
@@ -74,6 +75,7 @@ def test_a_replay_keeps_the_datasets_forced_snow(tmp_path):
     assert "always" in dict(analytics.study("hands", forced, sample=4)["basis"].to_numpy())["snow"]
 
 
+@pytest.mark.slow
 def test_another_engines_dataset_is_replayed_with_a_warning(tmp_path):
     simulator.simulate("paoyao", deals=2, bots="greedy", out=tmp_path)
     manifest = tmp_path / "manifest.json"

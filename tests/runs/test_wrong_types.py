@@ -20,6 +20,7 @@ def played(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [np.uint8, np.int64, np.uint64, np.float32, np.float64])
 def test_numpy_scalars_are_numbers(played, tmp_path, number):
     seat = number(1) if issubclass(number, np.integer) else 1

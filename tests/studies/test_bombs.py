@@ -248,6 +248,7 @@ def test_bombs_have_no_fate_in_a_record_without_turns(game, tmp_path):
     pd.testing.assert_frame_equal(both, full)
 
 
+@pytest.mark.slow
 def test_a_held_hand_is_kept_apart_from_the_ordinary_ones(tmp_path, pick):
     held = "S3 S3 H3 H3 C3 C3 D3 D3 S4 S4 H4 H4 C4 C4 D4 D4 S9 S9 H9 H9 C9 C9 D9 D9 SK HK CK"
     simulator.simulate("guandan", deals=50, level=2, bots="greedy", hold={0: held}, out=tmp_path)

@@ -82,6 +82,7 @@ def test_a_curves_ticks_are_round_numbers():
     assert axes.get_yticks()[1:3].tolist() == [0, 0.2]
 
 
+@pytest.mark.slow
 def test_the_ladders_marks_carry_the_estimate_that_its_sentence_quotes(studied):
     found = studied("guandan", "bombs")
     lowest = found["ladder"].iloc[0]

@@ -73,6 +73,7 @@ def test_datasets_opened_together_are_refused(matches, tmp_path):
         analytics.study("bombs", analytics.open(matches["paoyao"], tmp_path / "copy"))
 
 
+@pytest.mark.slow
 def test_without_the_turns_the_rest_is_answered(capsys, tmp_path):
     simulator.simulate("paoyao", deals=50, bots="greedy", plays=False, out=tmp_path)
     status, out, err = command(capsys, "study", "bombs", tmp_path, "--format", "json")
@@ -91,6 +92,7 @@ def test_a_study_leaves_the_dataset_as_it_found_it(matches):
         assert run.sql(state).fetchall() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["guandan", "paoyao"])
 def test_each_question_runs_as_it_is(matches, game):
     folder = files("analytics.studies") / "sql"

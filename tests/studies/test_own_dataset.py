@@ -37,6 +37,7 @@ def test_an_evenings_matches_all_count(club):
         assert said(size) == "40 副，来自 5 场比赛，其中 2 场已打完"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("deals", "finished", "size"),
     [
@@ -181,11 +182,13 @@ def test_a_replay_says_what_the_records_lack(written, recorded, game, column, wh
     assert again.sql("select deal_id from deals order by all").fetchall() == [(1,), (2,)]
 
 
+@pytest.mark.slow
 def test_a_replay_of_a_score_sheet_is_refused(club):
     with pytest.raises(InputError, match=r"all four hands \(missing: 40\)"):
         analytics.replay(club, bots="greedy")
 
 
+@pytest.mark.slow
 def test_a_study_notes_the_deals_that_it_cannot_replay(written, recorded):
     deals = [deal | {"leader": None} for deal in recorded["paoyao"]["deals"]]
     found = analytics.study(

@@ -55,6 +55,7 @@ def test_a_wrong_type_is_an_input_error(matches, call):
         call(matches["paoyao"])
 
 
+@pytest.mark.slow
 def test_an_empty_selection_gives_empty_results(matches):
     with pytest.warns(UserWarning, match="The replay is empty"):
         nothing = analytics.replay(matches["guandan"], where="gain > 3")

@@ -14,6 +14,7 @@ import simulator
 STUDIES = [("guandan", "tribute"), ("paoyao", "snow")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "name"), STUDIES)
 def test_every_table_has_a_query_that_runs_as_it_stands(studied, matches, game, name):
     found = studied(game, name)

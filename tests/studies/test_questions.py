@@ -44,6 +44,7 @@ def test_the_unit_is_the_deal_the_match_or_the_pair_of_them(written, turns, per_
     assert found["n"].item() == 24
 
 
+@pytest.mark.slow
 def test_a_comparison_of_the_same_deals_is_a_paired_t_interval(written, turns):
     changes = np.random.default_rng(3).integers(-3, 6, 24)
     before, after = (written("guandan", deals=deals(t, per_match=2)) for t in (turns, turns + changes))

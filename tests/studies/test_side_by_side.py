@@ -62,6 +62,7 @@ def test_a_dataset_differs_from_itself_by_nothing(runs):
     assert np.abs(difference[["estimate", "low", "high"]].to_numpy()).max() < 1e-12
 
 
+@pytest.mark.slow
 def test_people_get_the_clearest_difference_first(runs, capsys):
     query = "select deal_id, turns, winner = 0 as won from deals"
     assert paipu(["compare", str(runs["house"]), str(runs["usual"]), "--query", query]) == 0
@@ -70,6 +71,7 @@ def test_people_get_the_clearest_difference_first(runs, capsys):
     assert "pass_locks_out=true" in out
 
 
+@pytest.mark.slow
 def test_the_command_takes_a_query_and_groups(runs, capsys):
     query = "select deal_id, leader, turns from deals"
     arguments = [runs["house"], runs["usual"], "--query", query, "--by", "leader", "--format", "json"]

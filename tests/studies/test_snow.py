@@ -43,6 +43,7 @@ def test_offers_after_play_is_over_are_counted_apart_and_a_quit_is_not_counted(w
     assert pick(found["wins"], win_by="flag")["estimate"] == 3 / 4
 
 
+@pytest.mark.slow
 def test_the_gain_is_always_snowing_less_never_snowing(run, snow, pick):
     always, never = (analytics.replay(run, snow=choice) for choice in ("always", "never"))
     expected = analytics.compare(always, never, "select deal_id, score from deals where snow <> 'none'").iloc[
@@ -52,6 +53,7 @@ def test_the_gain_is_always_snowing_less_never_snowing(run, snow, pick):
     assert (found["estimate"], found["n"]) == (pytest.approx(expected["estimate"]), expected["n"])
 
 
+@pytest.mark.slow
 def test_snowing_stops_paying_at_the_break_even_penalty(run, snow, pick):
     penalty = pick(snow["break_even"], factor="all")["estimate"]
 
@@ -137,6 +139,7 @@ def sheet_study(tmp_path, sheet):
     return analytics.study("snow", tmp_path / "out")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rows", ["0,1,\n1,2,\n0,4,\n", "0,1,\n1,2,small\n0,4,big\n"])
 def test_a_sheet_that_shows_only_some_snows_gives_no_share_of_them(tmp_path, short_careers, rows):
     found = sheet_study(tmp_path, "winner,score,snow\n" + rows * 70)
@@ -147,6 +150,7 @@ def test_a_sheet_that_shows_only_some_snows_gives_no_share_of_them(tmp_path, sho
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("decided_turn", ["", "40"])
 def test_a_sheet_that_shows_every_snow_does_not_say_if_play_was_live(tmp_path, decided_turn):
     found = sheet_study(
@@ -156,6 +160,7 @@ def test_a_sheet_that_shows_every_snow_does_not_say_if_play_was_live(tmp_path, d
     assert set(found["outcomes"]["play"]) == {"all"}
 
 
+@pytest.mark.slow
 def test_a_finish_order_that_only_some_deals_have_gives_no_share_of_first_places(written):
     deals = [{"deal_id": i, "winner": 0, "score": 1, "finish_order": o} for i, o in enumerate([[0], None])]
     seats = [{"deal_id": i, "seat": 0, "won": True, "place": place} for i, place in enumerate([1, None])]

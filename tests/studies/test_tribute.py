@@ -70,6 +70,7 @@ def test_results_alone_say_what_to_run_for_the_effects(comeback):
     assert any("its effects" in note and "paipu simulate guandan" in note for note in comeback.notes)
 
 
+@pytest.mark.slow
 def test_an_arm_against_itself_is_exactly_zero(matches):
     with analytics.open(matches["guandan"]) as run:
         one, other = (analytics.replay(run, rules={"tribute": False}, sample=300) for _ in range(2))
@@ -77,11 +78,13 @@ def test_an_arm_against_itself_is_exactly_zero(matches):
     assert found[["estimate", "low", "high"]].to_numpy().tolist() == [[0, 0, 0]] * 3
 
 
+@pytest.mark.slow
 def test_a_replay_of_some_deals_is_not_compared_with_all_of_them(matches):
     with analytics.open(matches["guandan"]) as run, pytest.raises(simulator.InputError, match="different"):
         analytics.compare(analytics.replay(run, where="gain = 3"), run, "select deal_id, gain from deals")
 
 
+@pytest.mark.slow
 def test_the_parts_add_up_to_the_whole_rule(tribute):
     effects = tribute["effects"].pivot_table("estimate", ["owed", "measure"], "effect")
     assert list(effects[["cards", "lead", "interaction"]].sum(axis=1)) == pytest.approx(

@@ -78,6 +78,7 @@ def test_who_owes_follows_from_the_gain_before(tmp_path):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("said", ["抗贡", "double"])
 def test_a_sheet_that_marks_only_some_tributes_gives_no_share_resisted(tmp_path, said):
     run = import_of(f"match,finish_order,tribute\n1,0 2,\n1,1 3,{said}\n1,0 2,\n1,0 2,", tmp_path)

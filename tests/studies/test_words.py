@@ -58,6 +58,7 @@ def test_only_a_certainty_is_100_percent_and_only_nothing_is_0():
     assert list(map(figures.chance, shares)) == ["100%", "99.9981%", "59.6%", "0.0000052%", "0%"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "name"), STUDIES)
 def test_the_answer_fits_a_screen_and_all_the_rest_is_in_chinese_too(printed, printed_again, game, name):
     command = printed_again(game, name)
@@ -97,6 +98,7 @@ def test_a_held_hand_has_a_named_seat_and_runs_from_the_top_down(printed, tmp_pa
     assert "East holds big joker SA S3" in printed("study", "bombs", tmp_path)
 
 
+@pytest.mark.slow
 def test_charts_draw_chinese_in_either_language_and_keep_the_users_font(studied):
     names = pd.DataFrame({"player": ["谢伟", "陆梅"], "estimate": 1.0, "low": 0.0, "high": 2.0})
     with matplotlib.rc_context({"font.family": "DejaVu Serif"}):

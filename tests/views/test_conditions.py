@@ -11,6 +11,7 @@ from tests.support import value
 TWO_PAIRS = "holder is null and next_left <= 9 and set_count(hand, 2) = 2"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "condition", "stored"),
     [

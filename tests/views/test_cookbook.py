@@ -27,6 +27,7 @@ def answer(run, opening):
     return run.sql(query).fetchall()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("heading", "game"), [(heading, game) for heading in GAMES for game in GAMES[heading]]
 )
@@ -45,6 +46,7 @@ def test_datasets_are_told_apart(played, tmp_path):
         assert {bots for _, bots, _ in both.sql(query).fetchall()} == {"heuristic,greedy", "greedy"}
 
 
+@pytest.mark.slow
 def test_three_pairs_in_a_row(runs):
     hands = runs["guandan"].sql("select cards, level from hands").fetchall()
     lowest = simulator.Play("tube", "A", ("SA", "HA", "S2", "D2", "S3", "D3"))

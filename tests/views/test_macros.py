@@ -138,6 +138,7 @@ def test_a_wrong_argument_is_an_error_and_never_a_zero(runs, game, call, named):
         analytics.estimate(runs[game], f"select deal_id, {call} as x from hands")
 
 
+@pytest.mark.slow
 def test_datasets_that_differ_in_wilds_have_no_common_answer(played, tmp_path):
     simulator.deal("guandan", 1, tmp_path, rules={"wilds": False})
     with analytics.open(played["guandan"], tmp_path) as both, pytest.raises(Exception, match="one at a time"):

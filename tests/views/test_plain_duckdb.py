@@ -72,6 +72,7 @@ def test_every_column_has_its_description(played, monkeypatch):
     assert described["tricks", "leader"] == "The seat that led."
 
 
+@pytest.mark.slow
 def test_paipu_never_runs_it_and_keeps_one_that_was_edited(tmp_path, monkeypatch):
     folder = tmp_path / "run"
     simulator.deal("paoyao", 2, folder)

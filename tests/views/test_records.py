@@ -56,6 +56,7 @@ def test_hands_are_unknown_while_the_tribute_is_unsettled(ask):
     assert found == [(0, 4, 4), (1, 4, 0)]
 
 
+@pytest.mark.slow
 def test_a_score_sheet_has_no_rows_of_cards_and_no_bots(tmp_path):
     simulator.import_records(ROOT / "data" / "records" / "guandan-score-sheet.csv", tmp_path, game="guandan")
     with analytics.open(tmp_path) as run:

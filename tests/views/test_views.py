@@ -125,11 +125,13 @@ def test_views_agree_with_the_referee(tmp_path_factory, game, data):
     assert_views_agree_with_the_referee(folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["guandan", "paoyao", "arena"])
 def test_a_dataset_of_an_earlier_release_has_them_too(name):
     assert_views_agree_with_the_referee(FIXTURES / name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", OPTIONS)
 def test_imported_deals_have_them_too(game, tmp_path):
     simulator.import_records(FIXTURES / "records" / f"{game}.paipu", tmp_path)
@@ -147,6 +149,7 @@ def leads_of_team_0(run, match_id):
     return [0, *(total - -total for total in totals)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", OPTIONS)
 def test_a_match_gives_the_largest_deficit_that_its_winner_overcame(game, tmp_path):
     with analytics.open(simulator.simulate(game, matches=25, bots="greedy", out=tmp_path)) as run:
@@ -158,6 +161,7 @@ def test_a_match_gives_the_largest_deficit_that_its_winner_overcame(game, tmp_pa
     assert len({deficit for _, _, deficit in matches}) > 3
 
 
+@pytest.mark.slow
 def test_hands_that_were_only_dealt_have_bombs_without_fates(tmp_path):
     with analytics.open(simulator.deal("guandan", 40, tmp_path, level="7")) as run:
         assert set(run.views) == {"hands", "opening_hands", "dealt_bombs", "datasets"}

@@ -73,6 +73,7 @@ def single(tmp_path_factory):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_positions_are_what_the_mover_saw(single, game):
     seen = []
@@ -103,6 +104,7 @@ def test_positions_are_what_the_mover_saw(single, game):
         assert run.sql("from positions join plays using (deal_id, turn, trick, seat)").shape[0] == len(seen)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_what_if_sees_the_same_positions_as_the_view(played, game):
     with analytics.open(played[game]) as run:
@@ -112,6 +114,7 @@ def test_what_if_sees_the_same_positions_as_the_view(played, game):
         assert turns.iloc[:, 2:].set_axis(list(view), axis=1).equals(view)
 
 
+@pytest.mark.slow
 def test_datasets_opened_together_keep_their_own_positions(single, played):
     with analytics.open(single["paoyao"], played["paoyao"]) as both:
         query = "select dataset, count(*), sum(own_left) from {} group by all order by all"
@@ -174,6 +177,7 @@ def test_the_halves_of_an_arenas_pairs_are_played_by_the_right_bots(tmp_path):
     assert tables["choices"]["estimate"][0] == pytest.approx(stored["estimate"][0])
 
 
+@pytest.mark.slow
 def test_swapping_the_choices_turns_the_sign_and_groups_add_up(runs):
     forth = analytics.what_if(runs["paoyao"], "turn < 9", "ladder", "not:ladder", by="to_beat_kind")
     back = analytics.what_if(runs["paoyao"], "turn < 9", "not:ladder", ["ladder"])["difference"]
@@ -201,6 +205,7 @@ def test_a_sample_depends_on_the_seed_and_not_on_shards_or_threads(played, tmp_p
     assert not ask(tmp_path).equals(ask(tmp_path, seed=1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "at", "on_twins"),
     [
@@ -236,6 +241,7 @@ def test_a_single_value_of_any_type_makes_a_group(runs, by, group):
     assert by in str(result)
 
 
+@pytest.mark.slow
 def test_a_condition_may_name_both_teams_levels(played, runs):
     at = "turn = 0 and level_before_0 > level_before_1"
     right = value(played["guandan"], "select count(*) from deals where level_before_0_no > level_before_1_no")
