@@ -1,5 +1,6 @@
 """The command's help and its usage errors, in both languages."""
 
+import os
 import re
 
 import pytest
@@ -88,7 +89,8 @@ def test_an_error_of_the_operating_system_is_translated_and_names_its_file(tmp_p
     folder = tmp_path / "file" / "notebooks"
     assert run(["notebooks", "--out", str(folder), "--lang", "zh"]) == 2
     said = capsys.readouterr().err
-    assert str(folder) in said
+    # Windows names the file that is in the way.
+    assert str(folder.parent if os.name == "nt" else folder) in said
     assert not re.search("[a-z]", said.replace(str(folder), ""))
 
 
