@@ -90,8 +90,9 @@ def test_an_error_of_the_operating_system_is_translated_and_names_its_file(tmp_p
     assert run(["notebooks", "--out", str(folder), "--lang", "zh"]) == 2
     said = capsys.readouterr().err
     # Windows names the file that is in the way.
-    assert str(folder.parent if os.name == "nt" else folder) in said
-    assert not re.search("[a-z]", said.replace(str(folder), ""))
+    named = str(folder.parent if os.name == "nt" else folder)
+    assert named in said
+    assert not re.search("[a-z]", said.replace(named, ""))
 
 
 def test_an_error_raised_in_python_speaks_the_current_language():
