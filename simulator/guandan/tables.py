@@ -5,7 +5,7 @@ from dataclasses import replace
 from simulator.cards import CARD_AT_BIT, PLAIN_RANKS, RANKS
 from simulator.schema import tables
 from simulator.schema.columns import Column, Table, Twin
-from simulator.schema.ranks import RankOrder
+from simulator.schema.ranks import LEVEL_ORDER, RankOrder
 
 KINDS = (
     *("pass", "single", "pair", "triple", "full_house", "straight", "tube", "plate"),
@@ -15,7 +15,6 @@ PLAY_RANKS = tuple(RANKS)
 TRIBUTES = ("none", "single", "double", "resisted")
 ENDINGS = ("passed_a", "deals", "time")
 
-LEVEL_ORDER = RankOrder({rank: number for number, rank in enumerate(PLAIN_RANKS, 2)})
 PLAY_ORDER = RankOrder(
     {**LEVEL_ORDER.numbers, "B": 16, "R": 17},
     level_number=15,

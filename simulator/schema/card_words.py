@@ -15,11 +15,13 @@ from simulator.schema.macros import Macro
 
 _RANKS_IN_LOW_HALF = 7
 _LOW_BITS = 8 * _RANKS_IN_LOW_HALF
+_FULLEST_BYTE = 0b10_10_10_10
+"""Two copies of each suit."""
 
 _CARD_TYPE = f"enum({', '.join(map(literal, DECK))})"
 _CARD_WORDS = [1 << (2 * CARD_BITS[card]) for card in DECK]
 _WIDENED = [int(f"{suits:b}", 4) for suits in range(16)]
-"""For each four bits of a stored mask, the byte of a card word."""
+"""For each four bits of a stored mask, the byte of a card word. Read in base 4, each binary digit takes two bits."""
 
 
 def _half_of_masks(ranks: range) -> str:
@@ -71,7 +73,7 @@ WORD_MACROS = (
         "_spellings",
         "rank",
         "The cards that each byte of a rank stands for, as a list. DuckDB works it out once for a query.",
-        f"[concat({_SPELLING}) for _byte in range(1, {0b10101010 + 1})]",
+        f"[concat({_SPELLING}) for _byte in range(1, {_FULLEST_BYTE + 1})]",
     ),
     Macro(
         "_text_of_halves",

@@ -3,10 +3,9 @@
 from dataclasses import Field, fields
 from typing import Any
 
-from simulator.cards import PLAIN_RANKS
 from simulator.schema.columns import Column, Table, Twin
 from simulator.schema.options import Rules
-from simulator.schema.ranks import RankOrder
+from simulator.schema.ranks import LEVEL_ORDER
 
 
 def datasets_table(rules: type[Rules]) -> Table:
@@ -24,18 +23,20 @@ def datasets_table(rules: type[Rules]) -> Table:
 
 def bots_text(names: list[str]) -> str | None:
     """Four seats' bots as `--bots` takes them: one name for all, two for the teams, or four."""
-    for count in (1, 2, 4):
-        if names == names[:count] * (4 // count):
-            return ",".join(names[:count]) or None
-    return None
+    if not names:
+        return None
+    south, east, north, west = names
+    if (south, east) != (north, west):
+        return ",".join(names)
+    return south if south == east else f"{south},{east}"
 
 
 def _option_column(option: Field[Any]) -> Column:
+    """The column for a rule option, whose type follows from how the option is declared."""
     doc = "A rule option."
     if "range" in option.metadata:
         return Column(option.name, "INTEGER" if option.metadata["whole"] else "DOUBLE", doc)
     if "level" in option.metadata:
-        levels = RankOrder({rank: number for number, rank in enumerate(PLAIN_RANKS, 2)})
-        twin = Twin(f"{option.name}_no", f"`{option.name}` as 2 to 14.", levels)
+        twin = Twin(f"{option.name}_no", f"`{option.name}` as 2 to 14.", LEVEL_ORDER)
         return Column(option.name, "VARCHAR", doc, twin=twin)
     return Column(option.name, "VARCHAR" if "choices" in option.metadata else "BOOLEAN", doc)

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from simulator.cards import PLAIN_RANKS
+
 DEAL_LEVEL = "deal_level"
 """The SQL function that gives a deal's level from its id. Whoever makes the views defines it."""
 
@@ -47,3 +49,7 @@ class RankOrder:
 
     def _rank_sql(self, value: str) -> str:
         return f"right({value}, 1)" if self.of_cards else value
+
+
+LEVEL_ORDER = RankOrder({rank: number for number, rank in enumerate(PLAIN_RANKS, 2)})
+"""The levels, from 2 up to A."""
