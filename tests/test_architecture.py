@@ -83,6 +83,13 @@ def test_help_loads_no_heavy_library():
     assert not modules_loaded_by("--help") & {"numba", "numpy", "duckdb", "pyarrow", "pandas"}
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["guandan", "paoyao"])
+def test_simulate_loads_nothing_for_analysis(game, tmp_path):
+    loaded = modules_loaded_by("simulate", game, "--deals", 2, "--out", tmp_path)
+    assert not loaded & {"pandas", "duckdb", "matplotlib"}
+
+
 def test_sql_loads_no_compiler(tmp_path):
     simulator.deal("paoyao", 1, tmp_path)
     assert "numba" not in modules_loaded_by("sql", tmp_path, "from hands")

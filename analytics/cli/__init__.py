@@ -1,5 +1,7 @@
 """The `paipu` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import glob
 import logging
 import os
@@ -18,6 +20,9 @@ from analytics.cli.usage import Command, CommandGroup, language_named_in
 from simulator.errors import InputError, cause_of
 from simulator.files.text import ENCODING
 from simulator.language import said, say, speaking
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""At Python's default, a quarter of a short command goes on searching the libraries that it imports for garbage."""
 
 app = typer.Typer(
     name="paipu",
@@ -100,6 +105,8 @@ def _expanded(argument: str) -> list[str]:
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # Or Python would search them several times more on its way out.
     tolerate_encoding(sys.stdout)
     status = run([word for typed in sys.argv[1:] for word in _expanded(typed)])
     if status == INTERRUPTED:

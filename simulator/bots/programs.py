@@ -4,7 +4,9 @@ Two versions of a bot may each have a `helper.py`. So each program gets a privat
 modules get an `__import__` that looks there first.
 """
 
+import atexit
 import builtins
+import gc
 import hashlib
 import importlib.util
 import os
@@ -130,6 +132,8 @@ class _Package(MetaPathFinder, Loader):
         vars(self._importlib).update(import_module=self._module_named, __getattr__=importlib.__getattribute__)
         sys.meta_path.insert(0, self)
         importlib.invalidate_caches()
+        # The command skips Python's last garbage collection, but only that closes a file that a module keeps open.
+        atexit.unregister(gc.freeze)
 
         name = f"{self._name}.{Path(program.name).stem.replace('.', '_')}"
         main = sys.modules[name] = importlib.util.module_from_spec(self._spec(name, Path(program.path)))

@@ -1,10 +1,9 @@
 """Playing a position out: `play_out` for users, and the driver that it shares with the coach."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from simulator.bots.kinds import BotsLike, prints_diverted, seated
 from simulator.bots.view import EngineMove, MovesLike, View, as_play, engine_moves
@@ -19,6 +18,9 @@ from simulator.positions.hidden import MOST_SAMPLES, drawn_hands
 from simulator.positions.seating import Seating
 from simulator.state import State, view_to_move
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 MOST_ROWS = 20_000_000
 _PLAY_OUTS_A_CALL = 400
 
@@ -31,7 +33,7 @@ def play_out(
     seed: int = 0,
     bots: BotsLike = None,
     workers: int | None = None,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """Make each move, and let bots finish the deal. There is a row for each `sample` and `move`.
 
     `won` and `score` are those of the mover's team, the score with its sign. The moves of one sample meet the same
@@ -48,6 +50,8 @@ def play_out(
     >>> list(outcomes.columns), len(outcomes)
     (['sample', 'move', 'kind', 'rank', 'cards', 'won', 'score'], 100)
     """
+    import pandas as pd  # Every simulation imports this module, and needs no DataFrame.
+
     view = view_to_move(position, "play_out")
     chosen = list(view._choices.values()) if moves is None else engine_moves(view, moves)
     samples = whole_number(Message("the number of samples"), samples, 1, MOST_SAMPLES)

@@ -3,6 +3,7 @@
 import json
 import pickle
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -14,6 +15,7 @@ from simulator import InputError
 from simulator.bots.kinds import bot_named
 from simulator.bots.programs import _packages
 from simulator.games import PAOYAO
+from tests.support import PAIPU
 
 PICK = "def pick(view): return view.moves[{}]"
 CALL = "\ndef bot(view): return helper.pick(view)"
@@ -157,3 +159,14 @@ def test_what_a_bot_prints_goes_to_standard_error(source, tmp_path, capfd):
     assert "loading" in printed.err
     assert "moving" in printed.err
     assert sys.stdout is stdout
+
+
+@pytest.mark.slow
+def test_a_file_that_a_bot_leaves_open_is_written_out_when_the_command_ends(tmp_path):
+    (tmp_path / "bot.py").write_text(
+        "log = open('log.txt', 'w')\ndef bot(view):\n    log.write('x')\n    return view.moves[0]"
+    )
+    command = ["simulate", "paoyao", "--deals", "1", "--bots", "bot.py:bot", "--out", "run"]
+    subprocess.run([*PAIPU, *command], cwd=tmp_path, check=True)
+    turns = analytics.open(tmp_path / "run").sql("select count(*) from plays").fetchone()[0]
+    assert len((tmp_path / "log.txt").read_text()) >= turns > 0
