@@ -15,7 +15,7 @@ from simulator import InputError
 from simulator.bots.kinds import bot_named
 from simulator.bots.programs import _packages
 from simulator.games import PAOYAO
-from tests.support import PAIPU
+from tests.support import PAIPU, value
 
 PICK = "def pick(view): return view.moves[{}]"
 CALL = "\ndef bot(view): return helper.pick(view)"
@@ -168,5 +168,5 @@ def test_a_file_that_a_bot_leaves_open_is_written_out_when_the_command_ends(tmp_
     )
     command = ["simulate", "paoyao", "--deals", "1", "--bots", "bot.py:bot", "--out", "run"]
     subprocess.run([*PAIPU, *command], cwd=tmp_path, check=True)
-    turns = analytics.open(tmp_path / "run").sql("select count(*) from plays").fetchone()[0]
+    turns = value(tmp_path / "run", "select count(*) from plays")
     assert len((tmp_path / "log.txt").read_text()) >= turns > 0
