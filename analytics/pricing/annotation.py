@@ -130,8 +130,8 @@ def _check_can_be_priced(run: Dataset, model: Model) -> None:
             Message("prices need the turns; make a dataset with paipu simulate, without --no-plays")
         )
     if options := unknown_options(model, source.rules):
-        values = source.rules.as_dict()
-        settings = " ".join(f"--set {name}={str(values[name]).lower()}" for name in source.rules.changes())
+        to_train_under = replace(source.rules, riffles=None).changes()  # Training deals one by one.
+        settings = " ".join(f"--set {name}={str(value).lower()}" for name, value in to_train_under.items())
         raise NoPrices(
             Message(
                 "the model {model} was trained under other rules ({options}), so its prices would be wrong; make one"

@@ -136,6 +136,15 @@ class StudyContext:
             note = Message(
                 "Exact odds are not shown: they are for uniform deals, and these were dealt to order"
             )
+        elif self.recipe.is_shuffled_by_hand:
+            note = Message(
+                "Exact odds are not shown: they are for a perfect shuffle, and these cards were riffled by hand"
+            )
+        elif self.recipe.hands_from is not None:
+            note = Message(
+                "Exact odds are not shown: they are for uniform deals, and these hands were taken from {name}",
+                name=self.recipe.hands_from,
+            )
         elif self.recipe.kind == "replayed":
             note = Message(
                 "Exact odds are not shown: they are for uniform deals, and a replay's may have been picked"

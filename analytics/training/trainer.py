@@ -22,7 +22,7 @@ from simulator.files.checksums import remember_written
 from simulator.files.names import check_ending
 from simulator.games import Game, game_named
 from simulator.language import Message, say
-from simulator.rules.settings import rules_of
+from simulator.rules.settings import rules_of_independent_deals
 from simulator.runs.job import Job
 from simulator.runs.placement import Placement
 from simulator.runs.progress import Progress
@@ -69,7 +69,7 @@ def train(
     known = game_named(game)
     seed = checked_seed(seed)
     budget = whole_number(Message("the budget"), budget)
-    house_rules = rules_of(known, rules)
+    house_rules = rules_of_independent_deals(known, rules)
     threads = worker_count(workers)
     starting_bot = _starting_bot(known, start)
     file = _model_file(out)

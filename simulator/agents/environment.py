@@ -21,7 +21,7 @@ from simulator.games import Game, game_named
 from simulator.kernels.records import Array
 from simulator.language import Message
 from simulator.referee.standing import INDEPENDENT
-from simulator.rules.settings import rules_of
+from simulator.rules.settings import rules_of_independent_deals
 from simulator.schema.options import RulesLike
 from simulator.state import State
 
@@ -58,7 +58,7 @@ class Environment(AECEnv):
         self._game = game_named(game)
         self._seed = checked_seed(seed)
         self._level = level
-        self._rules = rules_of(self._game, rules).as_dict()
+        self._rules = rules_of_independent_deals(self._game, rules).as_dict()
         self._draws_tribute = drawn_tribute and self._game.has_tribute
         self._next_deal_id = 0
         self._players = _players_by_seat(self._game, bots)

@@ -52,11 +52,26 @@ class Recipe:
     """For some seats, the SQL condition that each of their hands meets."""
     leader: int | None = None
     """The seat that leads every deal, where it is not drawn."""
+    hands_from: str | None = None
+    """In a replay by `simulate`, the name of the dataset whose hands it plays. The deals keep their ids."""
+    hands_digest: str | None = None
+    """A digest of those deals, by which a resumed run knows them again."""
 
     @property
     def unit(self) -> str:
         """What a run counts and a shard never splits: `matches` or `deals`."""
         return "matches" if self.kind == "matches" else "deals"
+
+    @property
+    def is_shuffled_by_hand(self) -> bool:
+        """Whether the option `riffles` is set, so that a deal's cards depend on the play of the deal before."""
+        return self.rules.get("riffles") is not None
+
+    @property
+    def is_perfectly_shuffled(self) -> bool:
+        """Whether paipu dealt every deal uniformly and independently, so that exact odds are sure to apply."""
+        is_dealt_here = self.kind in ("hands", "deals", "matches")
+        return is_dealt_here and not (self.is_shuffled_by_hand or self.hold or self.where)
 
     @property
     def tables(self) -> list[str]:

@@ -167,6 +167,7 @@ def state_layout(
         twice=(int, SEATS),
         counts=(int, SEATS),
         pack=(np.uint8, PACK_SIZE),  # working space for the shuffle
+        unriffled=(np.uint8, PACK_SIZE),
         **own,
         public=view,  # `copy_position` stops at its history, so nothing that matters may follow
         view_copy=view,  # what a user's bot is shown

@@ -22,7 +22,7 @@ from simulator.kernels.numba_internals import call_bot, copy_record
 from simulator.kernels.records import Output, Records, Scratch, StateRecord, ViewRecord, Words, new_record
 from simulator.kernels.rng import below
 from simulator.kernels.rows import has_room
-from simulator.kernels.shuffle import deal_cards, player_at
+from simulator.kernels.shuffle import deal_by_hand, deal_cards, player_at
 from simulator.kernels.tricks import show_hand
 from simulator.language import Message
 from simulator.schema.columns import DEAL_IDS_PER_MATCH
@@ -98,6 +98,8 @@ class Engine:
                 copy_record(state.setup, script[len(script) - units_left])
             else:
                 deal_cards(state)
+                if state.run.deal_no and state.public.rules.riffles >= 0:
+                    deal_by_hand(state)
                 match.set_up(state)
             begin(state)
 

@@ -87,6 +87,19 @@ def rules_of(game: Game, rules: RulesLike) -> Rules:
     return game.rules.of(options_of(game, rules))
 
 
+def rules_of_independent_deals(game: Game, rules: RulesLike) -> Rules:
+    """The same for deals that are dealt one by one, where `riffles` would silently do nothing."""
+    checked = rules_of(game, rules)
+    if checked.riffles is not None:
+        raise InputError(
+            Message(
+                "riffles shuffles the cards of the deal before, and an independent deal has none;"
+                " set riffles=none, or use paipu simulate --matches"
+            )
+        )
+    return checked
+
+
 def level_of(game: Game, level: object) -> str | None:
     """The level as a rank: the first unless given, and None in a game without levels."""
     if level is None:

@@ -16,7 +16,7 @@ from simulator.kernels.moves import DECLINE, SNOW
 from simulator.kernels.records import StateRecord
 from simulator.language import Message
 from simulator.referee.standing import Standing
-from simulator.rules.settings import level_unless_drawn, rules_of
+from simulator.rules.settings import level_unless_drawn, rules_of, rules_of_independent_deals
 from simulator.schema.options import Rules, RulesLike
 from simulator.sql.conditions import WhereLike, seat_conditions
 
@@ -124,10 +124,11 @@ def new_job(
     conditions = seat_conditions(where, game.tables["hands"])
     if kind == "matches" and (conditions or leader is not None):
         raise InputError(Message("where and leader go with independent deals, not with matches"))
+    house_rules = rules_of(game, rules) if kind == "matches" else rules_of_independent_deals(game, rules)
     recipe = Recipe(
         game.name,
         kind,
-        rules_of(game, rules).as_dict(),
+        house_rules.as_dict(),
         engine_version=game.engine_version,
         seed=checked_seed(seed),
         level=None if kind == "matches" else rank,
@@ -140,4 +141,21 @@ def new_job(
         where=conditions,
         leader=None if leader is None else parse_seat(leader),
     )
+    if recipe.is_shuffled_by_hand:
+        _check_shuffling_by_hand(recipe)
     return Job(recipe, bots)
+
+
+def _check_shuffling_by_hand(recipe: Recipe) -> None:
+    """Refuse matches whose cards must be other than the last deal leaves them."""
+    if recipe.duplicate:
+        raise InputError(
+            Message(
+                "with riffles the cards depend on the play, so both sides cannot be given the same ones;"
+                " set riffles=none, or use paipu simulate --matches"
+            )
+        )
+    if recipe.hold:
+        raise InputError(
+            Message("a pack that is riffled by hand holds no cards back; leave out hold or riffles")
+        )

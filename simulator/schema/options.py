@@ -14,6 +14,7 @@ from simulator.language import Message
 RulesLike = Mapping[str, Any] | str | os.PathLike[str] | None
 """Options by name, the name of a preset, or the path of a rules file."""
 
+_PACKETS = (1, 3, 9, 27)
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -34,7 +35,10 @@ def number(default: float | None, least: float, most: float, *, whole: bool = Tr
 
 @dataclass(frozen=True)
 class Rules:
-    """The base of each game's options. Values are checked, and may be given as text."""
+    """The options of both games, and the base of each game's own. Values are checked, and may be given as text."""
+
+    riffles: int | None = number(None, 0, 100)
+    deal_packet: int = number(1, 1, 27)
 
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     """The options of other platforms, by their names."""
@@ -42,6 +46,9 @@ class Rules:
     def __post_init__(self) -> None:
         for option in fields(self):
             object.__setattr__(self, option.name, _checked(option, getattr(self, option.name)))
+        if self.deal_packet not in _PACKETS:
+            what = Message("value of {option}", option="deal_packet")
+            raise unknown(what, self.deal_packet, [str(packet) for packet in _PACKETS])
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:
@@ -57,9 +64,15 @@ class Rules:
 
     @classmethod
     def code(cls, name: str, value: Any) -> float:
-        """The number that stands for an option's value in a kernel. An unset option is 0."""
-        choices = cls.__dataclass_fields__[name].metadata.get("choices")
-        return choices.index(value) if choices else value or 0
+        """The number that stands for an option's value in a kernel.
+
+        An unset option is 0, or -1 if 0 is one of its values.
+        """
+        metadata = cls.__dataclass_fields__[name].metadata
+        if value is None:
+            least, _ = metadata["range"]
+            return 0 if least > 0 else -1
+        return metadata["choices"].index(value) if "choices" in metadata else value
 
     def typical_match_length(self) -> int:
         """Roughly how many deals a match takes."""
