@@ -90,9 +90,9 @@ def test_simulate_loads_nothing_for_analysis(game, tmp_path):
     assert not loaded & {"pandas", "duckdb", "matplotlib"}
 
 
-def test_sql_loads_no_compiler(tmp_path):
+def test_sql_loads_no_heavy_library_but_duckdb(tmp_path):
     simulator.deal("paoyao", 1, tmp_path)
-    assert "numba" not in modules_loaded_by("sql", tmp_path, "from hands")
+    assert not modules_loaded_by("sql", tmp_path, "from hands") & {"numba", "pandas", "openpyxl", "scipy"}
 
 
 @pytest.mark.parametrize("cards", [["guandan", "S7 C7 H2"], ["paoyao", "44A"]])

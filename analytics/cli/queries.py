@@ -10,7 +10,6 @@ import duckdb
 from analytics.cli.output import Rows, as_one_table, frame_rows, write_csv
 from simulator.errors import unknown
 from simulator.files.atomic import check_replaceable, draft_of, text_draft_of
-from simulator.files.workbook import write_workbook
 from simulator.language import Message
 
 if TYPE_CHECKING:
@@ -45,6 +44,8 @@ def save_result(result: duckdb.DuckDBPyRelation, out: str) -> None:
         with draft_of(out) as draft:
             result.to_parquet(str(draft))
     elif ending == ".xlsx":
+        from simulator.files.workbook import write_workbook
+
         write_workbook(out, {"result": (result.columns, rows_of(result))})
     else:
         _save_csv(out, result.columns, rows_of(result))
@@ -53,6 +54,8 @@ def save_result(result: duckdb.DuckDBPyRelation, out: str) -> None:
 def save_tables(tables: "Mapping[str, pd.DataFrame]", out: str) -> None:
     """Save named tables as a workbook with a sheet for each, or as one CSV table."""
     if checked_ending(out, TABLES_ENDINGS) == ".xlsx":
+        from simulator.files.workbook import write_workbook
+
         write_workbook(
             out, {name: (list(frame.columns), frame_rows(frame)) for name, frame in tables.items()}
         )
