@@ -10,6 +10,7 @@ from simulator.records.replay import read_setups
 
 _LACKS = {
     "hands": Message("all four hands"),
+    "suits": Message("the suits"),
     "level": Message("the level"),
     "tribute": Message("who owes tribute"),
     "leader": Message("who led"),
@@ -53,6 +54,8 @@ def _with_what_is_lacking(run: Dataset, deals: str) -> str:
     game = run.source.game
     all_hands = f"select deal_id from {run.source.stored_sql('hands')} group by all having count(*) = {SEATS}"
     lacks = {"hands": f"deal_id not in ({all_hands})"}
+    if game.suits_matter:
+        lacks["suits"] = "deal_id in (select deal_id from hands where wilds is null)"
     if game.has_tribute:
         deals = f"from ({PREVIOUS_ORDERS_SQL}) semi join ({deals}) using (deal_id)"
         lacks |= {"level": "level is null", "tribute": "not knows_who_pays_whom"}

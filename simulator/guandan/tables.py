@@ -48,6 +48,11 @@ def _card(name: str, doc: str) -> Column:
     return Column(name, "VARCHAR", doc, labels=_CARDS, twin=twin)
 
 
+def _by_suits(name: str, sql_type: str, doc: str) -> Column:
+    """A column of `hands` that depends on the suits."""
+    return Column(name, sql_type, f"{doc} Null if the deal was written as bare ranks.", optional=True)
+
+
 def _each_team(name: str, sql_type: str, doc: str) -> list[Column]:
     """The columns `NAME_0` and `NAME_1`. `doc` has a gap for the team."""
     return [Column(f"{name}_{team}", sql_type, doc.format(team)) for team in (0, 1)]
@@ -58,10 +63,10 @@ TABLES = (
         4,
         # A twin named `level_no` would be ambiguous in a join with `deals`.
         _level("level", "The level of the deal.", twin_name="hand_level_no"),
-        Column("wilds", "INTEGER", "Wilds held."),
-        Column("natural_straight_flush", "BOOLEAN", "A straight flush, every card at face value."),
-        Column("straight_flush", "BOOLEAN", "A straight flush, wilds allowed."),
-        Column(
+        _by_suits("wilds", "INTEGER", "Wilds held."),
+        _by_suits("natural_straight_flush", "BOOLEAN", "A straight flush, every card at face value."),
+        _by_suits("straight_flush", "BOOLEAN", "A straight flush, wilds allowed."),
+        _by_suits(
             "max_bombs", "INTEGER", "The most bombs of any kind that the hand can play one after another."
         ),
     ),

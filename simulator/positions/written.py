@@ -65,6 +65,7 @@ def last_deal(
         if deal.unreadable:
             raise _refusal(record, replace(deal.unreadable, deal=deal.label))
         deal.may_be_partial = True
+        deal.is_position = True
         states_number = deal.facts.pop("deal_no", None) is not None
         with _blaming(record, deal):
             if deal.match:

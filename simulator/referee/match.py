@@ -82,6 +82,8 @@ class MatchFollower:
 def view_rows(referee: TrickReferee, deal_id: int, match_id: int | None, deal_no: int) -> Rows:
     """Every row that a refereed record fills, with each column of the views."""
     rows: Rows = {"hands": [_hand_row(referee, seat, cards) for seat, cards in referee.known_hands.items()]}
+    if referee.deal is None and any(referee.record.players):
+        rows["seats"] = _seat_rows(referee, {"finish_order": None, "winner": None})
     if referee.deal is not None:
         rows["seats"] = _seat_rows(referee, referee.deal)
         rows["deals"] = [referee.deal | {"match_id": match_id, "deal_no": deal_no}]
@@ -94,6 +96,10 @@ def _hand_row(referee: TrickReferee, seat: int, cards: tuple[str, ...]) -> Row:
     counter = referee.record.game.hand_counter
     ranks = [card[1] for card in cards]
     counts = [ranks.count(rank) for rank in PLAIN_RANKS]
+    own_columns = counter.hand_columns(cards, referee.level, referee.rules)
+    if referee.lacks_suits:
+        columns = referee.record.game.tables["hands"].columns
+        own_columns |= {column.name: None for column in columns if column.optional}
     return {
         "seat": seat,
         "cards": " ".join(cards),
@@ -102,7 +108,7 @@ def _hand_row(referee: TrickReferee, seat: int, cards: tuple[str, ...]) -> Row:
         "longest": max(counts),
         "small_jokers": cards.count(SMALL_JOKER),
         "big_jokers": cards.count(BIG_JOKER),
-        **counter.hand_columns(cards, referee.level, referee.rules),
+        **own_columns,
     }
 
 

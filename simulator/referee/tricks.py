@@ -53,6 +53,8 @@ class TrickReferee:
         self.combinations = record.game.combinations
         self.level: Any = None
         self.hands = KnownHands({})
+        self.lacks_suits = False
+        """Whether the hands have bare ranks in a game where suits matter. Their suits are then arbitrary."""
         self.left = [HAND_SIZE] * SEATS
         """The number of cards that each seat still holds."""
         self.steps: list[Step] = []
@@ -214,21 +216,18 @@ class TrickReferee:
         hands = {seat: given.get(seat, ()) for seat in seats}
         for seat, hand in hands.items():
             if len(hand) != HAND_SIZE:
-                raise Breach(
-                    "C1",
-                    Message(
-                        "{seat} is dealt {count} cards, not {size}",
-                        seat=SEAT[seat],
-                        count=len(hand),
-                        size=HAND_SIZE,
-                    ),
-                )
+                sizes = {"seat": SEAT[seat], "count": len(hand), "size": HAND_SIZE}
+                if len(hand) == 1:
+                    raise Breach("C1", Message("{seat} is dealt 1 card, not {size}", **sizes))
+                raise Breach("C1", Message("{seat} is dealt {count} cards, not {size}", **sizes))
         cards = [card for hand in hands.values() for card in hand]
+        suits_matter = self.record.game.suits_matter
         try:
             check_copies(cards)
-            if self.record.game.suits_matter:
+            if suits_matter and (self.record.moves or self.record.is_position):
                 require_suits(cards)
             elif any(map(is_bare, cards)):
+                self.lacks_suits = suits_matter
                 hands = suited_hands(hands, [self._plays_of(seat) for seat in range(SEATS)])
         except InputError as error:
             raise Breach("C1", Message("in the hands, {error}", error=error.args[0])) from None

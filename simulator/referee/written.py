@@ -147,6 +147,8 @@ class WrittenDeal:
     """The first thing that the reader could not make out. The deal is then set aside unplayed."""
     may_be_partial: bool = False
     """Whether it may give only some of the hands, and stop before the deal is over."""
+    is_position: bool = False
+    """Whether play is to go on from where it stops."""
 
 
 class Taken(NamedTuple):
