@@ -31,6 +31,7 @@ class Chart:
     log_keys: bool = False
     reference: float | None = None
     """Where to draw the line of no effect."""
+    most_rows: int | None = None
 
     def chosen(self, table: pd.DataFrame) -> pd.DataFrame:
         """The rows that `only` picks, with the keys in its order."""
@@ -39,4 +40,4 @@ class Chart:
         order = self.only.get(self.key)
         if isinstance(order, tuple):
             table = table.sort_values(self.key, key=lambda keys: keys.map(order.index), kind="stable")
-        return table
+        return table[: self.most_rows]

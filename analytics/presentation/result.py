@@ -25,7 +25,7 @@ class Result(dict[str, pd.DataFrame]):
 
     Paipu's functions make it, with its `name`, its `game`, its `tables` and its `notes`. `answer` words it,
     `sections` give single tables their findings and charts under a `setting`, `queries` are the SQL behind the
-    tables, and `replay` makes the replay of a review.
+    tables, and `replay` makes the replay of a review. Some notes are `technical_notes`.
 
     >>> found = analytics.study("bombs", simulator.deal("paoyao", 50, "dealt", progress=False))
     >>> list(found.findings)
@@ -44,12 +44,15 @@ class Result(dict[str, pd.DataFrame]):
         setting: Setting | None = None,
         queries: Mapping[str, str] | None = None,
         replay: Callable[[], Any] | None = None,
+        technical_notes: Iterable[str] = (),
     ) -> None:
         super().__init__(tables)
         self.name = name
         self.game = game
         self.notes = list(notes)
         """What was left out and what to run for it, and anything else to bear in mind."""
+        self.technical_notes = list(technical_notes)
+        """Those of the notes that name tables or advise a run, which a club's report does without."""
         self.queries = {table: query for table, query in (queries or {}).items() if table in tables}
         """The SQL behind each table that has some. Its opening comment says how the table follows from it."""
         self.sections = {table: section for table, section in (sections or {}).items() if table in tables}

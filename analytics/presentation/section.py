@@ -35,6 +35,8 @@ class Section:
     chart: Chart
     unit: UnitOf = figures.by_measure
     terms: tuple[Term, ...] = ()
+    holds_for_few: bool = False
+    """Its intervals hold however few the deals are, so every row may be quoted and drawn."""
 
     def sentences(self, table: pd.DataFrame, setting: Setting) -> list[str]:
         """The sentences up to the first that the deals are too few for."""
@@ -52,6 +54,8 @@ class Section:
     def drawn_rows(self, table: pd.DataFrame) -> pd.DataFrame:
         """The rows of the chart, less those that rest on too few deals."""
         rows = self.chart.chosen(table)
+        if self.holds_for_few:
+            return rows
         records = rows.to_dict("records")
         rows = rows.loc[[figures.is_firm(row, figures.unit_in(row, self.unit)) for row in records]]
         if self.chart.curve and self.chart.series:  # Several loose curves make a tangle.

@@ -61,7 +61,8 @@ def study(
         raise InputError(Message("sayings go with the study lore"))
     if player is not None and name != "mistakes":
         raise InputError(Message("a player goes with the study mistakes"))
-    with study_context(run, sample, seed, bots, workers, MEMORY_LIMIT) as context, one_blas_thread():
+    opening = study_context(run, sample, seed, bots, workers, MEMORY_LIMIT, STUDIES[name].takes_several)
+    with opening as context, one_blas_thread():
         context.sayings = sayings
         context.player = player
         context.progress = progress
@@ -78,6 +79,7 @@ def study(
             },
             setting=Setting(context.game.name, context.rules, context.recipe.forced_snow, stand_ins),
             queries=context.queries,
+            technical_notes=context.technical_notes,
         )
 
 
@@ -135,6 +137,7 @@ def _run_parts(name: str, context: StudyContext) -> tuple[TablesByName, dict[str
             Message(
                 "These tables come from play by bots, and say nothing of the dataset's players: {tables}",
                 tables=", ".join(stand_ins),
-            )
+            ),
+            is_technical=True,
         )
     return tables, stand_ins

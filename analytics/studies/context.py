@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import simulator
 from analytics.database import MEMORY_LIMIT
-from analytics.dataset import Dataset, one_dataset
+from analytics.dataset import Dataset
+from analytics.source import Source
 from analytics.stats.observations import Observations, observe
 from analytics.stats.samples import DEFAULT_SAMPLE
 from analytics.studies.frames import TablesByName
@@ -54,8 +55,12 @@ class StudyContext:
     sayings: SayingsLike = None
     player: str | None = None
     progress: bool = False
+    others: "list[StudyContext]" = field(default_factory=list)
+    """Those of the other datasets, for a study that takes several."""
 
     notes: list[str] = field(default_factory=list)
+    technical_notes: list[str] = field(default_factory=list)
+    """Those of the notes that name tables or advise a run."""
     queries: dict[str, str] = field(default_factory=dict)
     """The SQL that each table shows."""
     replays: list[str] = field(default_factory=list)
@@ -164,14 +169,17 @@ class StudyContext:
             self.leave_out(lost, reason)
         return not unknown
 
-    def note(self, text: str) -> None:
+    def note(self, text: str, *, is_technical: bool = False) -> None:
         """Tell the reader something, once."""
         if text not in self.notes:
             self.notes.append(text)
+            if is_technical:
+                self.technical_notes.append(text)
 
     def leave_out(self, subjects: Iterable[str], reason: str) -> None:
         """Note that some tables or subjects are left out."""
-        self.note(Message("Left out ({subjects}): {reason}", subjects=listed(subjects), reason=reason))
+        note = Message("Left out ({subjects}): {reason}", subjects=listed(subjects), reason=reason)
+        self.note(note, is_technical=True)
 
     # Queries
 
@@ -341,23 +349,34 @@ def study_context(
     bots: "BotsLike" = None,
     workers: int | None = None,
     memory_limit: str = MEMORY_LIMIT,
+    takes_several: bool = False,
 ) -> Iterator[StudyContext]:
     """Open a dataset for a study. It is opened afresh, so that its settings and narrower views are its own."""
     sample = whole_number(Message("the sample"), sample)
     seed = checked_seed(seed)
-    if isinstance(run, Dataset):
-        with one_dataset(run) as given:
-            workers = given.workers if workers is None else workers
-            own = Dataset([given.source.location], [given.source.manifest], workers=workers)
-            own.use_prices(given.source.prices)
-    else:
-        own = Dataset([run], workers=workers)
-    with own, own.querying():
-        own.sql(f"set memory_limit = '{memory_limit}'; set preserve_insertion_order = false")
-        context = StudyContext(own, sample, seed, bots, workers)
-        if context.recipe.kind == "imported":
-            _leave_out_partial_records(context)
-        yield context
+    with ExitStack() as exits:
+        if isinstance(run, Dataset):
+            workers = run.workers if workers is None else workers
+            sources = run.sources if takes_several else [run.source]
+            datasets = [exits.enter_context(_reopened(source, workers)) for source in sources]
+        else:
+            datasets = [exits.enter_context(Dataset([run], workers=workers))]
+        contexts = []
+        for own in datasets:
+            exits.enter_context(own.querying())
+            own.sql(f"set memory_limit = '{memory_limit}'; set preserve_insertion_order = false")
+            context = StudyContext(own, sample, seed, bots, workers)
+            if context.recipe.kind == "imported":
+                _leave_out_partial_records(context)
+            contexts.append(context)
+        contexts[0].others = contexts[1:]
+        yield contexts[0]
+
+
+def _reopened(source: Source, workers: int | None) -> Dataset:
+    dataset = Dataset([source.location], [source.manifest], workers=workers)
+    dataset.use_prices(source.prices)
+    return dataset
 
 
 def _leave_out_partial_records(context: StudyContext) -> None:

@@ -197,7 +197,8 @@ def _deals_needed(context: StudyContext, contest: Contest) -> Iterator[tuple[obj
                         " in {teams}. Try a larger --sample or dataset",
                         n=contest.n,
                         teams=contest.teams,
-                    )
+                    ),
+                    is_technical=True,
                 )
 
 

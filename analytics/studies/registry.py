@@ -37,6 +37,8 @@ class StudyPlan(NamedTuple):
     """For a study that is not told by its headlines and one table."""
     may_be_empty: tuple[str, ...] = ()
     """The tables that stay though they have no rows, since that is an answer too."""
+    takes_several: bool = False
+    """Whether it takes several datasets that were opened together."""
 
 
 STUDIES = {
