@@ -101,7 +101,7 @@ def checked_source(location: Location) -> Source:
                 folder=str(folder),
                 damage=damaged[0].message(),
                 count=len(damaged),
-                cure=_REPAIRS.get(manifest.recipe.kind, _RERUN),
+                cure=_RERUN if manifest.recipe.can_resume else _REPAIRS[manifest.recipe.kind],
             )
         )
     if not manifest.complete:

@@ -62,6 +62,12 @@ def simulate(
     out: shared.OutFolder,
     deals: Annotated[int | None, Option("--deals", metavar="N", help="Play N independent deals.")] = None,
     matches: Annotated[int | None, Option("--matches", metavar="N", help="Play N whole matches.")] = None,
+    hands: Annotated[
+        str | None,
+        Option(
+            "--hands", metavar="DIR", help="Play the hands of another dataset; with --deals, its first N."
+        ),
+    ] = None,
     bots: Annotated[
         str,
         Option(
@@ -93,6 +99,7 @@ def simulate(
         out=out,
         deals=deals,
         matches=matches,
+        hands=hands,
         bots=bots,
         seed=seed,
         level=level,
@@ -106,6 +113,11 @@ def simulate(
         listen=listen,
         time_limit=time_limit,
     )
+    if hands is not None:
+        from simulator.dataset.folder import Folder
+        from simulator.dataset.manifest import Manifest
+
+        deals = Manifest.load(Folder(out)).done
     if deals:
         note(say_count("{out} holds {n:,} deal.", "{out} holds {n:,} deals.", deals, out=out))
     elif matches:

@@ -193,6 +193,7 @@ _KEYS: dict[str, Mapping[Any, str]] = {
         "players": Message("players"),
         "rules": Message("rules"),
         "level": Message("level"),
+        "hands_from": Message("hands taken from"),
         "held": Message("held cards"),
         "where": Message("dealt to order"),
         "leader": Message("first to play"),

@@ -61,7 +61,9 @@ def check_comparable(one: Dataset, other: Dataset) -> None:
                 "compare two datasets of one game, not of {one} and {other}", one=one.game, other=other.game
             )
         )
-    replayed = any(source.recipe.kind == "replayed" for source in (*one.sources, *other.sources))
+    # A run on another dataset's hands picks none by how they went, and is meant to stand beside other deals.
+    recipes = [source.recipe for source in (*one.sources, *other.sources)]
+    replayed = any(recipe.kind == "replayed" and recipe.hands_digest is None for recipe in recipes)
     if replayed and one.sql(_WHICH_DEALS).fetchall() != other.sql(_WHICH_DEALS).fetchall():
         raise InputError(
             Message("the two hold different deals; replay both with the same sample, seed and where")

@@ -34,6 +34,7 @@ def basis(context: StudyContext) -> pd.DataFrame:
         "dataset": Message("{size} so far", size=size) if context.run.partial else size,
         "players": _players(context),
         "rules": ", ".join(changed_rules) or Message("default"),
+        "hands_from": recipe.hands_from,
         "level": recipe.level,
         "held": "; ".join(f"seat {seat}: {cards}" for seat, cards in recipe.hold.items()),
         "where": "; ".join(f"seat {seat}: {condition}" for seat, condition in recipe.where.items()),

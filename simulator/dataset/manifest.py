@@ -63,6 +63,11 @@ class Recipe:
         return "matches" if self.kind == "matches" else "deals"
 
     @property
+    def can_resume(self) -> bool:
+        """Whether the recipe tells which deals are to come, so that the same command can go on or repair."""
+        return self.kind not in ("imported", "replayed") or self.hands_digest is not None
+
+    @property
     def is_shuffled_by_hand(self) -> bool:
         """Whether the option `riffles` is set, so that a deal's cards depend on the play of the deal before."""
         return self.rules.get("riffles") is not None

@@ -86,9 +86,18 @@ def existing_manifest(folder: Folder, recipe: Recipe, count: int | None) -> Mani
     manifest = manifest_unless_empty(folder)
     if manifest is None:
         return None
-    if recipe.kind in ("imported", "replayed"):
+    if not recipe.can_resume:
         raise InputError(
             Message("{folder} already holds a dataset; name a new or empty folder", folder=folder.shown)
+        )
+    digests = {manifest.recipe.hands_digest, recipe.hands_digest}
+    if manifest.recipe.hands_from == recipe.hands_from and len(digests - {None}) > 1:
+        raise InputError(
+            Message(
+                "{source} has changed since {folder} began to play its hands; name a new folder",
+                source=recipe.hands_from,
+                folder=folder.shown,
+            )
         )
     if named := differences(asdict(manifest.recipe), asdict(recipe)):
         raise InputError(

@@ -54,6 +54,7 @@ def simulate(
     out: Location,
     deals: int | None = None,
     matches: int | None = None,
+    hands: Location | None = None,
     bots: BotsLike = None,
     seed: int = 0,
     level: str | int | None = None,
@@ -68,11 +69,13 @@ def simulate(
     time_limit: float = DEFAULT_TIME_LIMIT,
     progress: bool = True,
 ) -> str:
-    """Play independent `deals` or whole `matches` into the dataset `out`, and return its location.
+    """Play independent `deals` or whole `matches`, or another dataset's `hands`, into the dataset `out`, and return its location.
 
     The same call resumes an unfinished run and repairs a damaged one; a larger count extends it.
 
     game: `guandan` or `paoyao`.
+    hands: the folder of a dataset. Each of its deals that has four hands is played by itself, or only the first
+        `deals`. They keep their ids and rules, and their level, tribute and leader where those are known.
     bots: one for all, two for the teams or four for the seats. `heuristic` by default.
     seed: the same seed gives the same rows.
     level: of every independent Guandan deal. By default one is drawn for each.
@@ -90,6 +93,30 @@ def simulate(
     'run'
     """
     known = game_named(game)
+    placement = Placement(workers, scheduler, listen, time_limit)
+    if hands is not None:
+        from simulator.runs.given_hands import job_for_hands  # No other run reads a dataset.
+
+        if matches is not None:
+            raise InputError(
+                Message("given hands are played one deal at a time; leave out the number of matches")
+            )
+        if hold or where:
+            raise InputError(Message("given hands cannot be dealt to order; leave out hold and where"))
+        first = None if deals is None else whole_number(Message("the number of deals"), deals)
+        job, script = job_for_hands(
+            known,
+            Folder(hands),
+            first,
+            bots=bots,
+            seed=seed,
+            level=level,
+            rules=rules,
+            leader=leader,
+            plays=plays,
+        )
+        write_dataset(job, len(script), Folder(out), placement, progress, script)
+        return os.fspath(out)
     if (deals is None) == (matches is None):
         raise InputError(Message("give either a number of deals or a number of matches"))
     kind: Kind = "deals" if matches is None else "matches"
@@ -109,5 +136,5 @@ def simulate(
         leader=leader,
         plays=plays,
     )
-    write_dataset(job, count, Folder(out), Placement(workers, scheduler, listen, time_limit), progress)
+    write_dataset(job, count, Folder(out), placement, progress)
     return os.fspath(out)

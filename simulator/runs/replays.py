@@ -14,7 +14,7 @@ from simulator.rules.settings import options_of
 from simulator.runs.job import Job
 from simulator.runs.placement import Placement
 from simulator.runs.runner import write_dataset
-from simulator.schema.options import RulesLike
+from simulator.schema.options import Rules, RulesLike
 
 _SNOWS: dict[str, ForcedSnow] = {"always": "always", "never": "never", "bots": None}
 
@@ -36,13 +36,29 @@ def replay_job(
     recipe = replace(
         source,
         kind="replayed",
-        rules=game.rules.of(source.rules | options_of(game, rules)).as_dict(),
+        rules=rules_of_replay(source, rules).as_dict(),
         engine_version=game.engine_version,
         bots=[bot.described() for bot in players],
         plays=plays,
         forced_snow=source.forced_snow if snow is None else _SNOWS[snow],
+        hands_digest=None,
     )
     return Job(recipe, players)
+
+
+def rules_of_replay(source: Recipe, rules: RulesLike) -> Rules:
+    """The rules of a dataset with `rules` laid over them. Another shuffle is refused, since the cards are kept."""
+    game = game_named(source.game)
+    before = game.rules.of(source.rules)
+    after = game.rules.of(source.rules | options_of(game, rules))
+    if (after.riffles, after.deal_packet) != (before.riffles, before.deal_packet):
+        raise InputError(
+            Message(
+                "these cards are already dealt, so riffles and deal_packet cannot change;"
+                " to shuffle otherwise, use paipu simulate --matches"
+            )
+        )
+    return after
 
 
 def play_again(job: Job, script: np.ndarray, folder: Folder, placement: Placement, shown: bool) -> None:

@@ -58,7 +58,7 @@ def resumable(folder: Folder, job: Job, count: int) -> Iterator[DatasetWriter]:
             keep_models(folder, job.bots)
             yield writer
     except BaseException as error:
-        if writer and job.recipe.kind != "replayed" and not isinstance(error, LeaseLost):
+        if writer and job.recipe.can_resume and not isinstance(error, LeaseLost):
             error.add_note(
                 _advice(error, saved=writer.saved, count=writer.manifest.count, folder=str(folder))
             )
