@@ -69,7 +69,7 @@ def simulate(
     time_limit: float = DEFAULT_TIME_LIMIT,
     progress: bool = True,
 ) -> str:
-    """Play independent `deals` or whole `matches`, or another dataset's `hands`, into the dataset `out`, and return its location.
+    """Play independent `deals` or whole `matches`, or given `hands`, into the dataset `out`, and return its location.
 
     The same call resumes an unfinished run and repairs a damaged one; a larger count extends it.
 

@@ -187,7 +187,10 @@ def test_riffles_are_refused_where_they_cannot_apply(tmp_path):
             "an independent deal has none",
         ),
         (lambda: played("paoyao", out, 1, LAZY, hold={0: "SA"}), "leave out hold or riffles"),
-        (lambda: analytics.arena("paoyao", ["greedy", "random"], pairs=2, matches=True, rules=LAZY), "both sides"),
+        (
+            lambda: analytics.arena("paoyao", ["greedy", "random"], pairs=2, matches=True, rules=LAZY),
+            "both sides",
+        ),
         (lambda: analytics.replay(run, rules={"riffles": 7}), "already dealt"),
         (lambda: played("paoyao", out, 1, {"riffles": -1}), "from 0 to 100"),
         (lambda: played("paoyao", out, 1, {"deal_packet": 2}), "deal_packet"),
