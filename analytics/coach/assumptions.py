@@ -93,6 +93,11 @@ def _of_several_deals(stakes: Sequence[Stake]) -> list[str]:
 
 
 def _rules_sentence(rules: Rules) -> Message:
+    if rules.riffles is not None:
+        return Message(
+            "The rules are the defaults, except {changes}. Unseen cards are still taken to be perfectly shuffled.",
+            changes=listed(_changes(rules)),
+        )
     if changes := _changes(rules):
         return Message("The rules are the defaults, except {changes}.", changes=listed(changes))
     return Message("The rules are the defaults.")

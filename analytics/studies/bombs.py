@@ -2,7 +2,7 @@
 
 Hands count as dealt, before tribute. A natural bomb is a rank held 4 or more times in Guandan, or 3 or more in
 Paoyao, without wilds. `exact` stands beside an estimate that can also be counted, unless the deals were held, dealt
-to order or replayed.
+to order, riffled by hand or replayed.
 
 advantage: does the team with more bombs win? Guandan counts `max_bombs`, and Paoyao natural bombs.
 dealt, number_dealt: how many do a hand, a team and the table get?

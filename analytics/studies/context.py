@@ -254,6 +254,10 @@ class StudyContext:
         if self.recipe.where:
             raise self.cannot(Message("whole matches cannot be dealt to order"), "--matches 10000")
         bots = self.seated()
+        if name := self.recipe.hands_from:
+            self.note(
+                Message("Fresh matches are dealt by paipu, and not from the hands of {name}", name=name)
+            )
         folder = self.scratch.enter_context(TemporaryDirectory(prefix="paipu-"))
         simulator.simulate(
             self.game.name,

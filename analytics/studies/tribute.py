@@ -220,7 +220,7 @@ def recorded_matches(context: StudyContext) -> TablesByName:
 
 
 def fresh_matches(context: StudyContext) -> TablesByName:
-    """Matches with and without tribute, in pairs that are dealt the same cards for as long as both last."""
+    """Matches with and without tribute, in pairs that share all their cards, or with `riffles` a first deal."""
     _need_tribute(context)
     count = max(context.sample // SAMPLE_PER_MATCH_PAIR, 2)
     rules: Mapping[str, Mapping[str, Any]] = {"on": {"tribute": True}, "off": _NO_TRIBUTE}

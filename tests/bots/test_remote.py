@@ -7,6 +7,7 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
 
 import pytest
@@ -210,3 +211,17 @@ def test_clients_are_asked_as_the_rules_say_after_a_player_goes_out(after_out, t
                 assert client.position == (holder ^ 2 if leads else (holder + 3) % 4)
                 ended_by_the_partner += 1
     assert ended_by_the_partner > 0
+
+
+@pytest.mark.slow
+def test_clients_play_riffled_matches_and_given_hands(tmp_path):
+    rules = {"riffles": 0, "max_deals": 3}
+    for name, options in {
+        "riffled": {"matches": 1, "rules": rules},
+        "given": {"hands": tmp_path / "riffled"},
+    }.items():
+        clients = [Client(), Client()]
+        play = partial(simulator.simulate, "guandan", bots="greedy,remote", out=tmp_path / name, **options)
+        with_clients(clients, lambda at, play=play: play(listen=at))
+        assert [client.deals for client in clients] == [3, 3]
+        assert analytics.verify(tmp_path / name).faults == []
