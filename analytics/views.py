@@ -84,8 +84,8 @@ def why_no_prices(sources: Sequence[Source]) -> Message | None:
 
 def read_files(connection: duckdb.DuckDBPyConnection, source: Source, schema: str = "main") -> None:
     """Point a schema's views `stored_TABLE`, on which all the others rest, at the rows of `source`."""
-    for table in source.recipe.tables:
-        columns = ", ".join(column.name for column in source.game.tables[table].stored)
+    for table, description in source.recipe.tables.items():
+        columns = ", ".join(column.name for column in description.stored)
         query = f"select {columns} from {source.stored_sql(table)}"
         try:
             connection.execute(f"create or replace view {schema}.stored_{table} as {query}")

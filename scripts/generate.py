@@ -5,6 +5,7 @@ from pathlib import Path
 
 from simulator.games import GAMES
 from simulator.schema.columns import Column, Table
+from simulator.schema.imported import IMPORTED_TABLES
 from simulator.schema.prices import PRICES
 from simulator.schema.views import macros_of, views_of
 
@@ -39,7 +40,7 @@ def dictionary() -> str:
         for name, table in views_of(game).items():
             views[name][game.name.title()] = table
     for name, by_game in views.items():
-        is_stored = name == PRICES or any(name in game.tables for game in GAMES)
+        is_stored = name in (PRICES, *IMPORTED_TABLES) or any(name in game.tables for game in GAMES)
         lines += ["", f"## `{name}`", "", next(iter(by_game.values())).doc, ""]
         lines += _column_table(is_stored, by_game)
     return "\n".join([*lines, "", "## Macros", "", MACROS_NOTE, "", *_macro_table()]) + "\n"

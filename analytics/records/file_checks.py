@@ -6,7 +6,6 @@ from simulator.dataset.folder import Folder
 from simulator.dataset.health import Damage, find_damage, present_files
 from simulator.dataset.manifest import MANIFEST, Manifest
 from simulator.dataset.shards import read_shard_file
-from simulator.games import game_named
 from simulator.language import Message
 from simulator.referee.written import Fault
 
@@ -32,6 +31,6 @@ def check_files(folder: Folder, manifest: Manifest) -> tuple[list[Fault], Manife
 
 def _is_readable(folder: Folder, manifest: Manifest, damage: Damage) -> bool:
     """Whether a damaged file is still Parquet with all its columns, so that its rows can be checked."""
-    table = game_named(manifest.recipe.game).tables[damage.file.partition("/")[0]]
+    table = manifest.recipe.tables[damage.file.partition("/")[0]]
     rows = read_shard_file(folder, damage.file)
     return rows is not None and all(column.name in rows.column_names for column in table.stored)

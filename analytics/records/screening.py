@@ -67,7 +67,8 @@ def doubtful_deals(folder: Folder, manifest: Manifest, workers: int | None) -> l
 def _screen_shard(folder: Folder, remaker: Remaker, shard: Shard) -> _Screened:
     """Let the engine replay a shard's deals a batch at a time, and compare its rows with the stored ones."""
     recipe = remaker.recipe
-    readers = {name: _SortedReader(folder, shard, remaker.game.tables[name]) for name in recipe.tables}
+    tables = [table for name, table in remaker.game.tables.items() if name in recipe.tables]
+    readers = {table.name: _SortedReader(folder, shard, table) for table in tables}
     stored_matches = readers.pop("matches").take_rest() if "matches" in readers else None
     ids = _NO_IDS
     for name in readers.keys() & {"hands", "deals"}:

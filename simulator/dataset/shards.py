@@ -13,7 +13,6 @@ import pyarrow.parquet as pq
 from simulator.dataset.arrow import POOL, arrow_schema
 from simulator.dataset.folder import Folder
 from simulator.dataset.manifest import Recipe, Shard, ShardFile
-from simulator.games import game_named
 from simulator.schema.columns import Column, Table
 
 ROW_GROUP_ROWS = 120_000
@@ -27,8 +26,7 @@ class ShardWriter:
     def __init__(self, folder: Folder, recipe: Recipe, start: int) -> None:
         self._folder = folder
         self._start = start
-        tables = game_named(recipe.game).tables
-        self._tables = {name: tables[name] for name in recipe.tables}
+        self._tables = recipe.tables
         self._files: dict[str, _ParquetFile] = {}
 
     def add(self, tables: dict[str, pa.Table], at_once: Collection[str] = ()) -> None:

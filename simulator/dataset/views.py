@@ -6,6 +6,7 @@ from simulator.dataset.manifest import Manifest, Recipe
 from simulator.games import game_named
 from simulator.schema.contract import Contents
 from simulator.schema.datasets import bots_text
+from simulator.schema.imported import IMPORTED_TABLES, no_rows_sql
 from simulator.schema.literals import literal
 from simulator.schema.prices import PRICES
 from simulator.schema.ranks import DEAL_LEVEL
@@ -19,9 +20,7 @@ def files_sql(manifest: Manifest, table: str, path_of: Callable[[str], str] = st
     """
     names = [shard.file_name(table) for shard in manifest.shards if table in shard.files]
     if not names:
-        columns = game_named(manifest.recipe.game).tables[table].stored
-        nulls = ", ".join(f"null::{column.type} as {column.name}" for column in columns)
-        return f"(select {nulls} where false)"
+        return no_rows_sql((game_named(manifest.recipe.game).tables | IMPORTED_TABLES)[table])
     return parquet_sql(map(path_of, names))
 
 
@@ -39,7 +38,7 @@ def view_queries(recipe: Recipe, name: str, deal_level: str = f"{DEAL_LEVEL}(dea
     game = game_named(recipe.game)
     views = views_of(game)
     contents = Contents(
-        tables={table: game.tables[table] for table in recipe.tables},
+        tables=recipe.tables,
         game=game.sql,
         pays_tribute="tributes" in recipe.tables and game.rules.of(recipe.rules).as_dict()["tribute"],
         may_be_partial=recipe.kind == "imported",

@@ -12,6 +12,7 @@ from simulator.schema.card_words import WORD_MACROS
 from simulator.schema.columns import Table
 from simulator.schema.contract import Contents, GameSql
 from simulator.schema.datasets import datasets_table
+from simulator.schema.imported import IMPORTED_TABLES, SEAT_ROWS_SQL, SIDES, no_rows_sql
 from simulator.schema.macros import Macro, counting_macros
 from simulator.schema.matches import match_rows_sql, matches_table
 from simulator.schema.opening_hands import OPENING_HANDS, opening_words_sql
@@ -35,6 +36,7 @@ def views_of(game: QueriedGame) -> dict[str, Table]:
     plays = game.tables["plays"]
     views = [
         *game.tables.values(),
+        *IMPORTED_TABLES.values(),
         replace(hands, columns=(*hands.columns, *game.sql.HAND_COLUMNS)),
         matches_table(game.tables["matches"], game.sql),
         OPENING_HANDS,
@@ -56,6 +58,10 @@ def macros_of(game: QueriedGame, rules: Sequence[Rules]) -> list[Macro]:
 def rows_of_views(contents: Contents) -> Mapping[str, str]:
     """For each view of deals that a dataset has, the SQL that it selects from. A view may read earlier ones."""
     rows = {name: f"stored_{name}" for name in contents.tables}
+    if SIDES.name in rows:
+        rows["seats"] = SEAT_ROWS_SQL
+    else:
+        rows |= {name: no_rows_sql(table) for name, table in IMPORTED_TABLES.items()}
     if "matches" in rows:
         rows["matches"] = match_rows_sql(contents)
     rows["opening_hands"] = opening_words_sql(contents)
