@@ -14,6 +14,8 @@ from simulator.dataset.folder import Folder
 from simulator.errors import InputError, cause_of, checked_seed
 from simulator.games import game_named
 from simulator.language import Message
+from simulator.schema.columns import Table
+from simulator.schema.imported import IMPORTED_TABLES
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -79,11 +81,14 @@ class Recipe:
         return is_dealt_here and not (self.is_shuffled_by_hand or self.hold or self.where)
 
     @property
-    def tables(self) -> list[str]:
-        """The names of the tables that the dataset stores."""
+    def tables(self) -> dict[str, Table]:
+        """The tables that the dataset stores, by name."""
+        tables = game_named(self.game).tables
         if self.kind == "hands":
-            return ["hands"]
-        return [name for name in game_named(self.game).tables if self.plays or name != "plays"]
+            return {"hands": tables["hands"]}
+        if self.kind == "imported":
+            tables = tables | IMPORTED_TABLES
+        return {name: table for name, table in tables.items() if self.plays or name != "plays"}
 
 
 @dataclass(frozen=True)

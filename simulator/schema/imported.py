@@ -15,7 +15,9 @@ TAGS = Table(
             "`date`, `time`, `table`, `round`, `event` and so on, or a column's own heading.",
         ),
         Column(
-            "value", "VARCHAR", "The text. A `date` is always like `2024-03-01`, and a `time` like `20:30:00`."
+            "value",
+            "VARCHAR",
+            "The text. A `date` is always like `2024-03-01`, and a `time` like `20:30:00`.",
         ),
     ),
 )

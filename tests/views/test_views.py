@@ -164,7 +164,7 @@ def test_a_match_gives_the_largest_deficit_that_its_winner_overcame(game, tmp_pa
 @pytest.mark.slow
 def test_hands_that_were_only_dealt_have_bombs_without_fates(tmp_path):
     with analytics.open(simulator.deal("guandan", 40, tmp_path, level="7")) as run:
-        assert set(run.views) == {"hands", "opening_hands", "dealt_bombs", "datasets"}
+        assert set(run.views) == {"hands", "opening_hands", "dealt_bombs", "datasets", "tags", "sides"}
         [(bombs,)] = run.sql("select sum(natural_bombs) from hands").fetchall()
         assert run.sql("select count(*), count(fate) from dealt_bombs").fetchall() == [(bombs, 0)]
         strongest = "select distinct bomb_rank, bomb_rank_no from dealt_bombs order by 2 desc limit 2"
