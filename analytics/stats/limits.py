@@ -9,7 +9,8 @@ from simulator.schema.options import Rules
 Limits = dict[str, tuple[float, float]]
 
 _COUNTS = ("passes", "turns_taken", "minutes", "bombs_in_deal")
-_COUNTS_FROM_ONE = ("turns", "deals", "longest_streak")
+_OF_MATCHES = ("minutes_a_match", "largest_deficit", "winning_margin")
+_COUNTS_FROM_ONE = ("turns", "deals", "deals_a_match", "longest_streak")
 _POINTS = ("points", "points_0", "points_1", "loser_points_at_win")
 _POINTS_IN_THE_PACK = 200
 
@@ -19,7 +20,7 @@ def limits_of(game: Game, rules: Rules) -> Limits:
     largest = rules.largest_score()
     most_bombs = HAND_SIZE // game.sql.BOMB_SIZE
     return {
-        **dict.fromkeys(_COUNTS, (0, math.inf)),
+        **dict.fromkeys((*_COUNTS, *_OF_MATCHES), (0, math.inf)),
         **dict.fromkeys(_COUNTS_FROM_ONE, (1, math.inf)),
         **dict.fromkeys(_POINTS, (0, _POINTS_IN_THE_PACK)),
         **dict.fromkeys(("natural_bombs", "max_bombs", "bombs_played"), (0, most_bombs)),

@@ -7,15 +7,19 @@ so that the same rows give the same digits.
 import math
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 import duckdb
+import numpy as np
 import pandas as pd
 
 from analytics.dataset import Dataset
+from analytics.source import Source
 from analytics.stats import intervals
-from analytics.stats.intervals import Interval, Sums
+from analytics.stats.contrasts import UnitSums, contrasts
+from analytics.stats.intervals import Sums
 from analytics.stats.limits import Limits, limits_of
 from analytics.stats.rank_keys import with_ranks_in_order
 from analytics.stats.units import UNIT, is_duplicate_play, with_units
@@ -28,10 +32,14 @@ from simulator.schema.literals import literal
 ARM = "arm"
 """The column that tells apart the datasets of `observe_arms`."""
 
+CONTRAST = "_contrast"
+P_VALUE = "_p"
 ESTIMATE_COLUMNS = ["estimate", "low", "high", "n"]
 
 _TERMS_AT_ONCE = 4
 """Each term takes memory for every unit."""
+_SUMS_AT_ONCE = 1_000_000
+"""About how many totals of units a contrast holds in memory."""
 _FRACTIONAL_TYPES = ("double", "float", "decimal")
 
 _Group = tuple[Any, ...]
@@ -53,15 +61,14 @@ class Observations:
     `twins` are those of the columns that hold ranks.
     """
 
-    def __init__(
-        self, connection: duckdb.DuckDBPyConnection, table: str, limits: Limits, twins: Mapping[str, Twin]
-    ) -> None:
-        self._connection = connection
+    def __init__(self, run: Dataset, table: str, limits: Limits, twins: Mapping[str, Twin]) -> None:
+        self._run = run
+        self._connection = run.connection
         self._table = table
         self._twins = twins
         self.limits = limits
         """Those of a measure count only if all its values keep to them: a user may reuse a name."""
-        rows = connection.table(table)
+        rows = self._connection.table(table)
         self.types = {name: kind for name, kind in zip(rows.columns, rows.types, strict=True) if name != UNIT}
         if self.unknown(UNIT):
             raise InputError(Message("some rows belong to no match, so the query must give each its deal_id"))
@@ -99,19 +106,41 @@ class Observations:
         return self._estimates(rows, by)
 
     def contrast(
-        self, weights: Mapping[str, int], measures: Sequence[str], by: Sequence[str] = (), arm: str = ARM
+        self, weights: Mapping[str, float], measures: Sequence[str], by: Sequence[str] = (), arm: str = ARM
     ) -> pd.DataFrame:
         """A weighted sum of arms' means. Units that arms share are paired; `n` is of the smallest arm."""
-        rows = {}
-        for measure_place, measure in enumerate(measures):
-            limits = self._limits_of(measure)
-            least = sum(min(weight * limit for limit in limits) for weight in weights.values())
-            most = sum(max(weight * limit for limit in limits) for weight in weights.values())
-            query = self._contrast_sql(weights, measure, by, arm)
-            for group_place, *group, estimate, squares, units, count in self._rows(query):
-                difference = _difference(estimate, squares, units).within(least, most)
-                rows[group_place, measure_place] = (*group, measure, *difference, int(count))
-        return self._estimates([rows[place] for place in sorted(rows)], by, "measure")
+        return self.contrasts([weights], measures, by, arm).drop(columns=[CONTRAST, P_VALUE])
+
+    def contrasts(
+        self,
+        all_weights: Sequence[Mapping[str, float]],
+        measures: Sequence[str],
+        by: Sequence[str] = (),
+        arm: str = ARM,
+    ) -> pd.DataFrame:
+        """Several contrasts at once. The column `CONTRAST` numbers them, and `P_VALUE` tests that each is 0."""
+        arms = list(dict.fromkeys(name for weights in all_weights for name in weights))
+        numbered = [{arms.index(name): weight for name, weight in one.items()} for one in all_weights]
+        limits = [self._limits_of(measure) for measure in measures]
+        unit_sums = self._connection.sql(self._unit_sums_sql(arms, measures, by, arm))
+        rows = []
+        with _temporary_table(self._run, unit_sums) as table:
+            groups = self._rows(
+                f"select {_keys(by)} count(*) from {table} group by {_keys(by)} _group order by _group"
+            )
+            entries = sum(count for *_, count in groups)
+            parts = partial(self._parts, table, entries, len(arms), len(measures))
+            for found in contrasts(parts, (len(arms), len(groups), len(measures)), numbered):
+                weights = all_weights[found.number].values()
+                least = sum(min(weight * limit for limit in limits[found.measure]) for weight in weights)
+                most = sum(max(weight * limit for limit in limits[found.measure]) for weight in weights)
+                labels = (*groups[found.group][:-1], measures[found.measure], found.number, found.p)
+                rows.append((*labels, *found.interval.within(least, most), found.n))
+        return self._estimates(rows, by, "measure", CONTRAST, P_VALUE)
+
+    def shares_among(self, measures: Sequence[str]) -> list[str]:
+        """The measures that are conditions, so that their means are shares."""
+        return [name for name in measures if self.types[name].id == "boolean"]
 
     def unknown(self, column: str) -> int:
         """In how many rows the column is null."""
@@ -193,40 +222,33 @@ class Observations:
                 from {self._table} where ({where}) and {_known(by)} group by all
             ) group by all order by all"""
 
-    def _contrast_sql(self, weights: Mapping[str, int], measure: str, by: Sequence[str], arm: str) -> str:
-        """A row for each group that has every arm: its place, its keys, and what `_difference` and `n` take.
-
-        A unit's influence is what it adds to the estimate's error, over all arms. The variance is the sum of
-        their squares.
-        """
-        keys = _keys(by)
-        weight = " ".join(f"when {literal(name)} then {number}" for name, number in weights.items())
-        # A unit has at most one cell in an arm, so these add up in the order of the arms.
-        influence = " + ".join(
-            f"sum(if(_arm = {literal(name)}, _weight * (_y - _mean * _n) / _size, 0))" for name in weights
-        )
-        is_whole = self._is_whole(measure)
+    def _unit_sums_sql(
+        self, arms: Sequence[str], measures: Sequence[str], by: Sequence[str], arm: str
+    ) -> str:
+        """A row for each unit of each arm in each group, with each measure's total and count. All are numbered."""
+        sums = []
+        for index, measure in enumerate(measures):
+            sums.append(f"coalesce({_sum(_name(measure), self._is_whole(measure))}, 0) as _y{index}")
+            sums.append(f"count({_name(measure)}) as _n{index}")
+        group = f"dense_rank() over (order by {', '.join(map(_name, by))}) - 1" if by else "0"
         return f"""
-            with cells as (
-                select {keys} {UNIT}, {_name(arm)} as _arm, case {_name(arm)} {weight} end as _weight,
-                    {_sum(_name(measure), is_whole)} as _y, count(*) as _n
-                from {self._table} where {_known([*by, measure])} and _weight is not null group by all
-            ), arms as (
-                select {keys} _arm, _weight, {_sum("_y", is_whole)} / sum(_n) as _mean, sum(_n) as _size,
-                    sum(_n) ** 2 / sum(_n * _n) as _units
-                from cells group by all
-            ), influences as (
-                select {keys} {UNIT}, {influence} as _influence from cells natural join arms group by all
-            ), spread as (
-                select {keys} true as _all, {_sum("_influence ** 2", is_whole=False)} as _squares
-                from influences group by all
-            ), totals as (
-                select {keys} true as _all, sum(_weight * _mean order by _arm) as _estimate,
-                    min(_units) as _units, min(_size) as _size
-                from arms group by all having count(*) = {len(weights)}
-            )
-            select dense_rank() over (order by {keys} _all), {keys} _estimate, _squares, _units, _size
-            from totals natural join spread"""
+            select *, {group} as _group, list_position({literal(arms)}, _label::varchar) - 1 as _arm
+            from (
+                select {_keys(by)} {UNIT}, {_name(arm)} as _label, {", ".join(sums)}
+                from {self._table} where {_known(by)} group by all
+            ) where _arm is not null"""
+
+    def _parts(self, table: str, entries: int, arms: int, measures: int) -> Iterator[UnitSums]:
+        """Read a table of `_unit_sums_sql` that has so many `entries`, some whole units at a time."""
+        count = math.ceil(entries * measures / _SUMS_AT_ONCE)
+        sums = ", ".join(f"_y{index}, _n{index}" for index in range(measures))
+        for part in range(count):
+            query = f"select _arm, _group, {UNIT}, {sums} from {table} where hash({UNIT}) % {count} = {part}"
+            arm, group, unit, *columns = self._connection.sql(query).fetchnumpy().values()
+            if len(unit):
+                yield UnitSums(
+                    arms, arm, group, unit, np.column_stack(columns[0::2]), np.column_stack(columns[1::2])
+                )
 
 
 @contextmanager
@@ -237,28 +259,52 @@ def observe(run: Dataset, rows: str | pd.DataFrame, *more_rows: str) -> Iterator
     with _temporary_table(run, with_units(run, first, is_duplicate_play(run))) as table:
         for query in more_rows:
             _rows_with_units(run, query).insert_into(table)
-        yield Observations(run.connection, table, _limits([run]), twins)
+        yield Observations(run, table, _limits(run.sources), twins)
 
 
 @contextmanager
 def observe_arms(arms: Mapping[str, Dataset], query: str) -> Iterator[Observations]:
     """The rows of one query on several datasets, whose deals are paired by their ids."""
-    first, *others = arms
-    is_duplicate = any(map(is_duplicate_play, arms.values()))
-    labels = f"enum({', '.join(map(literal, arms))})"
+    sources = [source for run in arms.values() for source in run.sources]
+    with observe_in_turn(list(arms), sources, arms.values(), [query]) as [seen]:
+        yield seen
 
-    def rows_of(arm: str) -> duckdb.DuckDBPyRelation:
-        rows = with_units(arms[arm], arms[arm].sql(query), is_duplicate)
-        return rows.select(f"*, {literal(arm)}::{labels} as {ARM}")
 
-    host = arms[first]
-    with _temporary_table(host, rows_of(first)) as table:
-        for arm in others:
-            with arms[arm].querying():
-                host.connection.from_arrow(rows_of(arm).to_arrow_table()).insert_into(table)
-        yield Observations(
-            host.connection, table, _limits(arms.values()), host.rank_aware.result_twins(query)
-        )
+@contextmanager
+def observe_in_turn(
+    labels: Sequence[str], sources: Sequence[Source], runs: Iterable[Dataset], queries: Sequence[str]
+) -> Iterator[list[Observations]]:
+    """What `observe_arms` gives for each of several queries. `sources` are those of all the `runs`.
+
+    The first run holds the rows. Each other one may be closed as soon as the next is asked for.
+    """
+    is_duplicate = any(source.recipe.duplicate for source in sources)
+    arm_type = f"enum({', '.join(map(literal, labels))})"
+
+    def rows_of(label: str, run: Dataset, query: str) -> duckdb.DuckDBPyRelation:
+        rows = with_units(run, run.sql(query), is_duplicate)
+        if ARM in map(str.lower, rows.columns):
+            raise InputError(
+                Message("the result has a column {name} of its own; give yours another name", name=ARM)
+            )
+        return rows.select(f"*, {literal(label)}::{arm_type} as {ARM}")
+
+    arms = zip(labels, runs, strict=True)
+    first, host = next(arms)
+    with ExitStack() as exits:
+        own_rows = [rows_of(first, host, query) for query in queries]
+        tables = [exits.enter_context(_temporary_table(host, rows)) for rows in own_rows]
+        for label, run in arms:
+            with run.querying():
+                for query, table, own in zip(queries, tables, own_rows, strict=True):
+                    rows = rows_of(label, run, query)
+                    _check_same_columns(rows, own)
+                    host.connection.from_arrow(rows.to_arrow_table()).insert_into(table)
+        limits = _limits(sources)
+        yield [
+            Observations(host, table, limits, host.rank_aware.result_twins(query))
+            for query, table in zip(queries, tables, strict=True)
+        ]
 
 
 @contextmanager
@@ -274,10 +320,11 @@ def observe_pair(arms: Mapping[str, Dataset], query: str, units: pd.DataFrame) -
             theirs = theirs.select(
                 f"* exclude (_partner) replace ({their_unit} as {UNIT}), {literal(second)} as {ARM}"
             )
-            if theirs.columns != ours.columns:
-                raise InputError(Message("the query gives other columns for each of the two datasets"))
+            _check_same_columns(theirs, ours)
             one.connection.from_arrow(theirs.to_arrow_table()).insert_into(table)
-        yield Observations(one.connection, table, _limits(arms.values()), one.rank_aware.result_twins(query))
+        yield Observations(
+            one, table, _limits([*one.sources, *other.sources]), one.rank_aware.result_twins(query)
+        )
 
 
 def shared_cards(one: Dataset, other: Dataset) -> tuple[pd.DataFrame, int]:
@@ -325,20 +372,15 @@ def _temporary_table(run: Dataset, rows: duckdb.DuckDBPyRelation) -> Iterator[st
         run.connection.execute(f"drop table if exists {table}")
 
 
-def _limits(runs: Iterable[Dataset]) -> Limits:
+def _check_same_columns(one: duckdb.DuckDBPyRelation, other: duckdb.DuckDBPyRelation) -> None:
+    if one.columns != other.columns:
+        raise InputError(Message("the query gives other columns for each of the two datasets"))
+
+
+def _limits(sources: Iterable[Source]) -> Limits:
     """The limits of measures under whichever of the datasets' rules allow the largest score."""
-    sources = [source for run in runs for source in run.sources]
     widest = max(sources, key=lambda source: source.rules.largest_score())
     return limits_of(widest.game, widest.rules)
-
-
-def _difference(estimate: float, squares: float, units: float) -> Interval:
-    """A contrast's interval, from the sum of the squared influences and the effective number of units."""
-    if units < 1.5:
-        return Interval(estimate)
-    if math.sqrt(squares) < 1e-14:
-        squares = 0.0  # All that is left is rounding.
-    return intervals.t_interval(estimate, squares * units / (units - 1), units)
 
 
 def _sum(expression: str, is_whole: bool) -> str:
