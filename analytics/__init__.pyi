@@ -21,6 +21,7 @@ from .stats.questions import estimate as estimate
 from .studies.api import study as study
 from .studies.replays import replay as replay
 from .studies.side_by_side import side_by_side as side_by_side
+from .sweeps.api import sweep as sweep
 from .tools.benchmark import bench as bench
 from .tools.demo import demo as demo
 from .tools.notebooks import copy_notebooks as copy_notebooks

@@ -14,6 +14,7 @@ import numpy as np
 from analytics.database import Database, is_ctrl_c, passing_on_ctrl_c
 from analytics.deal_levels import add_deal_level
 from analytics.source import Source, checked_source
+from analytics.sweep_folder import datasets_in
 from analytics.views import create_views, label_of, read_files, replace_prices, why_no_prices
 from simulator.cards import SEATS
 from simulator.dataset.folder import Folder, Location
@@ -184,7 +185,7 @@ class Dataset:
 def open(*locations: Location | Sequence[Location], workers: int | None = None) -> Dataset:
     """Open the folders or URLs `locations`. Several, of one game, share the views, which gain a `dataset` column.
 
-    Queries run on `workers` threads, by default one a core.
+    A sweep's folder stands for all its cells. Queries run on `workers` threads, by default one a core.
 
     >>> with analytics.open(simulator.deal("paoyao", 50, "dealt", progress=False)) as run:
     ...     run.sql("select sum(points) from hands where deal_id = ?", [0]).fetchall()
@@ -235,7 +236,8 @@ def _sources(locations: Sequence[Location], manifests: Sequence[Manifest]) -> li
     if manifests:
         sources = [Source(Folder(at), manifest) for at, manifest in zip(locations, manifests, strict=True)]
     else:
-        sources = list(map(checked_source, locations))
+        folders = [folder for location in locations for folder in datasets_in(location)]
+        sources = list(map(checked_source, folders))
     if not sources:
         raise InputError(Message("name one or more datasets of one game"))
     games = sorted({source.recipe.game for source in sources})

@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 import analytics
-from analytics.cli import bots, coach, records, runs, studies, training, what_if
+from analytics.cli import bots, coach, records, runs, studies, sweeps, training, what_if
 from analytics.cli.arguments import BAD_INPUT, INTERRUPTED
 from analytics.cli.output import PipeAwareStream, note, tolerate_encoding
 from analytics.cli.usage import Command, CommandGroup, language_named_in
@@ -32,7 +32,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (runs, studies, what_if, bots, training, coach, records):
+for group in (runs, sweeps, studies, what_if, bots, training, coach, records):
     for declared in group.app.registered_commands:
         declared.cls = Command
     app.add_typer(group.app)

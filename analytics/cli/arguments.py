@@ -63,6 +63,13 @@ Conditions = Annotated[
 Leader = Annotated[
     str | None, Option("--leader", metavar="SEAT", help="Who leads every independent deal. Default: drawn.")
 ]
+MeasuresQuery = Annotated[
+    str | None, Option("--query", metavar="SQL", help="Your own measures: select deal_id and some numbers.")
+]
+GroupColumns = Annotated[
+    list[str] | None,
+    Option("--by", metavar="COLUMN", help="Group by a column of the query. May be repeated."),
+]
 Encoding = Annotated[
     str | None,
     Option(

@@ -5,7 +5,16 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from analytics.cli.arguments import DatasetFolder, Encoding, Format, GameName, OutputFormat, Workers
+from analytics.cli.arguments import (
+    DatasetFolder,
+    Encoding,
+    Format,
+    GameName,
+    GroupColumns,
+    MeasuresQuery,
+    OutputFormat,
+    Workers,
+)
 from analytics.cli.output import ShowAll, note, print_answer, print_rows, print_tables
 from analytics.stats.samples import DEFAULT_SAMPLE
 from simulator.language import say
@@ -135,14 +144,8 @@ def study(
 def compare(
     first: Annotated[str, Argument(metavar="DIR", help="The first dataset.")],
     second: Annotated[str, Argument(metavar="DIR", help="The second, which is taken from the first.")],
-    query: Annotated[
-        str | None,
-        Option("--query", metavar="SQL", help="Your own measures: select deal_id and some numbers."),
-    ] = None,
-    by: Annotated[
-        list[str] | None,
-        Option("--by", metavar="COLUMN", help="Group by a column of the query. May be repeated."),
-    ] = None,
+    query: MeasuresQuery = None,
+    by: GroupColumns = None,
     workers: Workers = None,
     out: TablesFile = None,
     everything: ShowAll = False,

@@ -16,42 +16,53 @@ MOST_SENTENCES = 3
 def comparison_answer(tables: Mapping[str, pd.DataFrame], everything: bool) -> list[Passage]:
     """The differences that are largest against their intervals, then all of them, then how the datasets differ."""
     difference = tables["difference"]
+    if "deals_a_match" in set(difference["measure"]):
+        difference = difference[difference["measure"] != "deals"]  # The same under another name.
     basis = tables["basis"]
     game = basis["first"].iloc[0]
     keys = list(difference.columns[: list(difference).index("measure") + 1])
 
-    clear = [row for row in difference.to_dict("records") if _is_clear(row)]
+    clear = [row for row in difference.to_dict("records") if row["clear"]]
     clear.sort(key=lambda row: (row["high"] - row["low"]) / abs(row["estimate"]))
-    sentences = [say("Clear differences: {clear} of {all}.", clear=len(clear), all=len(difference))]
+    sentences = [count_of_clear(len(clear), len(difference))]
     for row in clear[:MOST_SENTENCES]:
         sentence = say(
             "{measure}: {first} in the first dataset and {second} in the second, a difference of {change}.",
             measure=", ".join(labels.label(key, row[key], game) for key in keys),
-            first=_mean(row, "first"),
-            second=_mean(row, "second"),
-            change=figures.figure(row, _unit_of_change(row)),
+            first=plain_mean(row, "first"),
+            second=plain_mean(row, "second"),
+            change=figures.figure(row, unit_of_change(row)),
         )
         sentences.append(sentence[0].upper() + sentence[1:])
 
     table = text_table(
         difference,
-        _unit_of_change,
+        unit_of_change,
         game=game,
-        headings={"estimate": say("first less second")},
-        cells={"first": lambda row: _mean(row, "first"), "second": lambda row: _mean(row, "second")},
-        hidden=["paired", "is_share"] if everything else ["paired", "is_share", "n"],
+        headings={"estimate": say("first less second"), "clear": say("clear")},
+        cells={
+            "first": lambda row: plain_mean(row, "first"),
+            "second": lambda row: plain_mean(row, "second"),
+        },
+        hidden=["paired", "is_share"] if everything else ["paired", "is_share", "clear", "n"],
     )
     facts = basis if everything else basis[basis["first"] != basis["second"]]
     return [Passage("", sentences, table), Passage("", (), basis_table(facts) if len(facts) else None)]
 
 
-def _is_clear(row: Row) -> bool:
-    return (row["low"] > 0 or row["high"] < 0) and figures.is_firm(row, _unit_of_change(row))
+def count_of_clear(clear: int, comparisons: int) -> str:
+    return say(
+        "Clear differences: {clear:,} of {all:,}, allowing for the number of comparisons.",
+        clear=clear,
+        all=comparisons,
+    )
 
 
-def _unit_of_change(row: Row) -> Unit:
+def unit_of_change(row: Row) -> Unit:
+    """The unit of a difference, in a row that has `is_share`."""
     return Unit(is_share=row["is_share"], is_signed=True)
 
 
-def _mean(row: Row, side: str) -> str:
+def plain_mean(row: Row, side: str) -> str:
+    """The mean in the column `side`, without an interval."""
     return figures.chance(row[side]) if row["is_share"] else figures.plain(row[side])

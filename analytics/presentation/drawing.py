@@ -1,7 +1,8 @@
 """The one style of chart: estimates as marks, with their 95% intervals as bars."""
 
 import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
@@ -72,7 +73,7 @@ class NotebookFigure(Figure):
 
 
 @dataclass(frozen=True)
-class _Panel:
+class Panel:
     """One pair of axes and the rows drawn on it."""
 
     chart: Chart
@@ -118,15 +119,15 @@ def plot(
             # Among several measures, one such as a count of turns is no share.
             is_share = bool(percent) and not (has_panels and rows["estimate"].abs().max() > 1)
         unit = figures.Unit(is_share=is_share)
-        panels.append(_Panel(replace(chart, percent=is_share), rows, unit, str(measure)))
-    return _draw(title, panels, str, lambda column, value: str(value))
+        panels.append(Panel(replace(chart, percent=is_share), rows, unit, str(measure)))
+    return draw(title, panels, str, lambda column, value: str(value))
 
 
 def draw_section(section: Section, table: pd.DataFrame, setting: Setting, remark: str = "") -> Figure:
     """Draw the chart of a study's table in the current language, with any `remark` under its title."""
-    panel = _Panel(section.chart, section.drawn_rows(table), section.unit, remark)
+    panel = Panel(section.chart, section.drawn_rows(table), section.unit, remark)
     label = partial(labels.label, game=setting.game, rules=setting.rules)
-    return _draw(said(section.chart.title), [panel], labels.heading, label)
+    return draw(said(section.chart.title), [panel], labels.heading, label)
 
 
 def _checked(table: object, named: list[str]) -> pd.DataFrame:
@@ -163,33 +164,40 @@ def _in_rank_order(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     return table
 
 
-def _draw(
-    title: str, panels: list[_Panel], heading: Callable[[str], str], label: Callable[[str, Any], str]
+def draw(
+    title: str, panels: list[Panel], heading: Callable[[str], str], label: Callable[[str, Any], str]
 ) -> Figure:
     """Draw the panels one above the other. `heading` names a column, and `label` a value in one."""
     panels = [replace(panel, rows=panel.rows.assign(_key=_key_labels(panel, label))) for panel in panels]
     chart = panels[0].chart
     series = _series(chart, pd.concat(panel.rows for panel in panels))
-    names = {value: _folded(label(chart.series, value), TITLE_WIDTH) for value in series if chart.series}
-    title = _folded(title, TITLE_WIDTH)
+    names = {value: fold(label(chart.series, value), TITLE_WIDTH) for value in series if chart.series}
+    title = fold(title, TITLE_WIDTH)
     heights = [_height(panel, len(series)) for panel in panels]
     margin = 0.5 + 0.22 * title.count("\n") + (0.3 if len(series) > 1 and not chart.curve else 0)
     margin += LINE_HEIGHT * sum(1 + name.count("\n") for name in names.values() if cell_len(name) > KEY_WIDTH)
-    users_fonts: Any = matplotlib.rcParams.find_all(
-        r"^font\.(family|serif|sans-serif|cursive|fantasy|monospace)$"
-    )
-    with matplotlib.style.context(["default", STYLE, users_fonts]):
-        figure = NotebookFigure((WIDTH, margin + sum(heights)), dpi=150, layout="constrained")
-        figure.suptitle(title, x=0.02, ha="left")
+    with new_figure(title, margin + sum(heights)) as figure:
         all_axes = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
         for axes, panel in zip(all_axes, panels, strict=True):
             _draw_panel(axes, panel, {value: names.get(value) for value in series}, heading(chart.key))
         _add_legend(figure, heading(chart.series) if chart.series else "")
-        _add_chinese_font_if_needed(figure)
     return figure
 
 
-def _key_labels(panel: _Panel, label: Callable[[str, Any], str]) -> list[Any]:
+@contextmanager
+def new_figure(title: str, height: float, width: float = WIDTH) -> Iterator[Figure]:
+    """A figure of so many inches, which has paipu's style if it is drawn inside the block."""
+    users_fonts: Any = matplotlib.rcParams.find_all(
+        r"^font\.(family|serif|sans-serif|cursive|fantasy|monospace)$"
+    )
+    with matplotlib.style.context(["default", STYLE, users_fonts]):
+        figure = NotebookFigure((width, height), dpi=150, layout="constrained")
+        figure.suptitle(title, x=0.02, ha="left")
+        yield figure
+        _add_chinese_font_if_needed(figure)
+
+
+def _key_labels(panel: Panel, label: Callable[[str, Any], str]) -> list[Any]:
     """What each row's key is shown as: text, or a number along a curve."""
     chart = panel.chart
     keys = panel.rows[chart.key].tolist()
@@ -213,21 +221,21 @@ def _series(chart: Chart, rows: pd.DataFrame) -> list[Any]:
     return sorted(values, key=order.index) if isinstance(order, tuple) else values
 
 
-def _height(panel: _Panel, series: int) -> float:
+def _height(panel: Panel, series: int) -> float:
     """In inches, with room for the folded labels."""
-    keys = [_folded(key, KEY_WIDTH) for key in panel.rows["_key"].unique() if isinstance(key, str)]
+    keys = [fold(key, KEY_WIDTH) for key in panel.rows["_key"].unique() if isinstance(key, str)]
     lines = max((1 + key.count("\n") for key in keys), default=1)
-    title = LINE_HEIGHT * (1 + _folded(panel.title, TITLE_WIDTH).count("\n")) if panel.title else 0
+    title = LINE_HEIGHT * (1 + fold(panel.title, TITLE_WIDTH).count("\n")) if panel.title else 0
     if panel.chart.curve:
         return title + 2.9 + (1.6 if _need_turning(keys) else 0)
     return title + 0.8 + len(keys) * (0.13 + LINE_HEIGHT * max(series, lines))
 
 
-def _draw_panel(axes: Axes, panel: _Panel, series: dict[Any, str | None], key_heading: str) -> None:
+def _draw_panel(axes: Axes, panel: Panel, series: dict[Any, str | None], key_heading: str) -> None:
     """Draw a panel's axes and marks. `series` has each value that gets a colour, with its name in the legend."""
     chart, rows = panel.chart, panel.rows
     if panel.title:
-        axes.set_title(_folded(panel.title, TITLE_WIDTH - 10), loc="right", size=10)
+        axes.set_title(fold(panel.title, TITLE_WIDTH - 10), loc="right", size=10)
     if rows["estimate"].isna().all():
         axes.set_axis_off()
         axes.text(0.5, 0.5, say("too few deals to draw"), ha="center", transform=axes.transAxes)
@@ -252,7 +260,7 @@ def _draw_panel(axes: Axes, panel: _Panel, series: dict[Any, str | None], key_he
 def _scale_values(chart: Chart, axes: Axes) -> None:
     """Set up the axis of the estimates."""
     axis: Axis = axes.yaxis if chart.curve else axes.xaxis
-    axis.set_label_text(_folded(said(chart.value_label), TITLE_WIDTH - 12))
+    axis.set_label_text(fold(said(chart.value_label), TITLE_WIDTH - 12))
     if chart.log:
         (axes.set_yscale if chart.curve else axes.set_xscale)("log")
         axis.set_major_locator(LogLocator(numticks=3))
@@ -275,7 +283,7 @@ def _lay_out_keys(chart: Chart, axes: Axes, keys: list[Any], heading: str) -> di
     """Set up the axis of the keys, and return where each key stands on it."""
     axes.tick_params(labelsize=10, labelfontfamily=matplotlib.rcParams["font.family"])
     if chart.curve:
-        axes.set_xlabel(_folded(heading, TITLE_WIDTH))
+        axes.set_xlabel(fold(heading, TITLE_WIDTH))
     if chart.curve and not any(isinstance(key, str) for key in keys):
         axes.xaxis.set_major_locator(MaxNLocator("auto", steps=ROUND_STEPS, integer=True))
         if chart.log_keys:
@@ -283,7 +291,7 @@ def _lay_out_keys(chart: Chart, axes: Axes, keys: list[Any], heading: str) -> di
             axes.set_xticks(keys, [f"{key:,}" for key in keys], rotation=90)
             axes.xaxis.set_minor_locator(NullLocator())
         return {key: key for key in keys}
-    folded = [_folded(key, KEY_WIDTH) for key in keys]
+    folded = [fold(key, KEY_WIDTH) for key in keys]
     if chart.curve:
         axes.set_xticks(range(len(keys)), folded, rotation=90 if _need_turning(folded) else 0)
     else:
@@ -293,7 +301,7 @@ def _lay_out_keys(chart: Chart, axes: Axes, keys: list[Any], heading: str) -> di
             key.rstrip("%+").isdigit() or _is_truth_value(key) for key in keys
         ):  # Words explain themselves.
             corner = ("figure fraction", "axes fraction")
-            axes.annotate(_folded(heading, TITLE_WIDTH), (0.02, 1), (0, 5), corner, "offset points", size=10)
+            axes.annotate(fold(heading, TITLE_WIDTH), (0.02, 1), (0, 5), corner, "offset points", size=10)
     return {key: place for place, key in enumerate(keys)}
 
 
@@ -391,7 +399,7 @@ def _chinese_font() -> str:
 
 
 @cache
-def _folded(label: str, width: int) -> str:
+def fold(label: str, width: int) -> str:
     """Break a label into lines: between words where it has them, and else anywhere."""
     if cell_len(label) <= width:
         return label

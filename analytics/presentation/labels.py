@@ -28,7 +28,6 @@ _MEASURES = {
     "resisted": Message("tributes resisted"),
     "deals": Message("deals in a match"),
     "longest_streak": Message("longest streak of wins"),
-    "comeback": Message("won from 4 levels behind"),
     "first_winners_win": Message("won by the first deal's winners"),
     "won_match": Message("matches won"),
     "offered": Message("snow offered"),
@@ -52,9 +51,23 @@ _MEASURES = {
     "small_snow": Message("small snow"),
     "big_snow": Message("big snow"),
     "match_drawn": Message("matches drawn"),
+    "deals_a_match": Message("deals in a match"),
+    "minutes_a_match": Message("minutes in a match"),
+    "winning_margin": Message("lead at a match's end"),
+    "largest_deficit": Message("winners' largest deficit"),
+    "comeback": Message("won from 4 levels behind"),
+    "tribute_paid": Message("tributes paid"),
+    "snow_taken": Message("offers of snow taken"),
+    "snow_won": Message("snow succeeds"),
+    "better_team_wins": Message("deals won by the better team"),
+    "better_team_wins_match": Message("matches won by the better team"),
 }
 _IN_LEVELS = {"score": Message("levels a deal"), "gain": Message("levels gained by the winners")}
-_IN_SCORE_POINTS = {"score": Message("score points a deal"), "gain": Message("score points over declining")}
+_IN_SCORE_POINTS = {
+    "score": Message("score points a deal"),
+    "gain": Message("score points over declining"),
+    "comeback": Message("won from 4 score points behind"),
+}
 _POSITION = {
     "loser_points": Message("losers' points"),
     "unplayed_points": Message("points unplayed"),

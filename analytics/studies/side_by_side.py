@@ -1,16 +1,24 @@
 """Two datasets side by side, for weighing one set of house rules against another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 
 from analytics.dataset import Dataset
 from analytics.presentation.comparison import comparison_answer
 from analytics.presentation.result import Result
-from analytics.stats.observations import ARM, Observations, observe_pair, shared_cards
+from analytics.stats.observations import ARM, CONTRAST, P_VALUE, Observations, observe_pair, shared_cards
 from analytics.stats.questions import check_comparable, keys_of, measures_of
 from analytics.studies.basis import basis
 from analytics.studies.context import StudyContext, study_context
+from analytics.studies.measures import (
+    RECORDED_WITH,
+    are_clear,
+    has_unequal_teams,
+    notes_on_measures,
+    stacked,
+    standard_questions,
+)
 from simulator.dataset.folder import Location
 from simulator.errors import InputError
 from simulator.language import Message
@@ -28,7 +36,7 @@ def side_by_side(
 ) -> Result:
     """The tables `basis`, `notes`, `sides` and `difference`, which is the dataset `first` less `second`.
 
-    The measures describe how deals and matches go, or are the columns of `query`, which with `by` is as in
+    The measures are those of `sweep`, or the columns of `query`, which with `by` is as in
     `estimate`. Deals with the same cards are paired, whatever their ids. Queries run on `workers` threads.
 
     >>> usual = simulator.simulate("paoyao", deals=50, bots="greedy", out="usual", progress=False)
@@ -40,7 +48,7 @@ def side_by_side(
     keys = keys_of(by)
     if keys and query is None:
         raise InputError(Message("groups come from a query's columns, so give a query too"))
-    if taken := {*SIDES, "paired", "is_share", "dataset"}.intersection(keys):
+    if taken := {*SIDES, "paired", "is_share", "clear", "dataset"}.intersection(keys):
         raise InputError(
             Message("the result has a column {name} of its own; give yours another name", name=min(taken))
         )
@@ -58,12 +66,17 @@ def side_by_side(
                 if query is None:
                     measures = _fully_recorded(seen, measures, notes)
                 sides.append(seen.means(measures, [*keys, ARM]).rename(columns={ARM: "dataset"}))
-                change = seen.contrast({"first": 1, "second": -1}, measures, keys)
-                shares = [name for name in measures if seen.types[name].id == "boolean"]
+                change = seen.contrasts([{"first": 1, "second": -1}], measures, keys)
+                shares = seen.shares_among(measures)
                 differences.append(change.assign(is_share=change["measure"].isin(shares)))
         facts = [basis(context).set_index("item")["value"] for context in (one, other)]
-    each = _joined(sides)
-    difference = _joined(differences)
+    each = stacked(sides)
+    difference = stacked(differences)
+    difference = difference.assign(clear=are_clear(difference)).drop(columns=[CONTRAST, P_VALUE])
+    if query is None:
+        notes += notes_on_measures(set(each["measure"]), [one.rules, other.rules])
+        each = _with_released_name(each)
+        difference = _with_released_name(difference)
     for side in reversed(SIDES):
         means = each[each["dataset"] == side].set_index([*keys, "measure"])["estimate"]
         in_order = difference.join(means.rename(side), on=[*keys, "measure"])[side]
@@ -77,28 +90,15 @@ def side_by_side(
     return Result("comparison", one.game.name, tables, notes, answer=comparison_answer)
 
 
-def _questions(one: StudyContext, other: StudyContext) -> Iterator[str]:
-    """The queries of how deals and matches go that both datasets can answer."""
-
-    def both_have(view: str) -> bool:
-        return bool(one.rows(view) and other.rows(view))
-
-    if not both_have("deals") and not both_have("hands"):
+def _questions(one: StudyContext, other: StudyContext) -> list[str]:
+    """The queries of the standard measures that both datasets can answer."""
+    views = [view for view in ("deals", "matches", "hands") if one.rows(view) and other.rows(view)]
+    if "deals" not in views and "hands" not in views:
         raise InputError(
             Message("one dataset has no played deals and the other no hands, so there is nothing to compare")
         )
-    if both_have("deals"):
-        yield one.sql("deal_outline")
-        if one.game.has_tribute:
-            columns = "won as previous_winners_win, resisted as tribute_resisted"
-            yield f"select deal_id, match_id, {columns} from ({one.sql('tribute')})"
-        if one.game.has_snow:
-            columns = "win_by = 'flag' as won_by_flag, offered as snow_offered, small as small_snow, big as big_snow"
-            yield f"select deal_id, match_id, {columns} from ({one.sql('endings')})"
-    if both_have("matches"):
-        yield "select match_id, deals, winner is null as match_drawn from matches"
-    if both_have("hands"):
-        yield one.sql("hand_bombs")
+    with_better_team = has_unequal_teams(one.recipe) and has_unequal_teams(other.recipe)
+    return standard_questions(one.game, views, with_better_team)
 
 
 def _fully_recorded(seen: Observations, measures: list[str], notes: list[str]) -> list[str]:
@@ -106,7 +106,7 @@ def _fully_recorded(seen: Observations, measures: list[str], notes: list[str]) -
 
     What a record leaves out often depends on how the deal went, so the other rows are no fair sample.
     """
-    if missing := [measure for measure in measures if seen.unknown(measure)]:
+    if missing := [measure for measure in measures if seen.unknown(RECORDED_WITH.get(measure, measure))]:
         notes.append(Message("Left out, as some records do not say them: {names}", names=", ".join(missing)))
     return [measure for measure in measures if measure not in missing]
 
@@ -121,6 +121,6 @@ def _note_on_pairing(deals: int) -> str:
     )
 
 
-def _joined(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    """The tables one above the other. If all are empty, the first gives the columns."""
-    return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
+def _with_released_name(table: pd.DataFrame) -> pd.DataFrame:
+    """Repeat the rows of `deals_a_match` as `deals`, the name by which programs for version 1.2 find them."""
+    return stacked([table, table[table["measure"] == "deals_a_match"].assign(measure="deals")])

@@ -30,6 +30,7 @@ ROOT = Path(__file__).parents[2]
 _OTHER_TYPED_NAMES = (
     *("view", "moves", "ranked"),  # the arguments of a numba bot
     *("zero", "won", "played"),
+    *("none", "bots", "arm"),  # a value, an option and a column of a sweep
     *("date", "event", "note", "site", "deal", "game", "match", "rules"),  # the tags of a record
 )
 _SAID_IN_A_PAGE = re.compile(r"""\b(?:say|say_count)\(\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""")

@@ -1,0 +1,228 @@
+"""A sweep in words: which options matter most, and the cells side by side."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, zip_longest
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from analytics.presentation import figures, labels
+from analytics.presentation.comparison import count_of_clear, plain_mean, unit_of_change
+from analytics.presentation.figures import Row, Unit
+from analytics.presentation.passages import Passage, TextColumn, TextTable
+from analytics.presentation.result import Result
+from analytics.presentation.tables import text_table
+from simulator.errors import unknown
+from simulator.language import Message, say, say_count
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_MEASURES_SHOWN = 4
+MOST_SENTENCES = 6
+MOST_SENTENCES_AN_OPTION = 3
+_PLOTTED_TABLES = ("results", "differences", "effects")
+
+_Subject = tuple[Any, ...]
+"""What a row is about: the values of any columns that the query was grouped by, and then the measure."""
+
+
+def value_text(value: object) -> str:
+    """An option's value as it is typed."""
+    if value is None or value is pd.NA:
+        return "none"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def setting_text(option: str, value: object) -> str:
+    return f"{option}={value_text(value)}"
+
+
+class SweepResult(Result):
+    """The tables of a sweep in which each cell played `count` of `unit`: `deals` or `matches`."""
+
+    def __init__(
+        self, game: str, tables: Mapping[str, pd.DataFrame], notes: Sequence[str], count: int, unit: str
+    ) -> None:
+        super().__init__("sweep", game, tables, notes)
+        self._count = count
+        self._unit = unit
+        self._options = list(self["cells"].columns.drop("dataset"))
+        columns = list(self["results"].columns)
+        self._subject_columns = columns[len(self._options) : columns.index("measure") + 1]
+
+    def answer(self, everything: bool = False) -> list[Passage]:
+        """What matters most, and the cells' results in those measures. With `everything`, in all of them."""
+        subjects = self._subjects() if everything else self._subjects()[:MOST_MEASURES_SHOWN]
+        passages = [
+            Passage("", [*self._opening(), *self._findings(), *self._without_effect()]),
+            Passage("", (), self._cells_table(subjects, everything)),
+        ]
+        if everything and len(self._options) > 1:
+            passages.append(Passage(_effects_title(), (), self._effects_table()))
+        return passages
+
+    def plot(self, table: str = "results", measures: str | Sequence[str] = ()) -> "Figure":
+        """Draw `results`, `differences` or `effects`, for the `measures` or else those that move most.
+
+        One option gives lines, and two give heat maps. For more, the effects are drawn.
+        """
+        from analytics.presentation import sweep_charts
+
+        if table not in _PLOTTED_TABLES:
+            raise unknown(Message("chart"), table, _PLOTTED_TABLES)
+        table = "effects" if len(self._options) > 2 else table
+        panels = {self._label(subject): self._rows(table, subject) for subject in self._subjects_of(measures)}
+        if table == "effects":
+            return sweep_charts.draw_effects(_effects_title(), panels)
+        values = {option: self._as_typed(self["cells"])[option].unique().tolist() for option in self._options}
+        draw = sweep_charts.draw_lines if len(values) == 1 else sweep_charts.draw_heat_maps
+        if table == "differences":
+            return draw(say("Each cell less the first"), panels, values, is_change=True)
+        return draw(self._size(), panels, values, is_change=False)
+
+    # What matters most
+
+    def _largest_effects(self) -> list[list[Row]]:
+        """For each option that has clear effects, its largest on each subject. Both are in order of size.
+
+        A share that rises from 0 or falls to it comes last: that mostly says again what the rule says.
+        """
+
+        def rank(row: Row) -> tuple[bool, float]:
+            return row["is_share"] and not (row["before"] and row["after"]), -abs(row["standardised"])
+
+        largest: dict[str, dict[_Subject, Row]] = {}
+        for row in sorted(self._clear_rows("effects"), key=rank):
+            largest.setdefault(row["option"], {}).setdefault(self._subject(row), row)
+        return [list(by_subject.values()) for by_subject in largest.values()]
+
+    def _clear_rows(self, table: str) -> list[Row]:
+        return [row for row in self[table].to_dict("records") if row["clear"]]
+
+    def _subjects(self) -> list[_Subject]:
+        """All subjects. First come those on which the options, in turn, have their largest effects."""
+        in_turn = filter(None, chain.from_iterable(zip_longest(*self._largest_effects())))
+        rows = [*in_turn, *self._clear_rows("differences"), *self["results"].to_dict("records")]
+        return list(dict.fromkeys(map(self._subject, rows)))
+
+    def _subjects_of(self, measures: str | Sequence[str]) -> list[_Subject]:
+        """The subjects of the measures that a user names. Without any, those that move most."""
+        subjects = self._subjects()
+        known = dict.fromkeys(self["results"]["measure"])
+        chosen = []
+        for measure in [measures] if isinstance(measures, str) else measures:
+            if measure not in known:
+                raise unknown(Message("measure"), measure, known)
+            chosen += [subject for subject in subjects if subject[-1] == measure]
+        return chosen or subjects[:MOST_MEASURES_SHOWN]
+
+    def _subject(self, row: Row) -> _Subject:
+        return tuple(row[column] for column in self._subject_columns)
+
+    def _label(self, subject: _Subject) -> str:
+        groups = map(setting_text, self._subject_columns[:-1], subject[:-1])
+        return ", ".join([labels.label("measure", subject[-1], self.game), *groups])
+
+    # Sentences
+
+    def _size(self) -> str:
+        cells = len(self["cells"])
+        if self._unit == "matches":
+            return say_count(
+                "{cells} cells of {n:,} match", "{cells} cells of {n:,} matches", self._count, cells=cells
+            )
+        return say_count(
+            "{cells} cells of {n:,} deal", "{cells} cells of {n:,} deals", self._count, cells=cells
+        )
+
+    def _opening(self) -> Iterator[str]:
+        yield say("{size}, all from one seed.", size=self._size())
+        # With one option, the effects are the differences.
+        tested = [self["differences"], self["effects"]] if len(self._options) > 1 else [self["differences"]]
+        yield count_of_clear(sum(int(table["clear"].sum()) for table in tested), sum(map(len, tested)))
+
+    def _findings(self) -> Iterator[str]:
+        by_option = self._largest_effects()
+        if by_option and len(self._options) > 1:
+            option = by_option[0][0]["option"]
+            yield say("On average over the other options, {option} has the largest effect.", option=option)
+        for rows in by_option:
+            each = min(max(MOST_SENTENCES // len(by_option), 1), MOST_SENTENCES_AN_OPTION)
+            for row in rows[:each]:
+                yield say(
+                    "With {setting} in the place of {against}, {measure}: from {before} to {after},"
+                    " a change of {change}.",
+                    setting=setting_text(row["option"], row["value"]),
+                    against=row["against"],
+                    measure=self._label(self._subject(row)),
+                    before=plain_mean(row, "before"),
+                    after=plain_mean(row, "after"),
+                    change=figures.figure(row, unit_of_change(row)),
+                )
+
+    def _without_effect(self) -> Iterator[str]:
+        effects = self["effects"]
+        for option in self._options:
+            own = effects[effects["option"] == option]
+            if len(own) and (own[["estimate", "low", "high"]] == 0).all(axis=None):
+                yield say("{option} changed none of these measures at all.", option=option)
+            elif not own["clear"].any():
+                yield say("{option} has no clear effect; more play might show one.", option=option)
+        if self["differences"]["clear"].any() and not effects["clear"].any():
+            yield say("That is on average: some single cells do differ clearly from the first.")
+
+    # Tables
+
+    def _rows(self, table: str, subject: _Subject) -> pd.DataFrame:
+        """A table's rows on one subject, with the options' values as text."""
+        rows = self[table]
+        for column, value in zip(self._subject_columns, subject, strict=True):
+            rows = rows[rows[column] == value]
+        return rows if table == "effects" else self._as_typed(rows)
+
+    def _as_typed(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table.assign(
+            **{option: list(map(value_text, table[option].tolist())) for option in self._options}
+        )
+
+    def _cells_table(self, subjects: Sequence[_Subject], with_counts: bool) -> TextTable:
+        """For each subject, a row for each cell: its result, and its difference from the first cell's."""
+        lines = []
+        counts = []
+        for subject in subjects:
+            differences = self._rows("differences", subject).to_dict("records")
+            changes = {tuple(row[option] for option in self._options): row for row in differences}
+            for place, row in enumerate(self._rows("results", subject).to_dict("records")):
+                values = tuple(row[option] for option in self._options)
+                change = changes.get(values)
+                line = [
+                    "" if place else self._label(subject),
+                    *values,
+                    figures.cell(row, Unit(is_share=row["is_share"])),
+                    figures.cell(change, unit_of_change(change)) if change else "",
+                    say("yes") if change and change["clear"] else "",
+                ]
+                lines.append(line)
+                counts.append(figures.whole(row["n"]))
+        headings = [say("measure"), *self._options, say("estimate"), say("less the first cell"), say("clear")]
+        table = [
+            TextColumn(heading, [line[place] for line in lines]) for place, heading in enumerate(headings)
+        ]
+        return [*table, TextColumn(say("cases"), counts, is_number=True)] if with_counts else table
+
+    def _effects_table(self) -> TextTable:
+        return text_table(
+            self["effects"],
+            unit_of_change,
+            game=self.game,
+            headings={"option": say("option"), "against": say("in the place of"), "clear": say("clear")},
+            cells={"value": lambda row: row["value"]},
+            hidden=["before", "after", "is_share", "standardised"],
+        )
+
+
+def _effects_title() -> str:
+    return say("Effects, on average over any other options")

@@ -1,0 +1,91 @@
+"""The standard measures of `sweep` and `compare`: how long, how close and how eventful deals and matches are.
+
+Each is defined in the folder `sql`, and listed in docs/sweeps.md.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analytics.presentation.figures import FEWEST_TO_QUOTE
+from analytics.stats.holm import FALSE_ALARM_RATE, holm
+from analytics.stats.observations import P_VALUE
+from analytics.studies.queries import question_sql, with_steps
+from simulator.cards.names import either
+from simulator.dataset.manifest import Recipe
+from simulator.games import Game
+from simulator.language import Message
+
+ASSUMED_CLOCK = {"seconds_per_turn": 4, "seconds_between_deals": 60}
+"""For a game that has no such rule options."""
+
+RECORDED_WITH = {
+    "snow_taken": "snow_offered",
+    "snow_won": "snow_offered",
+    "largest_deficit": "winning_margin",
+    "comeback": "winning_margin",
+}
+"""The measures that are null where they do not apply, each with one that is null only where a record omits both."""
+
+
+def standard_questions(game: Game, views: Collection[str], with_better_team: bool) -> list[str]:
+    """The queries that give the measures, for datasets that have rows in `views`: `matches`, `deals` or `hands`."""
+    sql = partial(question_sql, game)
+    questions = []
+    if "deals" in views:
+        questions.append(sql("deal_outline"))
+        if game.has_tribute:
+            questions.append(with_steps({"tribute_cases": sql("tribute")}, sql("tribute_outline")))
+        if game.has_snow:
+            questions.append(with_steps({"endings": sql("endings")}, sql("snow_outline")))
+    if "matches" in views:
+        clock = "select " + ", ".join(f"{seconds} as {name}" for name, seconds in ASSUMED_CLOCK.items())
+        steps = {"assumed_clock": clock, "match_facts": sql("match_facts")}
+        questions.append(with_steps(steps, sql("match_outline")))
+    if "hands" in views:
+        questions.append(sql("hand_bombs"))
+    for view in ("deals", "matches"):
+        if with_better_team and view in views:
+            questions.append(with_steps({"better_teams": sql("better_teams")}, sql(f"better_team_{view}")))
+    return questions
+
+
+def has_unequal_teams(recipe: Recipe) -> bool:
+    """Whether bots played, and the two teams had different ones."""
+    names = [bot["name"] for bot in recipe.bots]
+    return sorted(names[0::2]) != sorted(names[1::2])
+
+
+def notes_on_measures(measures: Collection[str], all_rules: Iterable[Mapping[str, Any]]) -> list[str]:
+    """What the reader must know of these standard measures, in datasets that have these rules."""
+    notes: list[str] = []
+    if "minutes_a_match" in measures:
+        clocks = [ASSUMED_CLOCK | dict(rules) for rules in all_rules]
+        turn, pause = (
+            either(f"{seconds:g}" for seconds in sorted({clock[name] for clock in clocks}))
+            for name in ASSUMED_CLOCK
+        )
+        notes.append(
+            Message(
+                "Minutes assume {turn} seconds for every turn and {pause} between deals",
+                turn=turn,
+                pause=pause,
+            )
+        )
+    if "better_team_wins" in measures:
+        notes.append(Message("In each dataset, the better team is the one that won more deals"))
+    return notes
+
+
+def are_clear(differences: pd.DataFrame) -> np.ndarray:
+    """Which rows of contrasts differ from 0, allowing for their number. One with few cases never does."""
+    p = differences[P_VALUE].where(differences["n"] >= FEWEST_TO_QUOTE)
+    return holm(p) < FALSE_ALARM_RATE
+
+
+def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """The tables one above the other. If all are empty, the first gives the columns."""
+    return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)

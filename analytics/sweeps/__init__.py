@@ -1,0 +1,1 @@
+"""Sweeps: every combination of some rule options or bots, played from one seed and compared."""
