@@ -61,7 +61,10 @@ def study(
         raise InputError(Message("sayings go with the study lore"))
     if player is not None and name != "mistakes":
         raise InputError(Message("a player goes with the study mistakes"))
-    opening = study_context(run, sample, seed, bots, workers, MEMORY_LIMIT, STUDIES[name].takes_several)
+    plan = STUDIES[name]
+    opening = study_context(
+        run, sample, seed, bots, workers, MEMORY_LIMIT, plan.takes_several, plan.takes_partial_records
+    )
     with opening as context, one_blas_thread():
         context.sayings = sayings
         context.player = player
@@ -73,10 +76,8 @@ def study(
             context.game.name,
             {"basis": basis(context), **tables},
             context.notes,
-            answer=STUDIES[name].answer or study_answer,
-            sections={
-                table: own for table, own in STUDIES[name].sections.items() if len(tables.get(table, ()))
-            },
+            answer=plan.answer or study_answer,
+            sections={table: own for table, own in plan.sections.items() if len(tables.get(table, ()))},
             setting=Setting(context.game.name, context.rules, context.recipe.forced_snow, stand_ins),
             queries=context.queries,
             technical_notes=context.technical_notes,

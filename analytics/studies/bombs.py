@@ -22,6 +22,7 @@ import pandas as pd
 
 from analytics.exact import counting, guandan
 from analytics.exact.tables import exact_odds_of, out_of_order
+from analytics.presentation.figures import FEWEST_TO_QUOTE
 from analytics.stats.observations import Observations
 from analytics.studies.context import Part, StudyContext
 from analytics.studies.frames import ALL, TablesByName, stacked, with_all
@@ -29,6 +30,8 @@ from analytics.studies.queries import with_steps
 from simulator.language import Message
 
 HANDS_IN = {"hand": 1, "team": 2, "table": 4}
+FAR = 1.6
+"""So many times as far as its interval reaches, an estimate is over three standard errors from its exact value."""
 
 
 def dealt(context: StudyContext) -> TablesByName:
@@ -55,8 +58,10 @@ def dealt(context: StudyContext) -> TablesByName:
     def exact_chance(row: Any) -> Fraction | None:
         return chances[row.natural_bombs] if row.per == "hand" else None
 
+    means = _beside_exact(context, means, exact_mean)
+    _remark_if_far_from_exact(context, means)
     return {
-        "dealt": _beside_exact(context, means, exact_mean),
+        "dealt": means,
         "number_dealt": _beside_exact(context, number_dealt, exact_chance),
     }
 
@@ -69,7 +74,9 @@ def ladder(context: StudyContext) -> TablesByName:
     for level, share in _wild_levels(context).items():
         for rung, chance in exact_odds_of(context.game).ladder(level).items():
             chances[rung] = chances.get(rung, 0) + share * chance
-    return {"ladder": _rungs(context, "ladder", chances)}
+    table = _rungs(context, "ladder", chances)
+    _remark_if_far_from_exact(context, table)
+    return {"ladder": table}
 
 
 def wilds(context: StudyContext) -> TablesByName:
@@ -181,6 +188,21 @@ def _beside_exact(
     if not context.shows_exact_odds():
         return table
     return table.assign(exact=pd.array([exact(row) for row in table.itertuples()], object).astype(float))
+
+
+def _remark_if_far_from_exact(context: StudyContext, table: pd.DataFrame) -> None:
+    """Point to the study of fairness if somebody else's deals are far from the exact odds."""
+    if "exact" not in table or context.recipe.is_perfectly_shuffled:
+        return
+    gap = table["exact"] - table["estimate"]
+    reach = (table["high"] - table["estimate"]).where(gap > 0, table["estimate"] - table["low"])
+    if ((gap.abs() > FAR * reach) & (table["n"] >= FEWEST_TO_QUOTE)).any():
+        context.note(
+            Message(
+                "The bombs in these hands are far from the exact odds of a fair shuffle. To learn whether the"
+                " dealer is fair, run paipu study fairness DIR"
+            )
+        )
 
 
 _IN_PLAY: dict[str, Part] = {

@@ -354,6 +354,7 @@ def study_context(
     workers: int | None = None,
     memory_limit: str = MEMORY_LIMIT,
     takes_several: bool = False,
+    takes_partial_records: bool = False,
 ) -> Iterator[StudyContext]:
     """Open a dataset for a study. It is opened afresh, so that its settings and narrower views are its own."""
     sample = whole_number(Message("the sample"), sample)
@@ -370,7 +371,7 @@ def study_context(
             exits.enter_context(own.querying())
             own.sql(f"set memory_limit = '{memory_limit}'; set preserve_insertion_order = false")
             context = StudyContext(own, sample, seed, bots, workers)
-            if context.recipe.kind == "imported":
+            if context.recipe.kind == "imported" and not takes_partial_records:
                 _leave_out_partial_records(context)
             contexts.append(context)
         contexts[0].others = contexts[1:]

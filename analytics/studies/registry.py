@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from analytics.presentation import bombs as bombs_words
+from analytics.presentation import fairness as fairness_words
 from analytics.presentation import hands as hands_words
 from analytics.presentation import lore as lore_words
 from analytics.presentation import luck as luck_words
@@ -15,7 +16,7 @@ from analytics.presentation import tribute as tribute_words
 from analytics.presentation.passages import TextTable
 from analytics.presentation.result import Answer
 from analytics.presentation.section import Section
-from analytics.studies import bombs, hands, lore, luck, mistakes, snow, tribute
+from analytics.studies import bombs, fairness, hands, lore, luck, mistakes, snow, tribute
 from analytics.studies.context import Part
 from simulator.language import Message
 
@@ -39,6 +40,8 @@ class StudyPlan(NamedTuple):
     """The tables that stay though they have no rows, since that is an answer too."""
     takes_several: bool = False
     """Whether it takes several datasets that were opened together."""
+    takes_partial_records: bool = False
+    """Whether unfinished deals, and deals with only some hands known, stay in the views."""
 
 
 STUDIES = {
@@ -49,6 +52,16 @@ STUDIES = {
     ),
     "hands": StudyPlan(Message("Hands"), hands.PARTS, hands_words.SECTIONS, hands_words.HEADLINES),
     "luck": StudyPlan(Message("Luck"), luck.PARTS, luck_words.SECTIONS, luck_words.HEADLINES),
+    "fairness": StudyPlan(
+        Message("Fairness"),
+        fairness.PARTS,
+        fairness_words.SECTIONS,
+        fairness_words.HEADLINES,
+        in_report=False,
+        layouts=fairness_words.LAYOUTS,
+        answer=fairness_words.fairness_answer,
+        takes_partial_records=True,
+    ),
     "lore": StudyPlan(
         Message("Table lore"),
         lore.PARTS,

@@ -1,0 +1,1 @@
+"""Testing dealt hands against the odds of a perfect shuffle."""

@@ -1,0 +1,70 @@
+"""Finding what, in a dataset, would look like a biased dealer and is not: repeats, picked hands and picked suits."""
+
+from analytics.dataset import Dataset
+from analytics.stats.samples import drawn
+from simulator.cards import BIG_JOKER, SEATS, SMALL_JOKER
+from simulator.cards.notation import NO_SUIT
+from simulator.referee.suits import suited_hands
+
+WITHOUT_SUITS = "select deal_id from tags where name = 'suits' and value = 'unknown'"
+WITHOUT_SEATS = "select deal_id from tags where name = 'seats' and value = 'unknown'"
+PARTLY_KNOWN = f"select deal_id from hands group by deal_id having count(*) < {SEATS}"
+
+REPEATS = f"""
+    select deal_id from (
+        select deal_id, bit_xor(hash(held_once, held_twice)) as cards
+        from stored_hands where deal_id not in ({WITHOUT_SUITS}) group by deal_id
+        union all
+        select deal_id, bit_xor(hash(rank_counts, small_jokers, big_jokers))
+        from hands where deal_id in ({WITHOUT_SUITS}) group by deal_id)
+    left join (select deal_id, match_id from deals) using (deal_id)
+    window alike as (partition by cards order by deal_id)
+    qualify row_number() over alike > 1 and coalesce(match_id <> first(match_id) over alike, true)"""
+"""The deals whose hands an earlier deal has too, in whatever seats. Within one match that is the dealer's doing."""
+
+_FEWEST_TO_TELL = 20
+_NEARLY_ALL = 0.98
+_DEALS_CHECKED_FOR_SUITS = 100
+
+_FATES = f"""
+    select count(*), [avg(all_went_out::integer), avg(all_won::integer), avg(all_lost::integer),
+        avg((some_went_out and not hidden_went_out)::integer)]
+    from (
+        select
+            bool_and(place is not null) filter (is_known) as all_went_out,
+            bool_and(won) filter (is_known) as all_won,
+            bool_and(not won) filter (is_known) as all_lost,
+            bool_or(place is not null) as some_went_out,
+            bool_or(place is not null) filter (not is_known) as hidden_went_out
+        from seats semi join ({PARTLY_KNOWN}) using (deal_id)
+        left join (select deal_id, seat, true as has_hand from hands) using (deal_id, seat),
+        (select has_hand is not null as is_known)
+        where won is not null and seat is not null group by deal_id)"""
+
+
+def are_picked_by_result(run: Dataset) -> bool:
+    """Whether, in the deals with only some hands known, the result decided which.
+
+    So it is if the known hands nearly always went out, won or lost, or the hidden ones nearly never went out.
+    """
+    [(deals, shares)] = run.connection.sql(_FATES).fetchall()
+    return deals >= _FEWEST_TO_TELL and max(shares) >= _NEARLY_ALL
+
+
+def has_untagged_bare_ranks(run: Dataset) -> bool:
+    """Whether some deals have just the suits that paipu gives to bare ranks, and no tag that says so."""
+    query = f"""
+        select list(seat order by seat), list(string_split(cards, ' ') order by seat) from hands
+        where deal_id in (
+            from (select distinct deal_id from hands where deal_id not in ({WITHOUT_SUITS}))
+            {drawn(_DEALS_CHECKED_FOR_SUITS, 0)})
+        group by deal_id"""
+    for seats, hands in run.connection.sql(query).fetchall():
+        bare = {seat: tuple(map(_as_bare_rank, hand)) for seat, hand in zip(seats, hands, strict=True)}
+        if list(map(sorted, suited_hands(bare, [()] * SEATS).values())) == list(map(sorted, hands)):
+            return True
+    return False
+
+
+def _as_bare_rank(card: str) -> str:
+    return card if card in (SMALL_JOKER, BIG_JOKER) else NO_SUIT + card[1]

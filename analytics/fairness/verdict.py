@@ -1,0 +1,132 @@
+"""From tallies to tests, and from all the tests to one verdict, by the weighted Bonferroni method.
+
+Each test has a share of the allowance for false alarms, which is set without looking at the cards. The shares add
+up to 1, so the verdict is wrong on fair deals no more often than `LEVEL`, however the tests depend on each other.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from analytics.fairness.groups import ALL, OF_A_PLAYER, OF_A_SEAT, OF_A_TEAM
+from analytics.fairness.tallies import Tally
+from analytics.stats.exact_test import SMALLEST_P, ExactTest, exact_test
+from analytics.stats.intervals import Sums, ratio_interval
+from simulator.language import Message
+
+LEVEL = 0.05
+POWER = 0.9
+"""The chance of showing a bias that counts as `detectable`."""
+
+_NO_SPREAD = 1e-9
+
+
+class Test(NamedTuple):
+    """One measure in one group of hands, or in one player's."""
+
+    tally: Tally
+    group: str
+    sums: Sums
+    """Over the deals, of their hands `n` and the total of the measure `y`."""
+    exact: ExactTest
+    share: float
+
+    @property
+    def p(self) -> float:
+        return self.exact.p(round(self.sums.y))
+
+    @property
+    def p_adjusted(self) -> float:
+        """The p that allows for all the tests."""
+        return min(self.p / self.share, 1.0)
+
+
+class Verdict(NamedTuple):
+    """`fair` is false only on evidence."""
+
+    fair: bool
+    p: float
+    tests: int
+    hands: int
+
+
+def tests_of(tallies: Sequence[Tally], names: Sequence[str]) -> list[Test]:
+    """The tests that can tell something. `names` are the named players'."""
+    tests = [test for tally in tallies for test in _tests_in(tally, names)]
+    hands = {(test.tally.measure, test.tally.kind, test.sums.n) for test in tests}
+    tests = [test for test in tests if not _repeats_another(test, hands)]
+    weights = sum(test.share for test in tests)
+    return [test._replace(share=test.share / weights) for test in tests]
+
+
+def _tests_in(tally: Tally, names: Sequence[str]) -> Iterator[Test]:
+    """A test for each member of the group, with its weight as its share. Players share theirs by their hands."""
+    # Case 0 is that of the deals in which the group has no hand.
+    deals = tally.deals[:, 1:]
+    hands = tally.hands_by_case[1:]
+    totals = np.arange(deals.shape[2])
+    by_case = deals.sum(axis=2)
+    total_by_case = deals @ totals
+    sums = Sums(
+        units=by_case.sum(axis=1),
+        y=total_by_case.sum(axis=1),
+        n=by_case @ hands,
+        yy=(deals @ totals**2).sum(axis=1),
+        yn=total_by_case @ hands,
+        nn=by_case @ hands**2,
+    )
+    all_hands = int(np.sum(sums.n))
+    for member, own in enumerate(map(Sums._make, np.transpose(sums).tolist())):
+        if not own.n:
+            continue
+        cases = enumerate(by_case[member].tolist(), 1)
+        exact = exact_test(tuple((tally.chances(case), times) for case, times in cases if times))
+        # Four hands always hold all the jokers, which tells nothing.
+        if exact.spread > _NO_SPREAD:
+            group = Message("player {name}", name=names[member]) if tally.kind is OF_A_PLAYER else tally.group
+            yield Test(tally, group, own, exact, tally.weight * own.n / all_hands)
+
+
+def _repeats_another(test: Test, hands: set[tuple[Any, ...]]) -> bool:
+    """Whether a group is all the known hands, or a team is one seat. `hands` has each test's measure, kind and n."""
+    kind = test.tally.kind
+    same_as = [ALL, OF_A_SEAT] if kind is OF_A_TEAM else [] if kind is ALL else [ALL]
+    return any((test.tally.measure, other, test.sums.n) in hands for other in same_as)
+
+
+def tests_table(tests: Sequence[Test]) -> pd.DataFrame:
+    """A row for each test, the most doubtful first."""
+    rows = [_row(test) for test in sorted(tests, key=_doubt)]
+    # As objects the names stay messages, which can be said in another language.
+    table = pd.DataFrame(rows, dtype=object)
+    words = ("test", "measure", "group")
+    return table.astype({name: type(value) for name, value in rows[0].items() if name not in words})
+
+
+def _doubt(test: Test) -> tuple[float, float]:
+    """A key that sorts the most doubtful first. Where p cannot tell, the distance from the mean does."""
+    distance = abs(test.sums.y - test.exact.mean) / test.exact.spread
+    return (test.p_adjusted if test.p > SMALLEST_P else 0), -distance
+
+
+def _row(test: Test) -> dict[str, Any]:
+    return {
+        "test": Message("{item}: {fact}", item=test.group, fact=test.tally.measure),
+        "kind": test.tally.kind.name,
+        "group": test.group,
+        "measure": test.tally.measure,
+        **ratio_interval(test.sums).within(0.0, np.inf)._asdict(),
+        "n": int(test.sums.n),
+        "expected": test.exact.mean / test.sums.n,
+        "p": test.p,
+        "p_adjusted": test.p_adjusted,
+        "detectable": test.exact.detectable(LEVEL * test.share, POWER),
+    }
+
+
+def verdict_on(tests: Sequence[Test]) -> Verdict:
+    """The one verdict that allows for all the tests."""
+    p = min(test.p_adjusted for test in tests)
+    return Verdict(p > LEVEL, p, len(tests), round(max(test.sums.n for test in tests)))

@@ -1,0 +1,178 @@
+"""The study of fairness in words and a chart."""
+
+import math
+
+import pandas as pd
+
+from analytics.fairness.groups import AFTER_A_LOSS, ALL_HANDS
+from analytics.fairness.measures import BOMBS, JOKERS
+from analytics.fairness.verdict import LEVEL
+from analytics.presentation import figures, terms
+from analytics.presentation.charts import Chart
+from analytics.presentation.passages import Passage, TextColumn, TextTable, paragraph, rows_of
+from analytics.presentation.result import Result
+from analytics.presentation.section import Section, Sentences
+from analytics.presentation.setting import Setting
+from analytics.presentation.tables import basis_table
+from simulator.cards.names import SEAT
+from simulator.language import Message, said, say
+
+_MOST_NAMED = 3
+_MOST_DRAWN = 8
+"""Of the tests that are off."""
+_MOST_LISTED = 250
+_SMALLEST_P_SHOWN = 0.001
+_EXCESS = figures.Unit(is_share=True, is_signed=True, decimals=1)
+
+_METHOD = Message(
+    "Each test sets a count against the exact odds of a perfect shuffle. p is the chance that a fair dealer would"
+    " look at least so odd in some test, and 0.05 or less counts as evidence. Each interval holds for its own row,"
+    " so about one in twenty misses by chance."
+)
+
+
+class _TestsSection(Section):
+    """The tests are exact, so the verdict is given on however few deals."""
+
+    def drawn_rows(self, table: pd.DataFrame) -> pd.DataFrame:
+        return _as_excess(_leading(table))
+
+
+def fairness_answer(found: Result, everything: bool) -> list[Passage]:
+    """The verdict, and the tests that are off or that people ask about first. With `everything`, all the tests."""
+    tests = found["tests"]
+    facts = [
+        say("{item}: {fact}", item=item, fact=fact) for item, fact in rows_of(basis_table(found["basis"]))
+    ]
+    definitions = found.sections["tests"].definitions(found.setting) if everything else [said(_METHOD)]
+    return [
+        Passage("", found.sentences("tests"), _tests_table(tests if everything else _leading(tests))),
+        Passage("", definitions),
+        Passage("", facts),
+    ]
+
+
+def _verdict(tests: pd.DataFrame, setting: Setting) -> Sentences:
+    """The verdict with what is most off, or with the least that would have shown, and then the details."""
+    off = _off(tests).to_dict("records")
+    figure = {"p": _p_equals(tests["p_adjusted"].min()), "count": len(tests)}
+    if not off:
+        verdict = say("There is no evidence of an unfair dealer ({p}, over all {count:,} tests).", **figure)
+        yield paragraph([verdict, *_detectable(tests)])
+        return
+    verdict = say("These hands were not dealt fairly ({p}, over all {count:,} tests).", **figure)
+    yield paragraph([verdict, _bias(off[0])])
+    yield from map(_bias, off[1:_MOST_NAMED])
+    if len(off) > 1:
+        yield say(
+            "In all, {count:,} tests are off. One bias shows in several, as what one hand gets the others lack.",
+            count=len(off),
+        )
+
+
+def _bias(test: figures.Row) -> str:
+    return say(
+        "For {measure} ({group}), the mean is {observed} a hand where a fair shuffle gives {expected}: {excess}.",
+        measure=test["measure"],
+        group=test["group"],
+        observed=figures.plain(test["estimate"]),
+        expected=figures.plain(test["expected"]),
+        excess=figures.figure(_as_excess(pd.DataFrame([test])).iloc[0], _EXCESS),
+    )
+
+
+def _detectable(tests: pd.DataFrame) -> Sentences:
+    """The smallest rise in bombs, and in one seat's or player's jokers, that so many deals would have shown."""
+    bombs = tests[(tests["measure"] == BOMBS) & (tests["kind"] == "all")]["detectable"].min()
+    jokers = tests[tests["measure"] == JOKERS]
+    of_a_seat = jokers[jokers["kind"] == "seat"]["detectable"].max()
+    of_all = jokers[jokers["kind"] == "all"]["detectable"].max()
+    if math.isnan(bombs) or (math.isnan(of_a_seat) and math.isnan(of_all)):
+        yield say("But these deals are too few to show even a large bias.")
+    elif math.isnan(of_a_seat):
+        yield say(
+            "About 9 times in 10, so many hands would show {bombs} more bombs or {jokers} more jokers, but a"
+            " smaller bias could go unseen.",
+            bombs=figures.chance(bombs),
+            jokers=figures.chance(of_all),
+        )
+    else:
+        yield say(
+            "About 9 times in 10, so many deals would show {bombs} more bombs, or a seat that gets {jokers} more"
+            " jokers, but a smaller bias could go unseen.",
+            bombs=figures.chance(bombs),
+            jokers=figures.chance(of_a_seat),
+        )
+
+
+def _off(tests: pd.DataFrame) -> pd.DataFrame:
+    return tests[tests["p_adjusted"] <= LEVEL]
+
+
+def _leading(tests: pd.DataFrame) -> pd.DataFrame:
+    """The tests that are most off, and then bombs and jokers in all hands, by seat and after a loss."""
+    off = _off(tests).head(_MOST_DRAWN)
+    is_first_suspect = tests["kind"].isin(["all", "seat"]) | (tests["group"] == AFTER_A_LOSS)
+    usual = tests[is_first_suspect & tests["measure"].isin([BOMBS, JOKERS])].drop(off.index, errors="ignore")
+    places = {group: place for place, group in enumerate([ALL_HANDS, *SEAT, AFTER_A_LOSS, BOMBS, JOKERS])}
+    return pd.concat([off, usual.sort_values(["measure", "group"], key=lambda names: names.map(places))])
+
+
+def _as_excess(tests: pd.DataFrame) -> pd.DataFrame:
+    """The estimates as shares above what is expected."""
+    return tests.assign(**{name: tests[name] / tests["expected"] - 1 for name in ("estimate", "low", "high")})
+
+
+def _p_equals(p: float) -> str:
+    return f"p < {_SMALLEST_P_SHOWN}" if p < _SMALLEST_P_SHOWN else f"p = {_p(p)}"
+
+
+def _p(p: float) -> str:
+    if p < _SMALLEST_P_SHOWN:
+        return f"<{_SMALLEST_P_SHOWN}"
+    return f"{p:.3f}" if p < 2 * LEVEL else f"{p:.2f}"
+
+
+def _tests_table(tests: pd.DataFrame) -> TextTable:
+    rows = tests.to_dict("records")
+    observed = [figures.amount(row["estimate"], row, figures.NUMBER) for row in rows]
+    expected = [figures.amount(row["expected"], row, figures.NUMBER) for row in rows]
+    intervals = [figures.interval(row, figures.NUMBER) or say("too few") for row in rows]
+    return [
+        TextColumn(say("test"), [said(row["test"]) for row in rows]),
+        TextColumn(say("in a hand"), observed, is_number=True),
+        TextColumn(say("95% interval"), intervals, is_interval=True),
+        TextColumn(say("if fair"), expected, is_number=True),
+        TextColumn(say("hands"), [figures.whole(row["n"]) for row in rows], is_number=True),
+        TextColumn(say("p over all tests"), [_p(row["p_adjusted"]) for row in rows], is_number=True),
+    ]
+
+
+def _verdict_table(verdict: pd.DataFrame, game: str) -> TextTable:
+    [row] = verdict.to_dict("records")
+    return [
+        TextColumn(say("evidence of an unfair dealer"), [say("no") if row["fair"] else say("yes")]),
+        TextColumn(say("p over all tests"), [_p(row["p"])], is_number=True),
+        TextColumn(say("hands"), [figures.whole(row["hands"])], is_number=True),
+    ]
+
+
+SECTIONS: dict[str, Section] = {
+    "tests": _TestsSection(
+        Message("Is the dealer fair?"),
+        _verdict,
+        Chart(
+            Message("The hands against a fair shuffle"), "test", Message("more than expected"), reference=0
+        ),
+        _EXCESS,
+        terms=(
+            _METHOD,
+            terms.NATURAL_BOMB,
+            Message(
+                "High cards are the two ranks next below the jokers, and a long rank is one held 3 times or more."
+            ),
+        ),
+    )
+}
+HEADLINES = ("tests",)
+LAYOUTS = {"tests": lambda tests, game: _tests_table(tests.head(_MOST_LISTED)), "verdict": _verdict_table}
