@@ -1,5 +1,6 @@
 """The commands that answer questions: demo, sql, odds, study, compare, report, notebooks and bench."""
 
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
@@ -95,9 +96,15 @@ def odds(
 @app.command()
 def study(
     name: Annotated[
-        str, Argument(metavar="NAME", help="bombs, tribute, snow, hands, luck, lore or mistakes.")
+        str,
+        Argument(
+            metavar="NAME", help="bombs, tribute, snow, hands, luck, lore, mistakes, fairness or players."
+        ),
     ],
     folder: DatasetFolder,
+    more: Annotated[
+        list[str] | None, Argument(metavar="[DIR...]", help="More datasets of the game, for players.")
+    ] = None,
     sample: Sample = DEFAULT_SAMPLE,
     bots: ReplayBots = None,
     encoding: Encoding = None,
@@ -115,21 +122,23 @@ def study(
 ) -> None:
     """Print a study's answers, each with its 95% interval."""
     from analytics.cli.queries import TABLES_ENDINGS, checked_ending, save_tables
+    from analytics.dataset import Dataset
     from analytics.studies import api
 
     if out is not None:
         checked_ending(out, TABLES_ENDINGS)
-    found = api.study(
-        name,
-        folder,
-        sample=sample,
-        bots=bots,
-        seed=seed,
-        workers=workers,
-        sayings=sayings,
-        player=player,
-        progress=True,
-    )
+    with Dataset([folder, *more], workers=workers) if more else nullcontext(folder) as run:
+        found = api.study(
+            name,
+            run,
+            sample=sample,
+            bots=bots,
+            seed=seed,
+            workers=workers,
+            sayings=sayings,
+            player=player,
+            progress=True,
+        )
     if out is not None:
         save_tables(found, out)
     elif form is Format.table:
@@ -179,10 +188,13 @@ def report(
     workers: Workers = None,
 ) -> None:
     """Write the studies that fit a dataset as one HTML page."""
+    from analytics.dataset import opened
     from analytics.reports import page
 
-    studies = page.report(folder, out, sample=sample, bots=bots, seed=seed, workers=workers)
-    for text in dict.fromkeys(text for found in studies.values() for text in found.notes):
+    with opened(folder, workers) as dataset:
+        studies = page.report(dataset, out, sample=sample, bots=bots, seed=seed, workers=workers)
+        is_club = page.is_clubs(dataset)
+    for text in dict.fromkeys(text for found in studies.values() for text in page.notes_for(found, is_club)):
         note(text)
     note(say("The report is in {out}", out=out))
 

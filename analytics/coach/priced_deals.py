@@ -34,7 +34,7 @@ class PricedDecision(NamedTuple):
 
 
 def priced_deals(run: Dataset, seats: str) -> Iterator[PricedDeal]:
-    """The deals that have prices, in order, with the results of those seats that meet a condition on `seats`.
+    """The deals that have prices, in order, with the results of those seats that meet a condition on `players`.
 
     The cards are judged as play began. A seat's loss is hindsight, so its variance is that of its prices.
     """
@@ -50,7 +50,7 @@ def priced_deals(run: Dataset, seats: str) -> Iterator[PricedDeal]:
         select deal_id, {level}, {NAME_OR_SEAT_SQL}, loss, variance,
             if(seat % 2 = winner, 1, -1) * if(winner is null, null, {game.score_column}),
             if(seat % 2 = opener % 2, 1, -1) * expected_score
-        from (from seats where {seats}) join losses using (deal_id, seat)
+        from (from players where {seats}) join losses using (deal_id, seat)
         join openings using (deal_id) join deals using (deal_id)
         order by deal_id, seat"""
     )
@@ -71,7 +71,7 @@ def priced_deals(run: Dataset, seats: str) -> Iterator[PricedDeal]:
 def costliest_decisions(run: Dataset, seats: str, count: int) -> list[PricedDecision]:
     """The decisions of those seats that cost most in hindsight. Only a full price can show one to be a mistake."""
     rows = run.sql(
-        f"""select deal_id, seat, turn from prices semi join (from seats where {seats}) using (deal_id, seat)
+        f"""select deal_id, seat, turn from prices semi join (from players where {seats}) using (deal_id, seat)
         where loss > 0 order by loss desc, deal_id, seat, turn limit {count}"""
     )
     return [PricedDecision(*row) for row in rows.fetchall()]

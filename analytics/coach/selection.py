@@ -1,40 +1,37 @@
 """Which deals and seats a review is about."""
 
-from analytics.pricing.players import name_among
+from analytics.pricing.players import NAME_OR_SEAT_SQL, names_meant, some_names
 from analytics.records.stored import DealReader, StoredDeal
-from simulator.cards import SEATS
 from simulator.cards.notation import SEAT_NAMES, seat_named
 from simulator.errors import unknown
 from simulator.language import Message
 from simulator.schema.literals import literal
-
-_MOST_NAMES_SHOWN = 20
 
 
 class Selection:
     """One deal or all, and in them one player, one seat or everybody."""
 
     def __init__(self, stored: DealReader, deal: int | None, player: object) -> None:
-        seats = stored.dataset.sql("from seats")
+        self._dataset = stored.dataset
+        in_scope = "seat is not null"
         if deal is not None:
-            seats = seats.filter(f"deal_id = {stored.one_deal(deal).deal_id}")
-        self._name: str | None = None
-        self._seat: int | None = None
-        if player is not None:
-            names = [name for (name,) in seats.select("player").distinct().order("player").fetchall() if name]
-            # A player's name comes before a seat's, should somebody be called South.
-            self._name = name_among(names, str(player))
-            self._seat = None if self._name else seat_named(player)
-            if self._name is None and self._seat is None:
-                raise unknown(Message("player"), player, [*names[:_MOST_NAMES_SHOWN], *SEAT_NAMES])
+            in_scope += f" and deal_id = {stored.one_deal(deal).deal_id}"
         self.seats_sql = "true"
-        """The condition on the view `seats` that picks the players."""
-        if self._name:
-            self.seats_sql = f"player = {literal(self._name)}"
-        elif self._seat is not None:
-            self.seats_sql = f"seat = {self._seat}"
+        """The condition on the view `players` that picks them."""
+        if player is not None:
+            # A player's name comes before a seat's, should somebody be called South.
+            if names := names_meant(self._dataset, player, where=in_scope):
+                self.seats_sql = f"player in {literal(names)}"
+            elif (seat := seat_named(player)) is not None:
+                self.seats_sql = f"seat = {seat}"
+            else:
+                raise unknown(
+                    Message("player"), player, [*some_names(self._dataset, where=in_scope), *SEAT_NAMES]
+                )
 
-        deals = seats.filter(self.seats_sql).select("deal_id").distinct()
+        deals = self._dataset.sql(
+            f"select distinct deal_id from players where {in_scope} and {self.seats_sql}"
+        )
         self.n_deals = len(deals)
         with_turns = deals.filter("deal_id in (select deal_id from plays)").order("deal_id")
         self.ids: list[int] = [deal_id for (deal_id,) in with_turns.fetchall()]
@@ -42,9 +39,6 @@ class Selection:
 
     def players(self, deal: StoredDeal) -> dict[int, str]:
         """The names of a deal's selected players, by seat. One without a name goes by the seat's."""
-        names = {row["seat"]: row["player"] for row in deal.rows["seats"]}
-        return {
-            seat: names.get(seat) or SEAT_NAMES[seat]
-            for seat in range(SEATS)
-            if self._seat in (None, seat) and self._name in (None, names.get(seat))
-        }
+        query = f"""select seat, {NAME_OR_SEAT_SQL} from players
+            where deal_id = {deal.deal_id} and {self.seats_sql} order by seat"""
+        return dict(self._dataset.sql(query).fetchall())

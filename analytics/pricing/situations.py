@@ -12,7 +12,7 @@ from simulator.language import Message
 from simulator.schema.literals import literal
 from simulator.schema.tables import has_points
 
-DECISIONS_SQL = """prices join deals using (deal_id) join seats using (deal_id, seat)
+DECISIONS_SQL = """prices join deals using (deal_id) join players using (deal_id, seat)
 left join plays using (deal_id, turn, seat) left join positions using (deal_id, turn, seat)"""
 """Each decision with its price, to stand after `from`."""
 

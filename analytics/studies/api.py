@@ -48,7 +48,7 @@ def study(
     The parts that play deals again or search hands take `sample` deals, chosen by `seed`. They play with the
     dataset's own bots unless `bots` names others, on `workers` threads. What the dataset cannot answer is in
     the result's `notes`. The study `lore` takes your own `sayings` too, and `mistakes` one `player`. Those two can
-    show their `progress`.
+    show their `progress`. `players` also takes several datasets that were opened together.
 
     >>> run = simulator.deal("paoyao", 50, "dealt", progress=False)
     >>> analytics.study("bombs", run)

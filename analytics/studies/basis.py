@@ -1,8 +1,11 @@
 """The table that says what deals, players and rules a result rests on."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from analytics.studies.context import StudyContext
+from analytics.views import label_of
 from simulator.cards.names import SEAT, joined
 from simulator.language import Message
 
@@ -14,7 +17,7 @@ _FORCED_SNOW = {
 }
 
 _RECORDED_MATCHES = """
-    select count(*), coalesce(sum(recorded), 0), bool_or(recorded < last_no + 1)
+    select count(*), coalesce(sum(recorded), 0), bool_or(recorded < last_no + 1), (select count(*) from matches)
     from (
         select match_id, count(*) as recorded, max(deal_no) as last_no
         from deals where match_id is not null group by match_id
@@ -25,6 +28,8 @@ _RECORDED_MATCHES = """
 def basis(context: StudyContext) -> pd.DataFrame:
     """A row of `item` and `value` for each fact that applies to the dataset."""
     recipe = context.recipe
+    if context.others:
+        return _basis_of_several([context, *context.others])
     size = _size(context)
     changed_rules = [
         f"{option}={str(value).lower()}" for option, value in context.run.source.rules.changes().items()
@@ -45,19 +50,48 @@ def basis(context: StudyContext) -> pd.DataFrame:
         "replays": context.replays and joined("; ", context.replays),
         "model": context.priced_by,
     }
+    return _table(facts)
+
+
+def _basis_of_several(contexts: list[StudyContext]) -> pd.DataFrame:
+    """The same for datasets that are studied together."""
+    sources = [context.run.source for context in contexts]
+    sizes = [
+        Message("{item}: {fact}", item=label_of(context.run.source, sources), fact=_size(context))
+        for context in contexts
+    ]
+    return _table(
+        {"game": contexts[0].run.game, "dataset": joined("; ", sizes), "model": contexts[0].priced_by}
+    )
+
+
+def _table(facts: Mapping[str, object]) -> pd.DataFrame:
     rows = [(item, value) for item, value in facts.items() if value]
     # As objects the values stay messages, which can be said in another language.
     return pd.DataFrame(rows, columns=["item", "value"], dtype=object)
 
 
 def _size(context: StudyContext) -> str:
+    """How much play there is. A ladder's results do not say whether they are of deals or of matches."""
+    [(results,)] = context.run.sql(
+        "select count(distinct deal_id) from sides where unit = 'unknown'"
+    ).fetchall()
+    if not results:
+        return _deals_and_matches(context)
+    in_results = Message("1 result") if results == 1 else Message("{results:,} results", results=results)
+    if context.run.sql("select 1 from deals union all select 1 from matches limit 1").fetchall():
+        return joined("; ", [_deals_and_matches(context), in_results])
+    return in_results
+
+
+def _deals_and_matches(context: StudyContext) -> str:
     """How many deals and matches there are, or else how many hands."""
     deals = context.rows("deals")
     whole = context.rows("matches")
     matches, deals_in_matches, has_gaps = whole, deals, False
     if context.recipe.kind == "imported":
-        # The view `matches` has only those that were recorded from their first deal to their end.
-        [(matches, deals_in_matches, has_gaps)] = context.run.sql(_RECORDED_MATCHES).fetchall()
+        # The view `matches` has only those that were recorded from first deal to last, or as one result.
+        [(matches, deals_in_matches, has_gaps, whole)] = context.run.sql(_RECORDED_MATCHES).fetchall()
 
     if not matches and not deals:
         hands = context.rows("hands")
@@ -94,9 +128,9 @@ def _matches(count: int, whole: int, has_gaps: bool) -> str:
 
 def _players(context: StudyContext) -> str | None:
     """The first few names, if the dataset has seats."""
-    if not context.rows("seats"):
+    if not context.rows("seats") and not context.rows("sides"):
         return None
-    query = "select distinct player from seats where player is not null order by all"
+    query = "select distinct player from players where player is not null order by all"
     names = [name for (name,) in context.run.sql(query).fetchall()]
     named = ", ".join(names[:MOST_PLAYERS_NAMED])
     if len(names) > MOST_PLAYERS_NAMED:

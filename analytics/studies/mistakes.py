@@ -13,7 +13,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from analytics.pricing.commands import check_command, command_line
-from analytics.pricing.players import NAME_OR_SEAT_SQL, name_among
+from analytics.pricing.players import NAME_OR_SEAT_SQL, names_meant, some_names
 from analytics.pricing.situations import DECISIONS_SQL, Situation
 from analytics.stats.observations import ESTIMATE_COLUMNS, observe
 from analytics.stats.samples import drawn
@@ -27,7 +27,6 @@ from simulator.games import GAMES
 from simulator.language import Message
 from simulator.schema.literals import literal
 
-_MOST_NAMES_SHOWN = 20
 _SITUATION_COLUMNS = [
     *("player", "situation", *ESTIMATE_COLUMNS),
     *("times_a_deal", "deal_id", "turn", "condition", "command"),
@@ -48,7 +47,7 @@ SituationsByPlayer = Mapping[str, Sequence[Situation]]
 
 
 class _Players(NamedTuple):
-    """Who is studied, as SQL on the view `seats`."""
+    """Who is studied, as SQL on the view `players`."""
 
     name: str
     """The expression for a seat's player."""
@@ -81,14 +80,14 @@ def _mistakes(context: StudyContext) -> TablesByName:
 
     unit = unit_sql(context.recipe.duplicate)
     first_half = f"""select deal_id from deals where {unit} % 2 = 0
-        and deal_id in (select deal_id from seats where {players.wanted}) {drawn(context.sample, context.seed)}"""
+        and deal_id in (select deal_id from players where {players.wanted}) {drawn(context.sample, context.seed)}"""
     found = costly_situations(run, players.name, f"{players.wanted} and deal_id in ({first_half})")
     situations = _situations_table(context, players, found, f"{unit} % 2 <> 0")
     folder = run.source.folder.shown
     first_step = "" if is_annotated else f"{command_line('annotate', folder)} && "
     model = _model_as_typed(context, prices)
     situations["command"] = [
-        first_step + check_command(folder, situation, players.is_named(name), model)
+        first_step + check_command(folder, situation, _in_a_what_if(context, players.is_named(name)), model)
         for name, situation in zip(situations["player"], situations.pop("found"), strict=True)
     ]
     return {"players": _players_table(context, players), "situations": situations[_SITUATION_COLUMNS]}
@@ -96,22 +95,21 @@ def _mistakes(context: StudyContext) -> TablesByName:
 
 def _players(context: StudyContext) -> _Players:
     """Everybody, or the player that the user named."""
-    has_unnamed = context.run.sql("from seats where nullif(player, '') is null limit 1").fetchall()
+    has_unnamed = context.run.sql("from players where nullif(player, '') is null limit 1").fetchall()
     everybody = _Players(NAME_OR_SEAT_SQL if has_unnamed else "player", "true")
     if context.player is None:
         return everybody
-    query = f"select distinct {everybody.name} from seats order by all"
-    names = [name for (name,) in context.run.sql(query).fetchall()]
-    name = name_among(names, str(context.player))
-    if name is None:
-        raise unknown(Message("player"), context.player, names[:_MOST_NAMES_SHOWN])
-    return everybody._replace(wanted=everybody.is_named(name))
+    names = names_meant(context.run, context.player, everybody.name)
+    if not names:
+        raise unknown(Message("player"), context.player, some_names(context.run, everybody.name))
+    return everybody._replace(wanted=f"{everybody.name} in {literal(names)}")
 
 
 def _players_table(context: StudyContext, players: _Players) -> pd.DataFrame:
     """What a seat of each player loses a deal, the least first."""
     query = f"""select deal_id, {players.name} as player, coalesce(loss, 0) as loss
-from seats left join (select deal_id, seat, round(sum(loss), 4) as loss from prices group by all) using (deal_id, seat)
+from players
+left join (select deal_id, seat, round(sum(loss), 4) as loss from prices group by all) using (deal_id, seat)
 where deal_id in (select deal_id from prices) and {players.wanted}"""
     context.show_query("players", query, by=["player"])
     with observe(context.run, query) as seen:
@@ -163,7 +161,7 @@ def _steps(players: _Players, found: SituationsByPlayer, half: str) -> dict[str,
     )
     return {
         "situations": f"from (values\n{textwrap.indent(rows, '    ')}\n) as found(player, situation)",
-        "dealt_in": f"""select deal_id, seat, {players.name} as player from seats join deals using (deal_id)
+        "dealt_in": f"""select deal_id, seat, {players.name} as player from players join deals using (deal_id)
 where {half} and deal_id in (select deal_id from prices)""",
         "slips": f"""select deal_id, seat, turn, {players.name} as mover, loss, case
 {textwrap.indent(cases, "    ")}
@@ -171,6 +169,13 @@ end as situation
 from {DECISIONS_SQL}
 where {half}""",
     }
+
+
+def _in_a_what_if(context: StudyContext, is_player: str) -> str:
+    """A condition on `players` as one for a what-if, whose `player` is spelt as each record has it."""
+    if context.recipe.kind != "imported":
+        return is_player
+    return f"(deal_id, seat) in (select deal_id, seat from players where {is_player})"
 
 
 def _model_as_typed(context: StudyContext, prices: Prices) -> str:

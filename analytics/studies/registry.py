@@ -11,12 +11,13 @@ from analytics.presentation import hands as hands_words
 from analytics.presentation import lore as lore_words
 from analytics.presentation import luck as luck_words
 from analytics.presentation import mistakes as mistakes_words
+from analytics.presentation import players as players_words
 from analytics.presentation import snow as snow_words
 from analytics.presentation import tribute as tribute_words
 from analytics.presentation.passages import TextTable
 from analytics.presentation.result import Answer
 from analytics.presentation.section import Section
-from analytics.studies import bombs, fairness, hands, lore, luck, mistakes, snow, tribute
+from analytics.studies import bombs, fairness, hands, lore, luck, mistakes, players, snow, tribute
 from analytics.studies.context import Part
 from simulator.language import Message
 
@@ -79,5 +80,15 @@ STUDIES = {
         layouts=mistakes_words.LAYOUTS,
         answer=mistakes_words.mistakes_answer,
         may_be_empty=("situations",),
+    ),
+    "players": StudyPlan(
+        Message("players"),
+        players.PARTS,
+        players_words.SECTIONS,
+        players_words.HEADLINES,
+        in_report=False,
+        layouts=players_words.LAYOUTS,
+        answer=players_words.players_answer,
+        takes_several=True,
     ),
 }

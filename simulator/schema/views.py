@@ -17,6 +17,7 @@ from simulator.schema.macros import Macro, counting_macros
 from simulator.schema.matches import match_rows_sql, matches_table
 from simulator.schema.opening_hands import OPENING_HANDS, opening_words_sql
 from simulator.schema.options import Rules
+from simulator.schema.players import PLAYERS, player_rows_sql
 from simulator.schema.positions import position_rows_sql, positions_table
 from simulator.schema.prices import prices_table
 from simulator.schema.tricks import trick_rows_sql, tricks_table
@@ -39,6 +40,7 @@ def views_of(game: QueriedGame) -> dict[str, Table]:
         *IMPORTED_TABLES.values(),
         replace(hands, columns=(*hands.columns, *game.sql.HAND_COLUMNS)),
         matches_table(game.tables["matches"], game.sql),
+        PLAYERS,
         OPENING_HANDS,
         positions_table(plays),
         tricks_table(plays),
@@ -64,6 +66,8 @@ def rows_of_views(contents: Contents) -> Mapping[str, str]:
         rows |= {name: no_rows_sql(table) for name, table in IMPORTED_TABLES.items()}
     if "matches" in rows:
         rows["matches"] = match_rows_sql(contents)
+    if "seats" in rows:
+        rows["players"] = player_rows_sql(contents)
     rows["opening_hands"] = opening_words_sql(contents)
     if "plays" in rows:
         rows["positions"] = position_rows_sql(contents)

@@ -1,0 +1,1 @@
+"""Rating people and bots by the results of their deals."""
