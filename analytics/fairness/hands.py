@@ -65,7 +65,8 @@ def dealt_hands(run: Dataset, *, trusts_suits: bool = True) -> Iterator[DealtHan
             continue
         query = f"from {_NUMBERS} where deal_id between {ids[0]} and {ids[-1]}"
         seats = run.connection.sql(query).to_arrow_table()
-        seats = seats.filter(np.isin(seats["deal_id"], ids))
+        # A deal whose hands have been left out may still have its players.
+        seats = seats.filter(ids[np.searchsorted(ids, seats["deal_id"])] == seats["deal_id"].to_numpy())
         at_hand = (hands["seat"].to_numpy(), np.searchsorted(ids, hands["deal_id"]))
         at_seat = (seats["seat"].to_numpy(), np.searchsorted(ids, seats["deal_id"]))
         at_deal = np.searchsorted(ids, deals["deal_id"])
@@ -85,9 +86,9 @@ def dealt_hands(run: Dataset, *, trusts_suits: bool = True) -> Iterator[DealtHan
 
 def _seated(run: Dataset) -> str:
     """The SQL for the named players' seats, to stand after `from`."""
-    if "seats" not in run.views:
+    if "players" not in run.views:
         return "(select 0 as deal_id, 0 as seat, '' as player where false)"
-    return "(select deal_id, seat, player from seats where seat is not null and player is not null)"
+    return "(select deal_id, seat, player from players where seat is not null and player is not null)"
 
 
 def _rows(run: Dataset, source: Source) -> tuple[pa.Table, pa.Table]:

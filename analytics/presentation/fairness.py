@@ -25,8 +25,8 @@ _SMALLEST_P_SHOWN = 0.001
 _EXCESS = figures.Unit(is_share=True, is_signed=True, decimals=1)
 
 _METHOD = Message(
-    "Each test sets a count against the exact odds of a perfect shuffle. p is the chance that a fair dealer would"
-    " look at least so odd in some test, and 0.05 or less counts as evidence. Each interval holds for its own row,"
+    "Each test sets a count against the exact odds of a perfect shuffle. A fair dealer looks so odd in some"
+    " test with a chance of at most p, and 0.05 or less counts as evidence. Each interval holds for its own row,"
     " so about one in twenty misses by chance."
 )
 
@@ -54,15 +54,18 @@ def fairness_answer(found: Result, everything: bool) -> list[Passage]:
 
 def _verdict(tests: pd.DataFrame, setting: Setting) -> Sentences:
     """The verdict with what is most off, or with the least that would have shown, and then the details."""
-    off = _off(tests).to_dict("records")
+    off = _off(tests)
     figure = {"p": _p_equals(tests["p_adjusted"].min()), "count": len(tests)}
-    if not off:
+    if off.empty:
         verdict = say("There is no evidence of an unfair dealer ({p}, over all {count:,} tests).", **figure)
         yield paragraph([verdict, *_detectable(tests)])
         return
-    verdict = say("These hands were not dealt fairly ({p}, over all {count:,} tests).", **figure)
-    yield paragraph([verdict, _bias(off[0])])
-    yield from map(_bias, off[1:_MOST_NAMED])
+    verdict = say("There is evidence of an unfair dealer ({p}, over all {count:,} tests).", **figure)
+    # A seat's bias shows in its team's test too, so each measure is told by the kind of group that is most off.
+    telling = off[off["kind"] == off.groupby("measure")["kind"].transform("first")]
+    first, *others = map(_bias, telling.head(_MOST_NAMED).to_dict("records"))
+    yield paragraph([verdict, first])
+    yield from others
     if len(off) > 1:
         yield say(
             "In all, {count:,} tests are off. One bias shows in several, as what one hand gets the others lack.",
@@ -75,8 +78,8 @@ def _bias(test: figures.Row) -> str:
         "For {measure} ({group}), the mean is {observed} a hand where a fair shuffle gives {expected}: {excess}.",
         measure=test["measure"],
         group=test["group"],
-        observed=figures.plain(test["estimate"]),
-        expected=figures.plain(test["expected"]),
+        observed=figures.amount(test["estimate"], test, figures.NUMBER),
+        expected=figures.amount(test["expected"], test, figures.NUMBER),
         excess=figures.figure(_as_excess(pd.DataFrame([test])).iloc[0], _EXCESS),
     )
 

@@ -53,6 +53,8 @@ def report(
     """
     with one_dataset(run, workers) as dataset:
         names = [name for name in studies_of(dataset.game) if STUDIES[name].in_report]
+        if _has_doubtful_dealer(dataset):
+            names.insert(0, "fairness")
         if is_clubs(dataset):
             names.insert(0, _PLAYERS)
         return write_report(dataset, out, names, sample=sample, bots=bots, seed=seed, workers=workers)
@@ -92,6 +94,12 @@ def write_report(
 def is_clubs(dataset: Dataset) -> bool:
     """Whether the report is for the people whose records these are, and not for somebody who runs simulations."""
     return dataset.source.recipe.kind == "imported"
+
+
+def _has_doubtful_dealer(dataset: Dataset) -> bool:
+    """Whether it has hands that somebody else dealt, or that were shuffled as by hand."""
+    recipe = dataset.source.recipe
+    return recipe.is_shuffled_by_hand or (recipe.kind == "imported" and dataset.row_count("hands") > 0)
 
 
 def notes_for(found: Result, is_club: bool) -> list[str]:

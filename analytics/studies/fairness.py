@@ -38,6 +38,7 @@ def fairness(context: StudyContext) -> TablesByName:
     if context.recipe.kind == "imported":
         _leave_out_picked_hands(context)
         trusts_suits = _check_suits(context)
+        _note_assumed_level(context)
     _note_how_dealt(context)
 
     names = named_players(run, MOST_PLAYERS)
@@ -114,8 +115,19 @@ def _note_how_dealt(context: StudyContext) -> None:
     elif recipe.kind in ("imported", "replayed"):
         context.note(
             Message(
-                "The verdict is on the hands that were kept. If those were picked for being good or bad, or for"
-                " being played to the end, it says nothing of the dealer"
+                "The verdict is on the hands that were kept. If those were picked for being good, bad or played"
+                " to the end, or are not as they were first dealt, it says nothing of the dealer"
+            )
+        )
+
+
+def _note_assumed_level(context: StudyContext) -> None:
+    level = context.game.first_level
+    if level and context.run.sql("select distinct level from hands").fetchall() == [(level,)]:
+        context.note(
+            Message(
+                "Wilds and high cards are those of level {level}, which is assumed where a record gives no level",
+                level=level,
             )
         )
 

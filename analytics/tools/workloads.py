@@ -105,6 +105,8 @@ def analysis_costs(home: Path, scale: float) -> list[Comparison]:
     study_played = reading("study bombs on played deals", study_bombs, playing)
     study_dealt = reading("study bombs on dealt hands", study_bombs, dealing)
     study_ten_times = reading("study bombs at ten times the size", study_bombs, playing_ten_times)
+    dealing_many = _dealing("guandan", size(1_000_000))
+    fairness = reading("study fairness", partial(analytics.study, "fairness", workers=1), dealing_many)
 
     playing_well = _playing("guandan", "heuristic", size(10_000))
     reading_hands = reading("hand at every turn", _read_hands, playing_well)
@@ -144,6 +146,7 @@ def analysis_costs(home: Path, scale: float) -> list[Comparison]:
         Comparison(verifying, playing_to_verify, target=10),
         Comparison(what_if, _playing("guandan", "heuristic", turns), target=3),
         Comparison(annotating, playing_best, target=2.5),
+        Comparison(fairness, dealing_many, target=3),
         Comparison(Work("export", partial(_export, to_export), deals=records)),
         Comparison(Work("import", partial(_import, home / _RECORD), deals=records)),
         Comparison(Work("remote", _play_remote, deals=size(60, 2))),
