@@ -6,8 +6,10 @@
 import math
 import os
 import signal
+import subprocess
 import sys
 import sysconfig
+import tempfile
 import threading
 import time
 from collections import deque
@@ -15,6 +17,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -144,6 +147,42 @@ def map_in_processes(
         seconds_working += time.perf_counter() - made_at
         yield result
         asked_at = time.perf_counter()
+
+
+@contextmanager
+def in_background(work: Callable[[], None]) -> Iterator[Callable[[], None]]:
+    """Start `work` in a new process, and yield a function that waits for it. The end of the block kills it.
+
+    A pool's workers cannot be stopped in the middle of a long task. This process is silent, and may fail or never
+    start, so it suits only work whose result the caller looks for afterwards and can make itself.
+    """
+    import cloudpickle
+
+    command = [sys.executable, "-c", "import pickle, sys; pickle.load(sys.stdin.buffer)()"]
+    try:
+        with tempfile.TemporaryFile() as pickled, current_folder_hidden():
+            cloudpickle.dump(work, pickled)
+            pickled.seek(0)
+            process = subprocess.Popen(
+                command,
+                stdin=pickled,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+            )
+    except OSError:
+        yield lambda: None
+        return
+    try:
+        yield partial(_wait_for, process)
+    finally:
+        process.kill()
+        process.wait()
+
+
+def _wait_for(process: subprocess.Popen[bytes]) -> None:
+    while process.poll() is None:
+        time.sleep(0.02)  # On Windows, `wait` would not answer Ctrl-C or a notebook's interrupt.
 
 
 @contextmanager

@@ -30,6 +30,7 @@ from simulator.cards import SEATS
 from simulator.errors import BotError, InputError, unknown
 from simulator.expert.model import Model, model_of, read_model
 from simulator.games import Game
+from simulator.kernels.compiler import Entry
 from simulator.kernels.numba_internals import address_of
 from simulator.kernels.records import Scratch
 from simulator.language import Message
@@ -75,10 +76,10 @@ def _seat_expert(game: Game, bot: "Bot", scratch: Scratch) -> Any:
 
 def _seat_numba(game: Game, bot: "Bot", scratch: Scratch) -> Any:
     own = bot.own_object()
-    compiled = compile_own_bot(game, own)
+    compiled = compile_own_bot(game, own, bot.digest)
     values = list(parameter_values(own, bot.parameters or {}).values())
     if takes_ranking(own):
-        _seat_heuristic(game, heuristic_bot(game, "heuristic"), scratch)
+        scratch["heuristic"] = address_of(_seat_heuristic(game, heuristic_bot(game, "heuristic"), scratch))
     scratch["is_checked"] = True
     scratch["weights"][FIRST_PARAMETER : FIRST_PARAMETER + len(values)] = values
     return compiled
@@ -164,6 +165,21 @@ class Bot:
     def loaded_model(self, game: Game) -> Model:
         assert self.model is not None
         return model_of(game.expert, self.model, self.name)
+
+    def entries(self, game: Game) -> list[Entry]:
+        """The game's entry points that the bot plays by, so that they can be compiled side by side."""
+        match self.type:
+            case "random":
+                return [game.engine.random]
+            case "greedy":
+                return [game.greedy]
+            case "heuristic":
+                return [game.heuristic.bot]
+            case "expert":
+                return [game.expert.bot]
+            case "numba" if takes_ranking(self.own_object()):
+                return [game.heuristic.bot]
+        return []
 
     def described(self) -> dict[str, Any]:
         """Describe the bot for a manifest."""

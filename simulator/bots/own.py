@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numba
@@ -10,13 +10,14 @@ import numpy as np
 from numba import types
 from numba.extending import register_jitable
 
+from simulator.bots.own_code import OwnCode
 from simulator.bots.parameters import arguments_of, parameters_of
 from simulator.bots.programs import Program, at_line
 from simulator.errors import InputError, unknown
 from simulator.games import Game
 from simulator.kernels.layouts import MOST_WEIGHTS, bot_signature
 from simulator.kernels.narrowing import is_among
-from simulator.kernels.numba_internals import address_of, call_bot
+from simulator.kernels.numba_internals import call_bot
 from simulator.kernels.records import Scratch, ViewRecord
 from simulator.language import Message
 
@@ -72,10 +73,10 @@ def compile_failure(what: str, error: Exception, layout: np.dtype[Any]) -> Input
 
 
 @lru_cache(maxsize=64)
-def compile_own_bot(game: Game, function: Any) -> Any:
+def compile_own_bot(game: Game, function: Any, digest: str | None) -> Any:
     """Give a user's `bot(view, moves)` the signature of a built-in bot.
 
-    It is compiled anew with bounds checks, so that a slip raises an error where it would read stray memory.
+    `digest` tells its versions apart, since a constant that it uses may change while the function stays the same.
     """
     layout = game.engine.layouts.VIEW
     parameters = parameters_of(function).values()
@@ -85,8 +86,21 @@ def compile_own_bot(game: Game, function: Any) -> Any:
                 "a numba bot has at most {most} parameters, not {n}", most=MOST_PARAMETERS, n=len(parameters)
             )
         )
-    lists = ["moves", "ranked"] if takes_ranking(function) else ["moves"]
     numbers = [types.int64 if parameter.is_whole else types.float64 for parameter in parameters]
+    code = OwnCode(Message("the bot {name}", name=function.__name__), function.py_func, numbers)
+    return code.compiled(
+        "bot", bot_signature(layout), partial(_as_built_in, function, layout, numbers), allocates=True
+    )
+
+
+def _as_built_in(
+    function: Any, layout: np.dtype[Any], numbers: list[Any]
+) -> Callable[[ViewRecord, Scratch], int]:
+    """A function of a view and a scratch space that calls a user's bot, whose parameters have the types `numbers`.
+
+    The bot is compiled anew with bounds checks, so that a slip raises an error where it would read stray memory.
+    """
+    lists = ["moves", "ranked"] if takes_ranking(function) else ["moves"]
     signature = types.int64(numba.from_dtype(layout), *(_MOVES for _ in lists), *numbers)
     try:
         own = numba.njit(signature, boundscheck=True)(function.py_func)
@@ -102,13 +116,11 @@ def compile_own_bot(game: Game, function: Any) -> Any:
     def plain(view: ViewRecord, scratch: Scratch) -> int:
         return call(view, scratch, scratch.moves[: scratch.n_moves], None)
 
-    bot = _with_ranking(game, call) if takes_ranking(function) else plain
-    return numba.njit(bot_signature(layout), nogil=True)(bot)
+    return _with_ranking(call) if takes_ranking(function) else plain
 
 
-def _with_ranking(game: Game, call: Callable[..., int]) -> Callable[[ViewRecord, Scratch], int]:
+def _with_ranking(call: Callable[..., int]) -> Callable[[ViewRecord, Scratch], int]:
     """A bot that has the heuristic score the legal moves, and gives them to `call` in that order too."""
-    heuristic = address_of(game.heuristic.bot.compiled())
 
     def bot(view: ViewRecord, scratch: Scratch) -> int:
         n = scratch.n_moves
@@ -118,7 +130,7 @@ def _with_ranking(game: Game, call: Callable[..., int]) -> Callable[[ViewRecord,
             moves[index] = scratch.moves[index]
             scores[index] = -np.inf
         n_allowed = scratch.n_allowed
-        best = call_bot(heuristic, view, scratch)
+        best = call_bot(scratch.heuristic, view, scratch)
 
         # An insertion sort: the lists are short, ties keep their order, and it compiles in no time.
         ranked = np.empty(n, np.int64)
@@ -137,7 +149,7 @@ def _with_ranking(game: Game, call: Callable[..., int]) -> Callable[[ViewRecord,
             scratch.allowed[0] = move
             scratch.n_allowed = 1
             if is_among(move, moves, n):
-                call_bot(heuristic, view, scratch)
+                call_bot(scratch.heuristic, view, scratch)
             scratch.allowed[0] = first_allowed
             scratch.n_allowed = n_allowed
 

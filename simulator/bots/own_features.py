@@ -16,6 +16,7 @@ from numba.extending import is_jitted, register_jitable
 
 from simulator.bots.fingerprint import fingerprint
 from simulator.bots.own import compile_failure
+from simulator.bots.own_code import OwnCode
 from simulator.bots.programs import Program
 from simulator.errors import BotError, InputError
 from simulator.files.atomic import replacing
@@ -23,7 +24,7 @@ from simulator.files.cache import cache_home
 from simulator.games import Game
 from simulator.heuristic.scoring import Feature, Features
 from simulator.kernels.layouts import MOST_WEIGHTS
-from simulator.kernels.numba_internals import NO_REFERENCE_COUNTING, ReadOnlyCompiler, make_read_only
+from simulator.kernels.numba_internals import ReadOnlyCompiler, make_read_only
 from simulator.language import Message
 from simulator.schema.options import plain_name
 
@@ -40,30 +41,46 @@ class CompiledFeatures:
     Each takes the view, a choice, and an array with a number for each feature, and is compiled on first use.
     """
 
-    def __init__(self, game: Game, guarded: Features) -> None:
-        self._guarded = guarded
-        self._compile = numba.njit(game.heuristic.own_signature, **NO_REFERENCE_COUNTING)
+    def __init__(self, game: Game, program: Program) -> None:
+        self._game = game
+        self._features = own_features(game, program)
+        what = Message("the features in {file}", file=program.name)
+        self._code = OwnCode(
+            what, [(feature.name, feature.occasion, feature.function) for feature in self._features]
+        )
 
     @cached_property
     def score(self) -> Any:
         """Returns the sum of the features, by those weights."""
+        return self._code.compiled("score", self._game.heuristic.own_signature, self._scorer)
+
+    @cached_property
+    def measure(self) -> Any:
+        """Writes their values there."""
+        return self._code.compiled("measure", self._game.heuristic.own_signature, self._measurer)
+
+    @cached_property
+    def _guarded(self) -> Features:
+        return Features(
+            feature._replace(function=_guarded(self._game, feature)) for feature in self._features
+        )
+
+    def _scorer(self) -> Callable[..., float]:
         weighted_sum = self._guarded.score_kernel()
 
         def score(view: Any, choice: Any, weights: Any) -> float:
             return weighted_sum(view, choice, weights)
 
-        return self._compile(score)
+        return score
 
-    @cached_property
-    def measure(self) -> Any:
-        """Writes their values there."""
+    def _measurer(self) -> Callable[..., float]:
         write_values = self._guarded.measure_kernel()
 
         def measure(view: Any, choice: Any, values: Any) -> float:
             write_values(view, choice, values)
             return 0.0
 
-        return self._compile(measure)
+        return measure
 
 
 @cache
@@ -103,14 +120,12 @@ def own_features(game: Game, program: Program) -> Features:
 @cache
 def compiled_features(game: Game, program: Program) -> CompiledFeatures:
     """Compile a user's features and the functions of theirs that they call, with checks."""
-    features = own_features(game, program)
     for module in program.modules():
         for member in vars(module).values():
             is_function = isinstance(member, FunctionType) or is_jitted(member)
             if is_function and member.__module__ == module.__name__:
                 make_read_only(member)
-    guarded = Features(feature._replace(function=_guarded(game, feature)) for feature in features)
-    return CompiledFeatures(game, guarded)
+    return CompiledFeatures(game, program)
 
 
 def features_digest(program: Program) -> str:

@@ -55,7 +55,7 @@ def _modules(folder: Path, parts: list[str]) -> Iterator[Path]:
 def _imported_names(source: str | bytes) -> list[tuple[int, list[str]]]:
     """Each dotted name that `source` imports and that may be a module, as its leading dots and its parts."""
     try:
-        nodes = ast.walk(ast.parse(source))
+        nodes: list[ast.AST] = [ast.parse(source)]
     except (SyntaxError, ValueError):
         return []  # Importing it will say so.
     names = []
@@ -65,4 +65,6 @@ def _imported_names(source: str | bytes) -> list[tuple[int, list[str]]]:
         elif isinstance(node, ast.ImportFrom):
             package = node.module.split(".") if node.module else []
             names += [(node.level, [*package, alias.name]) for alias in node.names]
+        # Breadth first, as `ast.walk` goes. No expression holds a statement.
+        nodes += [child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr)]
     return names

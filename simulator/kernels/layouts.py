@@ -68,6 +68,7 @@ SCRATCH = layout(
     n_moves=int,
     n_allowed=int,  # above 0 where the bot must choose among `allowed`
     own_features=int,  # the address of a user's compiled features, or 0
+    heuristic=int,  # the address of the heuristic, where it ranks the moves for a user's bot
     model=int,  # the address of a learned bot's model
     planned_for=(int, 3),  # the two masks and the level of the hand that `plans` are for
     n_parts=int,

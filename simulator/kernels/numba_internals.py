@@ -4,28 +4,48 @@ An intrinsic is a function that kernels can call. numba calls it with the types 
 the signature and an `emit` function, which writes the LLVM instructions.
 """
 
-import pickle
+import inspect
+import sys
+import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any, NamedTuple, get_type_hints
 
 import numba
 import numpy as np
+from llvmlite import binding
 from llvmlite import ir as llvm
-from numba import types
-from numba.core import cgutils, ir
-from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
-from numba.core.codegen import get_host_cpu_features
-from numba.core.compiler import Compiler
+from numba import _dynfunc, types
+from numba.core import cgutils, imputils, ir
+from numba.core.caching import NullCache
+from numba.core.codegen import JITCodeLibrary, get_host_cpu_features
+from numba.core.compiler import Compiler, Flags, compile_extra, compile_result
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.environment import lookup_environment
 from numba.core.errors import TypingError
-from numba.extending import intrinsic, is_jitted, register_jitable
+from numba.core.registry import cpu_target
+from numba.core.typing import templates
+from numba.extending import intrinsic, is_jitted, models, register_jitable, register_model
 
 from simulator.kernels.records import Array
 from simulator.language import say
 
-NO_REFERENCE_COUNTING = {"_nrt": False}
-"""The compiler's option for code that allocates nothing."""
+# Kernels allocate nothing. The liberties with floats are those that give the same result on every processor.
+_KERNEL_OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"nnan", "nsz"}, "forceinline": False}
+
+_PASSES_THAT_NO_KERNEL_NEEDS = {
+    "with_lifting",
+    "inline_closure_likes",
+    "make_function_op_code_to_jit_function",
+    "nopython_rewrites",  # fuses array expressions
+    "nopython_supported_feature_validation",
+    "ir_legalization",  # marks where references end, to count them
+    "annotate_types",
+}
+
+_ADDRESSES = ("numba.dynamic.globals", ".numba.unresolved")
+"""How numba's names begin for variables that hold an address in this process."""
 
 _INT16 = llvm.IntType(16)
 _INT32 = llvm.IntType(32)
@@ -49,12 +69,261 @@ def numba_type(hint: Any) -> Any:
     return types.BaseTuple.from_types(members, hint)
 
 
-# The cache of compiled code
+# Translating kernels
+#
+# Left to itself, numba optimises each function and makes machine code of it, and does both again in every caller.
+# Here a kernel is only translated into LLVM's language, once for each list of argument types. An entry point is
+# linked with all that it calls, and that whole is optimised once.
 
 
-def cache_in(dispatcher: Any, folder: Path, on_miss: Callable[[], None]) -> None:
-    """Keep a jitted function's code in `folder`, and call `on_miss` before it has to be compiled."""
-    dispatcher._cache = _FolderCache(dispatcher.py_func, folder, on_miss)
+def mark_as_kernel(function: Any, *, is_inlined: bool) -> None:
+    """Let compiled code call a plain function."""
+    function._numba_type_ = _KernelType(function, is_inlined)
+
+
+def is_kernel(thing: Any) -> bool:
+    return inspect.isfunction(thing) and isinstance(vars(thing).get("_numba_type_"), _KernelType)
+
+
+def is_translated(function: Any) -> bool:
+    """Whether a function is a kernel that this process has translated already."""
+    return is_kernel(function) and bool(function._numba_type_.translations)
+
+
+class _KernelType(types.Callable, types.Dummy):
+    """What a kernel's name means to numba. Finding the type of a call translates the kernel."""
+
+    def __init__(self, function: Any, is_inlined: bool) -> None:
+        self.function = function
+        self.is_inlined = is_inlined
+        self.translations: dict[tuple[Any, ...], Any] = {}
+        super().__init__(function.__name__)
+
+    def __reduce__(self) -> Any:
+        return _KernelType, (self.function, self.is_inlined)
+
+    @property
+    def key(self) -> Any:
+        return self.function, self.is_inlined
+
+    def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
+        parameters = inspect.signature(self.function)
+        try:
+            call = parameters.bind(*arguments, **keywords)
+        except TypeError as error:
+            raise TypingError(f"{self.name}(): {error}") from None
+        # A constant gets no translation of its own. LLVM folds it in where that pays.
+        kinds = tuple(
+            types.unliteral(call.arguments[name])
+            if name in call.arguments
+            else numba.typeof(parameter.default)
+            for name, parameter in parameters.parameters.items()
+        )
+        if kinds not in self.translations:
+            self.translations[kinds] = self._translation(kinds)
+        return self.translations[kinds].signature.replace(pysig=parameters)
+
+    def get_call_signatures(self) -> Any:
+        return [], True
+
+    def get_impl_key(self, signature: Any) -> Any:
+        return self.translations[signature.args].fndesc
+
+    def _translation(self, kinds: tuple[Any, ...]) -> Any:
+        translation = _translate(self.function, kinds)
+        description = translation.fndesc
+        if self.is_inlined:
+            translation.library.get_function(description.mangled_name).add_function_attribute("alwaysinline")
+        cpu_target.target_context.insert_user_function(description, description, [translation.library])
+        return translation
+
+
+register_model(_KernelType)(models.OpaqueModel)
+
+
+@imputils.lower_constant(_KernelType)
+def _kernel_as_a_value(context: Any, builder: Any, kind: Any, function: Any) -> Any:
+    return context.get_dummy_value()
+
+
+def _translate(function: Any, arguments: Any, return_type: Any = None, *, allocates: bool = False) -> Any:
+    """numba's result for a function, whose library is `_Unlinked`."""
+    flags = Flags()
+    options = {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    cpu_target.options.parse_as_flags(flags, options | ({} if allocates else _KERNEL_OPTIONS))
+    flags.no_compile = True
+    context = cpu_target.target_context
+    library = _Unlinked(context.codegen(), function.__name__)
+    passes = Compiler if allocates else _KernelCompiler
+    return compile_extra(
+        context.typing_context, context, function, arguments, return_type, flags, {}, library, passes
+    )
+
+
+class _KernelCompiler(Compiler):
+    def define_pipelines(self) -> Any:
+        [pipeline] = super().define_pipelines()
+        pipeline.passes = [
+            step for step in pipeline.passes if step[0].name() not in _PASSES_THAT_NO_KERNEL_NEEDS
+        ]
+        pipeline.finalize()
+        return [pipeline]
+
+
+class _Unlinked(JITCodeLibrary):
+    """A function in LLVM's language, not yet optimised, and a list of the libraries that it calls."""
+
+    def add_linking_library(self, library: Any) -> None:
+        self._linking_libraries.append(library)
+        self._reload_init.update(library._reload_init)
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def finalize(self) -> None:
+        """Get ready to be linked into one of numba's own libraries, as when a user's function calls a kernel."""
+        self._shared_module = self.linked()
+        for function in self._shared_module.functions:
+            if not function.is_declaration:
+                function.linkage = "linkonce_odr"
+        self._finalized = True
+
+    def linked(self) -> Any:
+        """A new module with the function and all that it calls."""
+        callees_first: list[Any] = []
+
+        def visit(library: Any) -> None:
+            if library not in callees_first:
+                for callee in library._linking_libraries if isinstance(library, _Unlinked) else ():
+                    visit(callee)
+                callees_first.append(library)
+
+        visit(self)
+        module = callees_first.pop()._final_module.clone()
+        # The linker takes from numba's own libraries only what is called already, so callers go first.
+        for library in reversed(callees_first):
+            part = (
+                library._final_module if isinstance(library, _Unlinked) else library._get_module_for_linking()
+            )
+            module.link_in(part, preserve=True)
+        return module
+
+
+# Machine code
+
+
+class MachineCode(NamedTuple):
+    """An entry point with all that it calls. Loading it needs none of numba's compiler."""
+
+    name: str
+    """The entry point's symbol, which is like no other. Those of its wrapper and its environments begin with it."""
+    object_file: bytes
+    environments: list[list[Any]]
+    """The Python objects that its functions use, for each function that may."""
+    imports: list[str]
+    """The symbols that it takes from Python and from numba's runtime."""
+    is_portable: bool
+    """Whether another process can load it. It cannot if the code holds an address, as of a very large array."""
+
+
+def machine() -> str:
+    """All besides the source that machine code depends on."""
+    settings = numba.__version__, numba.config.BOUNDSCHECK, sys.implementation.cache_tag, np.__version__
+    return repr((*settings, cpu_target.target_context.codegen().magic_tuple()))
+
+
+@global_compiler_lock
+def build(function: Any, signature: Any, *, allocates: bool = False) -> MachineCode:
+    """Compile an entry point. It is a kernel, unless it `allocates`."""
+    entry = _translate(function, signature.args, signature.return_type, allocates=allocates)
+    module = _with_wrapper(entry).linked()
+    name = f"paipu_{uuid.uuid4().hex}"
+    _hide_all_but(entry.fndesc, name, module)
+
+    codegen = entry.target_context.codegen()
+    passes, builder = codegen._module_pass_manager()
+    passes.run(module, builder)
+    module.verify()
+
+    holds_addresses = any(variable.name.startswith(_ADDRESSES) for variable in module.global_variables)
+    is_portable = not holds_addresses and not entry.library._reload_init
+    environments: list[list[Any]] = []
+    for variable in module.global_variables:
+        if environment := lookup_environment(variable.name):
+            _export(variable, f"{name}_{len(environments)}")
+            environments.append(environment.consts)
+    declared = [symbol.name for symbol in _symbols_of(module) if symbol.is_declaration]
+    imports = [symbol for symbol in declared if not symbol.startswith("llvm.")]
+    return MachineCode(name, codegen._tm.emit_object(module), environments, imports, is_portable)
+
+
+def _with_wrapper(entry: Any) -> _Unlinked:
+    """The library of the function through which Python calls an entry point."""
+    context = entry.target_context
+    wrapper = _Unlinked(context.codegen(), "wrapper")
+    wrapper.add_linking_library(entry.library)
+    with context.push_code_library(wrapper):
+        context.create_cpython_wrapper(
+            wrapper, entry.fndesc, entry.environment, entry.call_helper, release_gil=True
+        )
+    return wrapper
+
+
+def _hide_all_but(entry: Any, name: str, module: Any) -> None:
+    """Export only an entry point and its wrapper, under `name`. numba's names are unique only within one process."""
+    for symbol in _symbols_of(module):
+        if not symbol.is_declaration:
+            # LLVM may drop these variables if they are unused, but must not take them for constants.
+            is_watched = lookup_environment(symbol.name) or symbol.name.startswith(_ADDRESSES)
+            symbol.linkage = "linkonce_odr" if is_watched else "internal"
+    _export(module.get_function(entry.llvm_cpython_wrapper_name), f"{name}_wrapper")
+    _export(module.get_function(entry.llvm_func_name), name)
+    module.get_function(name).add_function_attribute("noinline")
+
+
+def _symbols_of(module: Any) -> list[Any]:
+    return [*module.functions, *module.global_variables]
+
+
+def _export(symbol: Any, name: str) -> None:
+    symbol.name = name
+    symbol.linkage = "external"
+
+
+@global_compiler_lock
+def load(code: MachineCode, signature: Any) -> Any:
+    """Make a jitted function, which checks its arguments and releases the GIL, from the code that `build` gave."""
+    context = cpu_target.target_context
+    if not all(map(binding.address_of_symbol, code.imports)):
+        context.refresh()  # This sets up all of numba's runtime, which takes half a second.
+    engine = context.codegen()._engine._ee
+    engine.add_object_file(binding.ObjectFileRef.from_data(code.object_file))
+    engine.finalize_object()
+
+    environments = [_dynfunc.Environment({}) for _ in code.environments]
+    for index, environment in enumerate(environments):
+        environment.consts[:] = code.environments[index]
+        context.codegen().set_env(f"{code.name}_{index}", environment)
+    _loaded_environments.extend(environments)
+
+    wrapper = engine.get_function_address(f"{code.name}_wrapper")
+    entry_point = _dynfunc.make_function(sys.modules[__name__], code.name, "", wrapper, environments[0], None)
+    metadata = {"address": engine.get_function_address(code.name)}
+    # numba reads the number of arguments from a Python function, which it never calls.
+    parameters = ", ".join(f"argument_{index}" for index in range(len(signature.args)))
+    jitted = numba.njit(eval(f"lambda {parameters}: None"))
+    jitted.add_overload(
+        compile_result(signature=signature, entry_point=entry_point, objectmode=False, metadata=metadata)
+    )
+    jitted.disable_compile()
+    return jitted
+
+
+_loaded_environments: list[Any] = []
+"""Machine code is never unloaded, and it points to these."""
+
+
+# Users' functions
 
 
 def never_cache(dispatcher: Any) -> None:
@@ -62,38 +331,56 @@ def never_cache(dispatcher: Any) -> None:
     dispatcher._cache = NullCache()
 
 
-class _FolderCache(FunctionCache):
-    """numba's cache, but it trusts whatever is in its folder, whose name must identify the source."""
+def settings_of(function: Any) -> list[Any]:
+    """What numba was told about how to compile a function, by `njit` or by `register_jitable`."""
+    if not is_jitted(function):
+        return [[template._jit_options, template._inline.value] for template in _templates_of(function)]
+    signatures = [] if function._can_compile else function.nopython_signatures
+    return [
+        function.targetoptions,
+        function.locals,
+        function._compiler.pipeline_class,
+        list(map(str, signatures)),
+    ]
 
-    def __init__(self, function: Callable[..., Any], folder: Path, on_miss: Callable[[], None]) -> None:
-        # The setting is process-wide, so it is changed only while the cache reads it.
-        users_folder = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = str(folder)
-        try:
-            super().__init__(function)
-        finally:
-            numba.config.CACHE_DIR = users_folder
-        # With no stamp of the source file, neither its place nor its time need match.
-        self._cache_file = IndexDataCacheFile(str(folder), self._impl.filename_base, None)
-        self._on_miss = on_miss
 
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        # numba would add a pickle of the closure, which differs from process to process.
-        return signature, codegen.magic_tuple()
+@global_compiler_lock
+def forget_compiled(function: Any) -> None:
+    """Have numba compile a function afresh, since compiled code holds the values that its globals once had."""
+    if not is_jitted(function):
+        for template in _templates_of(function):
+            template._impl_cache.clear()
+        return
+    never_cache(function)
+    if function._can_compile:
+        function._make_finalizer()()
+        function._reset_overloads()
+    else:
+        with suppress(TypingError):  # Compiling its caller will say so.
+            function.recompile()
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            found = super().load_overload(signature, context)
-        except (EOFError, pickle.UnpicklingError):
-            self.flush()
-            found = None
-        if found is None:
-            self._on_miss()
-        return found
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):  # A full disk costs only another compile.
-            super().save_overload(signature, compiled)
+def _templates_of(function: Any) -> list[Any]:
+    """What `register_jitable` or `overload` has registered for a plain function."""
+    return [
+        template
+        for registered, kind in templates.builtin_registry.globals
+        if registered is function
+        for template in getattr(kind, "templates", ())
+        if hasattr(template, "_jit_options")
+    ]
+
+
+def is_extended() -> bool:
+    """Whether code from outside numba and paipu has taught numba something, as by `overload`."""
+    registry = templates.builtin_registry
+    teachers = [
+        getattr(template, "_overload_func", None) for template in (*registry.functions, *registry.attributes)
+    ]
+    teachers += [implementation for implementation, *_ in imputils.builtin_registry.functions]
+    homes = Path(numba.__file__).parent, Path(__file__).parent
+    files = {teacher.__code__.co_filename for teacher in teachers if inspect.isfunction(teacher)}
+    return not all(any(map(Path(file).is_relative_to, homes)) for file in files)
 
 
 # Checks on users' features
@@ -226,12 +513,12 @@ on_stack: Callable[[Any, int], Any] = intrinsic(prefer_literal=True)(_on_stack)
 
 
 def address_of(dispatcher: Any) -> int:
-    """The address of a jitted function's machine code, which is valid while the function lives.
+    """The address of the machine code of a function that `load` has made.
 
     numba's own function values cost milliseconds each time that they are passed.
     """
     [compiled] = dispatcher.overloads.values()
-    return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+    return compiled.metadata["address"]
 
 
 def _call_by_address(callee: Any) -> Any:

@@ -14,6 +14,7 @@ from simulator.bots.view import EngineMove, View
 from simulator.cards import SEATS
 from simulator.dataset.arrow import empty_buffers, from_buffers, new_buffers
 from simulator.errors import BotError, ClientError, InputError, cause_of
+from simulator.kernels.compiler import Entry
 from simulator.kernels.layouts import BATCH_DEALS, OVER, SCRATCH, SNOWING
 from simulator.kernels.loop import ILLEGAL_MOVE
 from simulator.kernels.numba_internals import address_of
@@ -34,6 +35,20 @@ _SECONDS_PER_CALL = 0.1
 
 class EndlessMatch(InputError):
     """Under the run's rules and bots, a match does not end."""
+
+
+def entries_of(job: Job) -> list[Entry]:
+    """The entry points that a simulation of the job calls."""
+    engine = job.game.engine
+    if not job.bots:
+        entries = [engine.deal_hands]
+    elif job.is_compiled:
+        entries = [engine.play]
+    else:
+        entries = [engine.open_deal, engine.list_moves, engine.cards_for, engine.step, engine.close_deal]
+    if job.is_to_order:
+        entries.append(engine.deal_setups)
+    return entries + [entry for bot in job.bots for entry in bot.entries(job.game)]
 
 
 class Simulation:
@@ -87,20 +102,6 @@ class Simulation:
     def is_full(self) -> bool:
         """Whether the rows must be taken before play goes on."""
         return not has_room(self._out)
-
-    def compile(self) -> None:
-        """Compile the kernels that the job needs, so that no worker and no progress bar waits for that."""
-        engine = self._engine
-        if not self._players:
-            entries = [engine.deal_hands]
-        elif self._job.is_compiled:
-            entries = [engine.play]
-        else:
-            entries = [engine.open_deal, engine.list_moves, engine.cards_for, engine.step, engine.close_deal]
-        if self._dealer:
-            entries.append(engine.deal_setups)
-        for entry in entries:
-            entry.compiled()
 
     def play_a_little(self, stopped: Callable[[], bool]) -> None:
         """Deal or play for a moment: a batch of deals in a kernel, or one deal from Python."""

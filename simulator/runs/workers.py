@@ -13,13 +13,14 @@ from simulator.bots.kinds import prints_diverted
 from simulator.cores import map_in_threads, results_in_order, thread_pool, worker_count
 from simulator.dataset.lock import Claim
 from simulator.errors import InputError
+from simulator.kernels.compiler import compile_together
 from simulator.language import Message
 from simulator.runs.cluster import connected
 from simulator.runs.job import Job
 from simulator.runs.orders import report_rarity
 from simulator.runs.placement import Placement
 from simulator.runs.progress import Progress
-from simulator.runs.simulation import Simulation
+from simulator.runs.simulation import Simulation, entries_of
 from simulator.runs.tasks import RunContext, RunningTask, Task, TaskResult, run_on_cluster
 
 if TYPE_CHECKING:
@@ -126,8 +127,9 @@ class Workers:
     def _start_threads(self, exits: ExitStack) -> None:
         """Compile what the jobs need, and open a pool of threads."""
         exits.enter_context(prints_diverted(bot for job in self._jobs for bot in job.bots))
+        compile_together([entry for job in self._jobs for entry in entries_of(job)], self._placement.workers)
         for job in self._jobs:
-            Simulation(job, 0, 0).compile()
+            Simulation(job, 0, 0)  # Seating the bots compiles those of users, and shows their faults.
         # Python bots take turns at the GIL anyway, and one thread spares their authors any locking.
         is_for_threads = all(job.is_for_threads for job in self._jobs)
         threads = worker_count(self._placement.workers) if is_for_threads else 1

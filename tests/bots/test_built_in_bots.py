@@ -95,7 +95,7 @@ def test_the_heuristic_plays_alike_in_lanes_and_move_by_move(game, layouts, tmp_
     monkeypatch.setenv("PAIPU_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(usual, "bot", other.bot)
     simulator.simulate(game.name, matches=100, out=tmp_path / "other")
-    assert list((tmp_path / "cache").glob("simulator.heuristic.scoring-*/*.nbc"))
+    assert list((tmp_path / "cache").glob("compiled/choose-*.code"))
     assert_same_rows(tmp_path / "usual", tmp_path / "other")
 
 

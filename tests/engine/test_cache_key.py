@@ -2,7 +2,7 @@
 
 import pytest
 
-from simulator.kernels import compiler
+from simulator.kernels import code_cache
 
 FILES = {
     "__init__.py": "",
@@ -23,8 +23,9 @@ def package_with(source, tmp_path, monkeypatch):
     for name, text in (FILES | {"entry.py": source}).items():
         (package / name).parent.mkdir(parents=True, exist_ok=True)
         (package / name).write_text(text)
-    monkeypatch.setattr(compiler, "_PACKAGE", package)
-    monkeypatch.setattr(compiler, "_package_files", compiler._package_files.__wrapped__)
+    monkeypatch.setenv("PAIPU_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr(code_cache, "_PACKAGE", package)
+    monkeypatch.setattr(code_cache, "_package_files", code_cache._package_files.__wrapped__)
     return package
 
 
@@ -45,21 +46,21 @@ def package_with(source, tmp_path, monkeypatch):
 )
 def test_an_edit_changes_the_key(source, edited, matters, tmp_path, monkeypatch):
     package = package_with(source, tmp_path, monkeypatch)
-    before = compiler.source_digest.__wrapped__("simulator.entry")
+    before = code_cache.source_digest.__wrapped__("simulator.entry")
     (package / edited).write_text(FILES[edited] + "\n# changed")
-    assert (compiler.source_digest.__wrapped__("simulator.entry") != before) == matters
+    assert (code_cache.source_digest.__wrapped__("simulator.entry") != before) == matters
 
 
 def test_stray_files_leave_the_key_alone(tmp_path, monkeypatch):
     package = package_with("from . import reader", tmp_path, monkeypatch)
-    before = compiler.source_digest.__wrapped__("simulator.entry")
+    before = code_cache.source_digest.__wrapped__("simulator.entry")
     left_by_systems = [".DS_Store", "._worth.txt", "._entry.py", "Thumbs.db", "desktop.ini", "Icon"]
     left_by_editors = ["entry.py~", "entry.py.orig", ".entry.py.swp", "worth.txt.bak", "#worth.txt#", "4913"]
     left_by_people = ["notes.txt", "worth copy.txt", "worth - 副本.txt", "entry (1).py"]
     for name in (*left_by_systems, *left_by_editors, *left_by_people):
         (package / name).write_bytes(b"\0\1")
         (package / "tables" / name).write_bytes(b"\0\1")
-    assert compiler.source_digest.__wrapped__("simulator.entry") == before
+    assert code_cache.source_digest.__wrapped__("simulator.entry") == before
 
 
 def test_libraries_installed_beside_the_package_are_not_searched(tmp_path, monkeypatch):
@@ -72,7 +73,8 @@ def test_libraries_installed_beside_the_package_are_not_searched(tmp_path, monke
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
-    monkeypatch.setattr(compiler, "_PACKAGE", tmp_path / "simulator")
-    before = compiler.source_digest.__wrapped__("simulator.entry")
+    monkeypatch.setenv("PAIPU_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr(code_cache, "_PACKAGE", tmp_path / "simulator")
+    before = code_cache.source_digest.__wrapped__("simulator.entry")
     (tmp_path / "library/part/__init__.py").write_text("# changed")
-    assert compiler.source_digest.__wrapped__("simulator.entry") == before
+    assert code_cache.source_digest.__wrapped__("simulator.entry") == before

@@ -202,7 +202,7 @@ def test_progress_in_a_notebook_is_a_plain_output_that_ends_empty(monkeypatch):
     monkeypatch.setattr("IPython.display.DisplayHandle.display", lambda _, data, raw: shown.append(data))
     monkeypatch.setattr("IPython.display.DisplayHandle.update", lambda _, data, raw: shown.append(data))
     progress = Progress(10, "deals", done=4)
-    progress._began -= 2  # A short run shows nothing.
+    progress._status._began -= 2  # A short run shows nothing.
     progress.refresh()
     progress.close()
     assert '<progress value="4" max="10">' in shown[-2]["text/html"]
