@@ -69,6 +69,9 @@ class Database:
             null_handling=FunctionNullHandling.SPECIAL,
         )
 
+    def remove_function(self, name: str) -> None:
+        self._root.remove_function(name)
+
     def adopt(self, temporary_folder: str) -> None:
         """Remove the folder when the database is closed or no longer used."""
         self._clean_ups.append(

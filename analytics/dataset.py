@@ -15,7 +15,7 @@ from analytics.database import Database, is_ctrl_c, passing_on_ctrl_c
 from analytics.deal_levels import add_deal_level
 from analytics.source import Source, checked_source
 from analytics.sweep_folder import datasets_in
-from analytics.views import create_views, label_of, read_files, replace_prices, why_no_prices
+from analytics.views import create_views, label_of, read_files, replace_prices, switch_views, why_no_prices
 from simulator.cards import SEATS
 from simulator.dataset.folder import Folder, Location
 from simulator.dataset.manifest import Manifest
@@ -23,6 +23,7 @@ from simulator.dataset.prices import NoPrices, Prices
 from simulator.errors import InputError
 from simulator.language import Message
 from simulator.schema.prices import PRICES
+from simulator.schema.ranks import DEAL_LEVEL
 from simulator.schema.views import views_of
 from simulator.sql.causes import sql_cause
 from simulator.sql.statements import RankAwareSql
@@ -142,6 +143,15 @@ class Dataset:
             self.sources = [replace(self.source, conditions=conditions)]
             read_files(self.connection, self.source)
         return count
+
+    def switch_to(self, source: Source) -> None:
+        """Let the views show another dataset of the same game and tables, which is far quicker than opening it."""
+        switch_views(self.connection, self.source, source)
+        self.sources = [source]
+        if source.game.first_level is not None:
+            self.database.remove_function(DEAL_LEVEL)
+            add_deal_level(self.database, {label_of(source, self.sources): source})
+        self.use_prices(source.prices)
 
     def use_prices(self, prices: Prices | None) -> None:
         """Let the view `prices` show these. None takes the view away."""

@@ -57,6 +57,22 @@ def create_source_views(
     return list(queries)
 
 
+def switch_views(connection: duckdb.DuckDBPyConnection, old: Source, new: Source) -> None:
+    """Turn the macros and views of the one open dataset to another of the same game and tables, but for prices.
+
+    Only what differs is made again.
+    """
+    old_macros = macros_of(old.game, [old.rules])
+    for macro in macros_of(new.game, [new.rules]):
+        if macro not in old_macros:
+            connection.execute(macro.statement())
+    read_files(connection, new)
+    old_queries = view_queries(old.recipe, label_of(old, [old]))
+    for view, query in view_queries(new.recipe, label_of(new, [new])).items():
+        if query != old_queries[view]:
+            _create_unbound(connection, view, query)
+
+
 def replace_prices(connection: duckdb.DuckDBPyConnection, source: Source) -> None:
     """Make the view `prices` of the one open dataset afresh, or drop it if the source has none."""
     connection.execute(f"drop view if exists {PRICES}")
@@ -104,4 +120,4 @@ def label_of(source: Source, sources: Sequence[Source]) -> str:
 
 def _create_unbound(connection: duckdb.DuckDBPyConnection, view: str, query: str) -> None:
     """Make a view that DuckDB looks into only when it is used. Most go unused, and opening should be quick."""
-    connection.execute(f"create view {view} with (defer_binding = true) as {query}")
+    connection.execute(f"create or replace view {view} with (defer_binding = true) as {query}")

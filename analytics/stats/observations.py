@@ -276,30 +276,37 @@ def observe_in_turn(
 ) -> Iterator[list[Observations]]:
     """What `observe_arms` gives for each of several queries. `sources` are those of all the `runs`.
 
-    The first run holds the rows. Each other one may be closed as soon as the next is asked for.
+    The first run holds the rows. Each is read before the next is asked for, so they may all be one `Dataset`
+    that switches from source to source.
     """
     is_duplicate = any(source.recipe.duplicate for source in sources)
     arm_type = f"enum({', '.join(map(literal, labels))})"
 
+    columns: dict[str, list[str]] = {}
+
     def rows_of(label: str, run: Dataset, query: str) -> duckdb.DuckDBPyRelation:
-        rows = with_units(run, run.sql(query), is_duplicate)
-        if ARM in map(str.lower, rows.columns):
+        asked = run.sql(query)
+        rows = with_units(run, asked, is_duplicate)
+        if ARM in map(str.lower, asked.columns):
             raise InputError(
                 Message("the result has a column {name} of its own; give yours another name", name=ARM)
             )
+        _check_same_columns(asked.columns, columns.setdefault(query, asked.columns))
         return rows.select(f"*, {literal(label)}::{arm_type} as {ARM}")
 
     arms = zip(labels, runs, strict=True)
     first, host = next(arms)
     with ExitStack() as exits:
-        own_rows = [rows_of(first, host, query) for query in queries]
-        tables = [exits.enter_context(_temporary_table(host, rows)) for rows in own_rows]
+        tables = [
+            exits.enter_context(_temporary_table(host, rows_of(first, host, query))) for query in queries
+        ]
         for label, run in arms:
-            with run.querying():
-                for query, table, own in zip(queries, tables, own_rows, strict=True):
+            for query, table in zip(queries, tables, strict=True):
+                with run.querying():
                     rows = rows_of(label, run, query)
-                    _check_same_columns(rows, own)
-                    host.connection.from_arrow(rows.to_arrow_table()).insert_into(table)
+                    if run is not host:
+                        rows = host.connection.from_arrow(rows.to_arrow_table())
+                    rows.insert_into(table)
         limits = _limits(sources)
         yield [
             Observations(host, table, limits, host.rank_aware.result_twins(query))
@@ -320,7 +327,7 @@ def observe_pair(arms: Mapping[str, Dataset], query: str, units: pd.DataFrame) -
             theirs = theirs.select(
                 f"* exclude (_partner) replace ({their_unit} as {UNIT}), {literal(second)} as {ARM}"
             )
-            _check_same_columns(theirs, ours)
+            _check_same_columns(theirs.columns, ours.columns)
             one.connection.from_arrow(theirs.to_arrow_table()).insert_into(table)
         yield Observations(
             one, table, _limits([*one.sources, *other.sources]), one.rank_aware.result_twins(query)
@@ -372,8 +379,8 @@ def _temporary_table(run: Dataset, rows: duckdb.DuckDBPyRelation) -> Iterator[st
         run.connection.execute(f"drop table if exists {table}")
 
 
-def _check_same_columns(one: duckdb.DuckDBPyRelation, other: duckdb.DuckDBPyRelation) -> None:
-    if one.columns != other.columns:
+def _check_same_columns(one: list[str], other: list[str]) -> None:
+    if one != other:
         raise InputError(Message("the query gives other columns for each of the two datasets"))
 
 

@@ -76,7 +76,7 @@ def sweep(
     home = Folder(out)
     unfinished = unfinished_cells(home, jobs, count)
     if unfinished and query is not None:
-        check_query(query, keys, home, recipes[0])
+        check_query(query, keys, home, recipes)
     play_cells(home, jobs, count, unfinished, placement, progress)
 
     sources = [checked_source(home.subfolder(name).shown) for name in jobs]

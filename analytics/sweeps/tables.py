@@ -1,8 +1,7 @@
 """Measuring the cells of a sweep: their results, their differences from the first, and each option's effects."""
 
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
-from itertools import chain
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -12,7 +11,7 @@ import pandas as pd
 from analytics.dataset import Dataset
 from analytics.presentation.sweeps import value_text
 from analytics.source import Source
-from analytics.stats.observations import ARM, CONTRAST, ESTIMATE_COLUMNS, observe_arms, observe_in_turn
+from analytics.stats.observations import ARM, CONTRAST, ESTIMATE_COLUMNS, Observations, observe_in_turn
 from analytics.stats.questions import measures_of
 from analytics.studies.measures import are_clear, stacked
 from analytics.sweeps.grid import Cell
@@ -50,10 +49,12 @@ def check_keys(keys: Sequence[str], query: str | None, options: Sequence[str]) -
         )
 
 
-def check_query(query: str, keys: Sequence[str], folder: Folder, recipe: Recipe) -> None:
-    """Refuse a query that would fail on a cell made by `recipe`, by trying it on one that has no rows yet."""
-    empty = Dataset([folder.shown], [Manifest(recipe, 0)], workers=1)
-    with empty, observe_arms({"empty": empty}, query) as seen:
+def check_query(query: str, keys: Sequence[str], folder: Folder, recipes: Sequence[Recipe]) -> None:
+    """Refuse a query that would fail on the cells of `recipes`, by trying it on two that have no rows yet."""
+    empty_cells = {
+        name: Source(folder, Manifest(recipe, 0)) for name, recipe in zip("ab", recipes, strict=False)
+    }
+    with _observed(empty_cells, [query], workers=1) as [seen]:
         seen.means(measures_of(seen, [*keys, ARM]), keys)
 
 
@@ -70,7 +71,9 @@ def sweep_tables(
     effects = list(_effects(cells))
     # With one option, the effects are the differences. They are tested, and counted, once.
     all_weights = from_first + [effect.weights for effect in effects if effect.weights not in from_first]
-    means, contrasts = _measured(names, sources, questions, keys, all_weights, workers)
+    means, contrasts = _measured(
+        dict(zip(names, sources, strict=True)), questions, keys, all_weights, workers
+    )
     contrasts["clear"] = are_clear(contrasts)
 
     options = _option_columns(cells)
@@ -96,8 +99,7 @@ def _effects(cells: Sequence[Cell]) -> Iterator[_Effect]:
 
 
 def _measured(
-    names: Sequence[str],
-    sources: Sequence[Source],
+    sources: Mapping[str, Source],
     questions: Sequence[str],
     keys: Sequence[str],
     all_weights: Sequence[dict[str, float]],
@@ -107,11 +109,7 @@ def _measured(
     means = []
     contrasts = []
     shares = []
-    with (
-        _opened(sources[0], workers) as first,
-        closing(_in_turn(sources[1:], workers)) as others,
-        observe_in_turn(names, sources, chain([first], others), questions) as observed,
-    ):
+    with _observed(sources, questions, workers) as observed:
         for seen in observed:
             measures = measures_of(seen, [*keys, ARM])
             shares += seen.shares_among(measures)
@@ -128,18 +126,25 @@ def _measured(
     return all_means, all_contrasts
 
 
-def _opened(source: Source, workers: int | None) -> Dataset:
-    run = Dataset([source.location], [source.manifest], workers=workers)
-    if source.prices:
-        run.use_prices(source.prices)
-    return run
+@contextmanager
+def _observed(
+    sources: Mapping[str, Source], questions: Sequence[str], workers: int | None
+) -> Iterator[list[Observations]]:
+    """The rows of each question on all the cells, which one open dataset shows in turn."""
+    first, *others = sources.values()
 
-
-def _in_turn(sources: Sequence[Source], workers: int | None) -> Generator[Dataset, None, None]:
-    """Open the datasets one at a time, since each takes memory and threads."""
-    for source in sources:
-        with _opened(source, workers) as run:
+    def in_turn(run: Dataset) -> Iterator[Dataset]:
+        run.use_prices(first.prices)
+        yield run
+        for source in others:
+            run.switch_to(source)
             yield run
+
+    with (
+        Dataset([first.location], [first.manifest], workers=workers) as run,
+        observe_in_turn(list(sources), [first, *others], in_turn(run), questions) as observed,
+    ):
+        yield observed
 
 
 def _option_columns(cells: Sequence[Cell]) -> pd.DataFrame:
