@@ -6,12 +6,11 @@ import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Any
 
 from analytics.presentation.sweeps import setting_text, value_text
 from simulator.bots.kinds import Bot, BotsLike, seated, with_distinct_names
-from simulator.cards import SEATS
 from simulator.errors import InputError, unknown
 from simulator.games import Game
 from simulator.language import Message
@@ -112,8 +111,13 @@ def _as_values(given: object) -> list[Any]:
 
 def _seatings(game: Game, values: Sequence[Any]) -> list[tuple[Bot, ...]]:
     """The four seats' bots for each value. Different bots have different names, even in different cells."""
-    bots = with_distinct_names([bot for value in values for bot in seated(game, _without_plus(value))])
-    return [bots[first : first + SEATS] for first in range(0, len(bots), SEATS)]
+    seatings = [seated(game, _without_plus(value)) for value in values]
+    different: list[Bot] = []
+    for bot in chain.from_iterable(seatings):
+        if bot not in different:
+            different.append(bot)
+    named = with_distinct_names(different)
+    return [tuple(named[different.index(bot)] for bot in seating) for seating in seatings]
 
 
 def _without_plus(value: Any) -> Any:
