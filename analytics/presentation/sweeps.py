@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_MEASURES_SHOWN = 4
+MOST_ROWS_SHOWN = 50
 MOST_SENTENCES = 6
 MOST_SENTENCES_AN_OPTION = 3
 _PLOTTED_TABLES = ("results", "differences", "effects")
@@ -55,7 +56,7 @@ class SweepResult(Result):
 
     def answer(self, everything: bool = False) -> list[Passage]:
         """What matters most, and the cells' results in those measures. With `everything`, in all of them."""
-        subjects = self._subjects() if everything else self._subjects()[:MOST_MEASURES_SHOWN]
+        subjects = self._subjects() if everything else self._main_subjects()
         passages = [
             Passage("", [*self._opening(), *self._findings(), *self._without_effect()]),
             Passage("", (), self._cells_table(subjects, everything)),
@@ -108,6 +109,14 @@ class SweepResult(Result):
         rows = [*in_turn, *self._clear_rows("differences"), *self["results"].to_dict("records")]
         return list(dict.fromkeys(map(self._subject, rows)))
 
+    def _main_subjects(self) -> list[_Subject]:
+        """The first few subjects, and how the better team does if there is one: that is why bots are mixed."""
+        subjects = self._subjects()
+        count = min(max(MOST_ROWS_SHOWN // len(self["cells"]), 1), MOST_MEASURES_SHOWN)
+        return subjects[:count] + [
+            subject for subject in subjects[count:] if subject == ("better_team_wins",)
+        ]
+
     def _subjects_of(self, measures: str | Sequence[str]) -> list[_Subject]:
         """The subjects of the measures that a user names. Without any, those that move most."""
         subjects = self._subjects()
@@ -117,7 +126,7 @@ class SweepResult(Result):
             if measure not in known:
                 raise unknown(Message("measure"), measure, known)
             chosen += [subject for subject in subjects if subject[-1] == measure]
-        return chosen or subjects[:MOST_MEASURES_SHOWN]
+        return chosen or self._main_subjects()
 
     def _subject(self, row: Row) -> _Subject:
         return tuple(row[column] for column in self._subject_columns)
@@ -202,7 +211,7 @@ class SweepResult(Result):
                     "" if place else self._label(subject),
                     *values,
                     figures.cell(row, Unit(is_share=row["is_share"])),
-                    figures.cell(change, unit_of_change(change)) if change else "",
+                    _change_text(change) if change else "",
                     say("yes") if change and change["clear"] else "",
                 ]
                 lines.append(line)
@@ -222,6 +231,14 @@ class SweepResult(Result):
             cells={"value": lambda row: row["value"]},
             hidden=["before", "after", "is_share", "standardised"],
         )
+
+
+def _change_text(row: Row) -> str:
+    """A difference in a column that mixes units, so that percentage points are named."""
+    unit = unit_of_change(row)
+    value = figures.amount(row["estimate"], row, unit)
+    bounds = figures.interval(row, unit)
+    return say("{value} ({bounds})", value=value, bounds=bounds) if bounds else value
 
 
 def _effects_title() -> str:
