@@ -248,6 +248,8 @@ def heading(column: str) -> str:
 
 def label(column: str, key: Any, game: str = "", rules: Mapping[str, Any] | None = None) -> str:
     """A value of the column in the current language, as it is called in this game and under these rules."""
+    if column == "player":
+        return str(key)
     for option in (rules or {}).items():
         if changed := _UNDER_OTHER_RULES.get(option, {}).get((column, key)):
             return said(changed)

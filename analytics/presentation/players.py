@@ -44,6 +44,8 @@ def passage(found: Result, table: str, most_rows: int | None) -> Passage:
         sentences = [*found.sentences(table), *_more_deals(found["top_place"]), _rating(found.setting)]
     elif table == "record":
         sentences = [say("These are plain counts, which allow for neither luck nor partners and opponents.")]
+        if rows["last_places"].any():
+            sentences.append(say("Nobody counts as last out in a double win."))
     else:
         sentences = [
             say(
@@ -63,6 +65,8 @@ def _who_is_best(ratings: pd.DataFrame, setting: Setting) -> Sentences:
             "Nobody can be called the best, since the players fall into {groups:,} groups that never meet.",
             groups=groups,
         )
+        leader = ratings.loc[ratings["group"] == 1, "player"].iloc[0]
+        yield say("In the largest group, nobody has a higher rating than {player}.", player=leader)
         return
     likeliest = ratings.nlargest(1, "best_chance").iloc[0]
     player = likeliest["player"]
@@ -122,7 +126,6 @@ def _ratings_table(table: pd.DataFrame, game: str) -> TextTable:
         *_estimates(say("rating"), table),
         TextColumn(say("possible ranks"), ranks, is_number=True),
         TextColumn(say("chance of being best"), list(map(_chance, table["best_chance"])), is_number=True),
-        *_counts(say("results"), table["n"]),
     ]
     if table["group"].max() > 1:
         columns += _counts(say("group"), table["group"])
@@ -168,7 +171,7 @@ def _results(table: pd.DataFrame, game: str) -> TextTable:
     if table["deals"].any():
         columns += [
             TextColumn(heading, list(map(figures.whole, table[name])), is_number=True)
-            for name, heading in (("deals", say("deals played")), ("wins", say("wins")))
+            for name, heading in (("deals", say("deals")), ("wins", say("wins")))
         ]
     if table["score"].notna().any():
         heading = say("net levels") if game_named(game).scores_in_levels else say("net score")

@@ -18,7 +18,7 @@ MOST_RESULTS = 1_000_000
 _OWED_SQL = f"""select deal_id, if(previous_order[1] % 2 = 0, 1, -1) * case
         when len(previous_order) = 2 then 3 when previous_order[1] % 2 = previous_order[3] % 2 then 2 else 1
     end as previous_gain
-    from ({PREVIOUS_ORDERS_SQL}) where len(previous_order) > 0"""
+    from ({PREVIOUS_ORDERS_SQL}) where len(previous_order) > 0 and tribute is distinct from 'none'"""
 
 
 class Results(NamedTuple):

@@ -51,7 +51,7 @@ def players_sections(players: Result) -> list[dict[str, Any]]:
                 "answer": sentences[0] if is_ratings else "",
                 "text": paragraph(sentences[is_ratings:]),
                 "notes": [said(note) for note in players.notes] if is_ratings else [],
-                "columns": html_columns(text_table or []),
+                "columns": html_columns(text_table or [], may_join_keys=False),
                 "is_folded": table in ("partnerships", "form") and len(players[table]) > _MOST_UNFOLDED_ROWS,
             }
         )

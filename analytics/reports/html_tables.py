@@ -19,7 +19,7 @@ class HtmlColumn(NamedTuple):
     """What a narrow page sets under each cell."""
 
 
-def html_columns(table: TextTable) -> list[HtmlColumn]:
+def html_columns(table: TextTable, *, may_join_keys: bool = True) -> list[HtmlColumn]:
     """The table's columns, and those that take their place on a narrow page."""
     columns = [HtmlColumn([one.heading, *one.cells], "number" if one.is_number else "") for one in table]
     interval = next((place for place, one in enumerate(table) if one.is_interval), None)
@@ -29,7 +29,8 @@ def html_columns(table: TextTable) -> list[HtmlColumn]:
     columns[estimate] = columns[estimate]._replace(under=columns[interval].cells)
     columns[interval] = columns[interval]._replace(classes="wide")
     words = [word for key in table[:estimate] for cell in key.cells for word in cell.split()]
-    if estimate > MOST_NARROW_KEYS or any(len(word) > LONGEST_NARROW_WORD for word in words):
+    are_too_wide = estimate > MOST_NARROW_KEYS or any(len(word) > LONGEST_NARROW_WORD for word in words)
+    if may_join_keys and are_too_wide:
         keys = [key._replace(classes=f"wide {key.classes}") for key in columns[:estimate]]
         return [*keys, _in_one_column(table[:estimate]), *columns[estimate:]]
     return columns

@@ -83,7 +83,7 @@ def _tables(context: StudyContext) -> TablesByName:
 
     _note_who_cannot_be_compared(context, ratings)
     _note_how_results_count(context, found)
-    _note_how_datasets_differ(contexts)
+    _note_limits_of_datasets(contexts)
     return {
         "ratings": ratings,
         "top_place": _top_place_table(strengths, ratings, deals),
@@ -238,12 +238,14 @@ def _note_how_results_count(context: StudyContext, found: Results) -> None:
         context.note(Message("Only the first {most:,} deals of a dataset are read", most=MOST_RESULTS))
 
 
-def _note_how_datasets_differ(contexts: Sequence[StudyContext]) -> None:
+def _note_limits_of_datasets(contexts: Sequence[StudyContext]) -> None:
     """Pass on the other datasets' notes, and name whatever makes the deals no fair and even test."""
     first = contexts[0]
     for one in contexts:
         for note in list(one.notes):
             first.note(note)
+        if one.game.has_snow and (count := one.count("quitter is not null")):
+            first.note(Message("Deals that a player quit are left out: {count:,}", count=count))
         if one.arranged_seats and not one.recipe.duplicate:
             first.note(Message("Some hands were dealt to order, so the ratings may reflect who got them"))
     if any(one.rules != first.rules for one in contexts):
