@@ -112,13 +112,17 @@ def rule_options(game: str, rules_file: str | None, settings: list[str] | None) 
 
 
 def rule_options_for_records(
-    files: list[str], game: str | None, rules_file: str | None, settings: list[str] | None
+    files: list[str],
+    game: str | None,
+    rules_file: str | None,
+    settings: list[str] | None,
+    columns: str | None = None,
 ) -> dict[str, Any]:
     """Like `rule_options`, where the game may be named by the records in `files` and not by `--game`."""
     from simulator.records.reader import game_of_files
 
     # Only a rules file needs its game at once. Settings are checked as the records are read.
-    named = game or (game_of_files(files) if rules_file else None)
+    named = game or (game_of_files(files, columns) if rules_file else None)
     if not named:
         return assignments("--set", "OPTION=VALUE", settings)
     return rule_options(named, rules_file, settings)

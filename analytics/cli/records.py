@@ -101,6 +101,8 @@ def verify(
     _print_notes(found.notes)
     if found.refereed < found.deals:
         _print_notes([say("the engine checked every deal, and the referee {n:,} of them", n=found.refereed)])
+    if found.results:
+        _print_notes([say("results without their deals, which are checked too: {n:,}", n=found.results)])
     faults = say("no faults") if found.ok else say_count("{n:,} fault", "{n:,} faults", found.fault_count)
     summary = say(
         "checked {files}, {deals}, {turns} and {matches}: {faults}",
@@ -134,6 +136,10 @@ def import_records(
     files: Annotated[list[str], Argument(metavar="FILE...", help="Text records, CSV, .xlsx, logs or zips.")],
     out: OutFolder,
     game: Annotated[str | None, Option("--game", metavar="GAME", help="For files that do not say.")] = None,
+    columns: Annotated[
+        list[str] | None,
+        Option("--columns", metavar="HEADING=NAME,...", help="What a sheet's own headings mean."),
+    ] = None,
     rules: RulesFile = None,
     settings: RuleSettings = None,
     encoding: Encoding = None,
@@ -143,8 +149,9 @@ def import_records(
     """Make a dataset from records of games. Deals that break a rule are set aside."""
     import simulator
 
-    options = rule_options_for_records(files, game, rules, settings)
-    report = simulator.import_records(files, out, game=game, rules=options, workers=workers)
+    named = ",".join(columns) if columns else None
+    options = rule_options_for_records(files, game, rules, settings, named)
+    report = simulator.import_records(files, out, game=game, rules=options, columns=named, workers=workers)
     remarks = {
         say("deals left out as repeats of earlier ones"): report.repeats,
         say("deals that stop before their end, and so have no result"): report.unfinished,
@@ -163,6 +170,15 @@ def import_records(
     if report.deals:
         summary = say_count(
             "imported {n:,} deal into {out}", "imported {n:,} deals into {out}", report.deals, out=out
+        )
+    if report.results:
+        results = say_count(
+            "{n:,} result without its deals", "{n:,} results without their deals", report.results
+        )
+        summary = (
+            say("{imported}, and {results}", imported=summary, results=results)
+            if report.deals
+            else say("imported {results} into {out}", results=results, out=out)
         )
     if not report.ok:
         summary = say("{imported}; set aside {n:,}", imported=summary, n=report.fault_count)

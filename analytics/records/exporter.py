@@ -6,9 +6,12 @@ import logging
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from analytics.records.stored import DatasetLike, DealReader, StoredDeal, opened
 from analytics.records.verifier import doubtful_ids
@@ -22,6 +25,7 @@ from simulator.files.safe_text import csv_cell
 from simulator.games import game_named
 from simulator.language import Message, say
 from simulator.records.formats import writing
+from simulator.records.formats.remarks import REMARKS_OF_SIDES
 from simulator.records.formats.transcripts import Before, Transcript, transcripts
 from simulator.referee.match import deal_referee
 from simulator.referee.written import Breach, Fault
@@ -78,7 +82,7 @@ def export(
     check_replaceable(name, _KIND)
     with opened(dataset, workers) as stored:
         if deal is None:
-            count = stored.count()
+            count = stored.count() + stored.count_results()
             conditions = stored.ranges(DEALS_PER_PART)
             doubted = doubtful_ids(stored, workers)
             _refuse_faults(stored, stored.all_deals() if doubted is None else stored.some_deals(doubted))
@@ -128,11 +132,32 @@ def _parts(stored: DealReader, conditions: Iterable[str], progress: Progress) ->
     for condition in conditions:
         views = stored.views(condition)
         yield _Part(stored.recipe, views, before)
-        if views.get("deals"):
-            match_id = None if stored.recipe.kind == "replayed" else views["deals"]["match_id"][-1].as_py()
-            before = Before(match_id, any(views["seats"]["player"][-SEATS:].to_pylist()))
+        before = _after(stored.recipe, views) or before
         progress.advance(max(len(views.get("deals", ())), len(views["hands"]) // SEATS))
         progress.refresh()
+
+
+def _after(recipe: Recipe, views: dict[str, pa.Table]) -> Before | None:
+    """What still holds after the last deal of a part; None if it has none."""
+    ids = [rows["deal_id"][-1].as_py() for view, rows in views.items() if view != "matches" and rows.num_rows]
+    if not ids:
+        return None
+    last = {
+        view: rows.filter(pc.equal(rows["deal_id"], max(ids))).to_pylist()
+        for view, rows in views.items()
+        if view in ("deals", "seats", "sides")
+    }
+    rows = list(chain.from_iterable(last.values()))
+    match_ids = [row["match_id"] for row in rows if "match_id" in row and recipe.kind != "replayed"]
+    return Before(next(iter(match_ids), None), any(row.get("player") for row in rows))
+
+
+def _remark_names(stored: DealReader) -> list[str]:
+    """The name of every remark that the dataset's records have, the date first."""
+    names = {row["name"] for row in stored.select("select distinct name from tags")}
+    if stored.select("from sides limit 1"):
+        names.update(REMARKS_OF_SIDES)
+    return sorted(names, key=lambda name: (name != "date", name))
 
 
 def _write_text(out: str, stored: DealReader, parts: Iterable[_Part], processes: int) -> None:
@@ -145,40 +170,44 @@ def _write_text(out: str, stored: DealReader, parts: Iterable[_Part], processes:
 
 
 def _write_csv(out: str, stored: DealReader, parts: Iterable[_Part], processes: int) -> None:
-    header = ",".join(writing.columns(stored.game))
+    remarks = _remark_names(stored)
     # Without a byte order mark, Excel misreads Chinese names.
     draft = text_draft_of(out, _KIND, encoding="utf-8-sig")
-    with draft as file, closing(map_in_processes(_as_csv, parts, processes)) as texts:
-        file.write(header + "\n")
+    with draft as file, closing(map_in_processes(partial(_as_csv, remarks), parts, processes)) as texts:
+        csv.writer(file, lineterminator="\n").writerow(writing.columns(stored.game, remarks))
         file.writelines(texts)
 
 
 def _write_workbook(out: str, stored: DealReader, parts: Iterable[_Part], processes: int) -> None:
     from simulator.files.workbook import write_workbook
+    from simulator.files.worksheets import LARGEST_WORKBOOK
 
     def rows() -> Iterator[list[object]]:
         for part in parts:
             for deal, before in part.deals():
                 for row in sheet.rows(deal, before):
-                    yield list(map(_cell, columns, row))
+                    yield [*map(_cell, columns, row), *row[len(columns) :]]
 
+    remarks = _remark_names(stored)
     columns = writing.columns(stored.game)
-    sheet = writing.SheetWriter(stored.game, stored.rules)
-    write_workbook(out, {"deals": (columns, rows())}, _KIND)
+    sheet = writing.SheetWriter(stored.game, stored.rules, remarks)
+    table = writing.columns(stored.game, remarks), rows()
+    write_workbook(out, {"deals": table}, _KIND, most_bytes=LARGEST_WORKBOOK)
 
 
 def _as_text(part: _Part) -> str:
     return "".join(writing.text(deal, before) for deal, before in part.deals())
 
 
-def _as_csv(part: _Part) -> str:
+def _as_csv(remarks: list[str], part: _Part) -> str:
     game = game_named(part.recipe.game)
-    sheet = writing.SheetWriter(game, game.rules.of(part.recipe.rules))
+    sheet = writing.SheetWriter(game, game.rules.of(part.recipe.rules), remarks)
     file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n")
     for deal, before in part.deals():
         inert_names: list[Any] = [*map(csv_cell, deal.players)]
-        writer.writerows(sheet.rows(deal._replace(players=inert_names), before))
+        inert_remarks = {name: str(csv_cell(value)) for name, value in deal.remarks.items()}
+        writer.writerows(sheet.rows(deal._replace(players=inert_names, remarks=inert_remarks), before))
     return file.getvalue()
 
 

@@ -7,6 +7,8 @@ from dataclasses import replace
 
 from analytics.records.stored import DealReader, StoredDeal
 from simulator.language import Message
+from simulator.records.formats.remarks import SEATS_TAG
+from simulator.records.formats.sides import without_seats
 from simulator.referee.match import MatchFollower, deal_referee, view_rows
 from simulator.referee.written import Breach, Fault, Match, Row, Rows
 from simulator.schema.columns import DEAL_IDS_PER_MATCH
@@ -57,6 +59,8 @@ class RowChecker:
             yield Fault(breach.reason, breach.clause, turn=breach.turn)
             return
         expected = view_rows(referee, deal.deal_id, match_id, deal_no)
+        if deal.lacks(SEATS_TAG) and not (record.hands or record.moves):
+            expected = without_seats(expected)
         for view in self._stored.dataset.tables:
             if view != "matches":
                 yield from self._differences(view, deal.rows, expected)

@@ -10,15 +10,17 @@ import pyarrow as pa
 
 from analytics.dataset import Dataset, one_dataset
 from simulator.cards import SEATS
-from simulator.cards.notation import parse_seat, read_cards
+from simulator.cards.notation import parse_seat, read_cards, without_suits
 from simulator.dataset.folder import Location
 from simulator.dataset.manifest import Recipe
 from simulator.errors import InputError, cause_of, whole_number
 from simulator.games import Game, game_named
 from simulator.language import Message
 from simulator.records.formats import facts
+from simulator.records.formats.remarks import SUITS_TAG, UNKNOWN
 from simulator.referee.written import SEAT_COUNTS, TURN, Breach, Match, Move, Row, Rows, WrittenDeal
 from simulator.runs.progress import Progress
+from simulator.schema.imported import IMPORTED_TABLES, SIDES
 from simulator.schema.options import Rules
 
 DatasetLike = Dataset | Location
@@ -43,6 +45,10 @@ class StoredDeal:
     def match_id(self) -> int | None:
         return self.deal.get("match_id")
 
+    def lacks(self, tag: str) -> bool:
+        """Whether its record did not show the seats, or the suits."""
+        return any((row["name"], row["value"]) == (tag, UNKNOWN) for row in self.rows.get("tags", ()))
+
 
 class DealReader:
     """Reads the deals of one dataset, a batch at a time. `ids_sql` is a subquery for all their ids."""
@@ -53,7 +59,7 @@ class DealReader:
         self.recipe: Recipe = dataset.source.recipe
         self.game: Game = game_named(dataset.game)
         self.rules: Rules = self.game.rules.of(self.recipe.rules)
-        self._views = [view for view in dataset.tables if view != "matches"]
+        self._views = [view for view in self.recipe.tables if view != "matches"]
         self._count: int | None = None
         sources = [f"select deal_id from {view}" for view in ("hands", "deals") if view in self._views]
         self.ids_sql = f"(select distinct deal_id from ({' union all '.join(sources)}))"
@@ -67,6 +73,10 @@ class DealReader:
         if self._count is None:
             self._count = self.select(f"select count(*) as n from {self.ids_sql}")[0]["n"]
         return self._count
+
+    def count_results(self) -> int:
+        """The number of results that are not known to be deals. Only `sides` has them."""
+        return self.select("select count(distinct deal_id) as n from sides where unit <> 'deal'")[0]["n"]
 
     def ranges(self, deals: int) -> list[str]:
         """SQL conditions that cut the dataset into ranges of so many deals.
@@ -91,8 +101,14 @@ class DealReader:
 
     def _select(self, view: str) -> str:
         """The start of a query for a view's rows without their numeric twins, which no record states."""
-        names = ", ".join(f'"{column.name}"' for column in self.game.tables[view].shown)
-        return f"select {names} from {view}"
+        names = ", ".join(f'"{column.name}"' for column in self.recipe.tables[view].shown)
+        return f"select {names} from {self.own_rows(view)}"
+
+    def own_rows(self, view: str) -> str:
+        """The SQL for a view without the rows that it takes from `sides`, to stand after `from`."""
+        if view in ("seats", "matches") and SIDES.name in self.recipe.tables:
+            return f"(select {self.recipe.tables[view].select_list()} from stored_{view})"
+        return view
 
     def all_deals(self) -> Iterator[StoredDeal]:
         """Every deal in order of id, with a progress bar."""
@@ -115,6 +131,14 @@ class DealReader:
         """The deal with the id that a user gave, or an error that says which ids there are."""
         for found in self.some_deals([whole_number(Message("the id of the deal"), deal_id, 0, _LARGEST_ID)]):
             return found
+        if self.select(f"from sides where deal_id = {int(deal_id)}"):
+            raise InputError(
+                Message(
+                    "{name} has only a result under the id {deal_id}, and no deal",
+                    name=self.name,
+                    deal_id=deal_id,
+                )
+            )
         ((low, high),) = self.dataset.sql(f"select min(deal_id), max(deal_id) from {self.ids_sql}").fetchall()
         if low is None:
             raise InputError(
@@ -142,6 +166,8 @@ class DealReader:
                 else:
                     found[row["deal_id"]][view].append(row)
         for deal_id in sorted(found):
+            if found[deal_id].keys() <= IMPORTED_TABLES.keys():
+                continue
             stored = StoredDeal(deal_id, found[deal_id])
             stored.rows["matches"] = by_match[stored.match_id]
             yield stored
@@ -167,6 +193,8 @@ class DealReader:
             record.hands = {parse_seat(row["seat"]): read_cards(row["cards"]) for row in stored.rows["hands"]}
             record.moves = [*_transfers(stored.rows["tributes"]), *map(_turn, stored.rows["plays"])]
             record.facts = self._facts(stored, match)
+            if stored.lacks(SUITS_TAG) and not record.moves:
+                record.hands = {seat: without_suits(cards) for seat, cards in record.hands.items()}
         except Breach:
             raise
         except InputError as error:

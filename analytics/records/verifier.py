@@ -11,6 +11,7 @@ from analytics.database import is_ctrl_c
 from analytics.dataset import Dataset
 from analytics.records.file_checks import check_files
 from analytics.records.row_checks import RowChecker
+from analytics.records.side_checks import side_faults
 from analytics.records.stored import DatasetLike, DealReader, StoredDeal, opened
 from analytics.stats.samples import drawn
 from simulator.cores import worker_count
@@ -42,6 +43,8 @@ class Verification(Findings):
     """The deals that the referee replayed. The engine checked the others."""
     notes: list[str] = field(default_factory=list)
     """What this dataset does not let anyone check."""
+    results: int = 0
+    """The imported results that are not known to be deals."""
 
 
 def verify(
@@ -81,6 +84,8 @@ def verify(
         stored = DealReader(views)
         try:
             found.add(_count_faults(stored, readable))
+            found.add(side_faults(stored))
+            found.results = stored.count_results()
             if sample is None:
                 _check_all(stored, found, seed, None if referee else doubtful_ids(stored, workers))
             else:
@@ -167,9 +172,10 @@ def _unchecked(manifest: Manifest) -> list[str]:
 def _count_faults(stored: DealReader, manifest: Manifest) -> Iterator[Fault]:
     """Find what no single deal shows: rows that are missing altogether, or that belong to nothing."""
     row_counts = {}
-    for view in stored.dataset.tables:
+    for view in stored.recipe.tables:
         key = "*" if view == "matches" else "deal_id"
-        ((rows, rows_with_id),) = stored.dataset.sql(f"select count(*), count({key}) from {view}").fetchall()
+        counts = f"select count(*), count({key}) from {stored.own_rows(view)}"
+        ((rows, rows_with_id),) = stored.dataset.sql(counts).fetchall()
         row_counts[view] = rows
         if rows != manifest.rows(view):
             yield Fault(
@@ -185,7 +191,7 @@ def _count_faults(stored: DealReader, manifest: Manifest) -> Iterator[Fault]:
     if stored.recipe.kind == "matches":
         unit, units = Message("matches"), row_counts["matches"]
     else:
-        unit, units = Message("deals"), stored.count()
+        unit, units = Message("deals"), stored.count() + stored.count_results()
     if stored.recipe.kind != "replayed" and units != manifest.done:
         yield Fault(
             Message(
@@ -196,7 +202,9 @@ def _count_faults(stored: DealReader, manifest: Manifest) -> Iterator[Fault]:
             )
         )
     if "matches" in stored.dataset.tables:
-        for row in stored.select(f"from matches anti join deals using (match_id) limit {FAULTS_KEPT}"):
+        for row in stored.select(
+            f"from {stored.own_rows('matches')} anti join deals using (match_id) limit {FAULTS_KEPT}"
+        ):
             yield Fault(Message("match {match_id} has no deals", match_id=row["match_id"]))
 
 

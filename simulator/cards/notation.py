@@ -16,7 +16,7 @@ CardsLike = str | Iterable[str]
 NO_SUIT = "?"
 """Stands in the place of the suit in a card that was typed as a bare rank."""
 
-PASSES = ("pass", "过", "過", "不要", "不出", "要不起")
+PASSES = ("pass", "过", "過", "不要", "不出", "要不起", "要不了", "管不上", "不跟", "passes")
 SEAT_NAMES = ("South", "East", "North", "West")
 
 # The players beside and opposite are named as South sees them.
@@ -49,14 +49,20 @@ KIND_WORDS = {
 _SPELLINGS = {
     "S": "♠ ♤ 黑桃",
     "H": "♥ ♡ ❤ 红桃 红心 紅桃 紅心",
-    "C": "♣ ♧ 梅花 草花",
-    "D": "♦ ♢ 方块 方片 方塊",
+    "C": "♣ ♧ 梅花 草花 黑梅",
+    "D": "♦ ♢ 方块 方片 方塊 红方 紅方",
     "T": "10 0",
     "B": "SB 小王 小鬼",
     "R": "HR 大王 大鬼",
     "BBRR": "四大天王 天王炸 四王",
 }
+_NUMERALS = dict(zip("二三四五六七八九十", "23456789T", strict=True))
 _LETTERS = {spelling: letter for letter, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+_LETTERS |= _NUMERALS
+_SPOKEN_RANKS = {"J": "勾 钩 鉤 丁钩 丁勾", "Q": "圈 皮蛋", "K": "老K 凯 凱", "A": "尖"}
+_RANK_OF_SPOKEN = {word: rank for rank, words in _SPOKEN_RANKS.items() for word in words.split()}
+_SPOKEN = re.compile(f"({'|'.join(_RANK_OF_SPOKEN)})儿?")
+_SUIT_WORDS = "|".join(word for suit in SUITS for word in (suit, *_SPELLINGS[suit].split()))
 _SPELT = re.compile("|".join(_LETTERS))
 _BLACK_OR_RED_JOKERS = re.compile(r"(?<![A-Z0-9])(?:[BR]J)+(?![A-Z0-9])", re.IGNORECASE)
 _WILD = re.compile("(?:红心?|紅心?|红桃|逢人)配|百搭")
@@ -65,7 +71,8 @@ _COPIES = dict(zip("一二三四五六七八两12345678", [*range(1, 9), 2, *ran
 # A card with its number of copies: 对8, 三个9 or 4张10.
 _COUNTED = re.compile(
     rf"(?:一?[对對]子?|(?P<copies>[一二三四五六七八两]|(?<![0-9])[1-8])[个個张張])"
-    rf"(?P<card>{_WILD.pattern}|[大小]王|(?:[SHCD♠♥♣♦]|黑桃|红桃|红心|梅花|方块|方片)?(?:10|[02-9TJQKA]))"
+    rf"(?P<card>{_WILD.pattern}|[大小]王|(?:{_SUIT_WORDS})?"
+    rf"(?:10|[02-9TJQKA]|[{''.join(_NUMERALS)}](?![个個张張])))"
     r"(?![0-9A-Z])"
 )
 _SEPARATORS = re.compile(r"[\s,、;+带帶]+")
@@ -130,7 +137,7 @@ def read_play(typed: CardsLike, wild: str | None = None) -> TypedPlay:
     cards = typed.split()
     kind_words = []
     if not _CLEAN_CARDS.issuperset(cards):
-        text = _with_wilds(_COUNTED.sub(_repeated_card, plain_text(typed).upper()), wild)
+        text = _with_wilds(_COUNTED.sub(_repeated_card, _with_written_ranks(plain_text(typed))), wild)
         if names_red_joker(text):
             text = with_black_joker_as_small(text)
         kind_words = _KIND.findall(text)
@@ -157,6 +164,11 @@ def with_black_joker_as_small(text: str) -> str:
 def is_bare(card: str) -> bool:
     """Whether a card was typed as a rank without a suit."""
     return card[0] == NO_SUIT
+
+
+def without_suits(cards: Iterable[str]) -> tuple[str, ...]:
+    """The cards as bare ranks. A joker stays as it is."""
+    return tuple(card if card in (SMALL_JOKER, BIG_JOKER) else NO_SUIT + card[1] for card in cards)
 
 
 def require_suits(cards: Iterable[str]) -> None:
@@ -209,7 +221,8 @@ def with_suits(groups: Sequence[Sequence[str]], preferred: str = "") -> list[tup
 
 def parse_level(value: object) -> str:
     """A level as `2` to `9`, `T`, `J`, `Q`, `K` or `A`. Score sheets write 打5, and A1 to A3 for the tries at A."""
-    level = _LEVEL.fullmatch(_as_word(value).upper().replace("10", "T"))
+    word = _with_written_ranks(_as_word(value)).replace("10", "T")
+    level = _LEVEL.fullmatch(word.translate(str.maketrans(_NUMERALS)))
     if level is None:
         raise InputError(
             Message("unknown level {value}; choose from 2 to 10 (or T), J, Q, K, A", value=excerpt(value))
@@ -273,6 +286,11 @@ def parse_hold(typed: Mapping[Any, CardsLike], *, suits_matter: bool) -> dict[in
 def _as_word(typed: object) -> str:
     """Any value as plain text, where the number 5.0 is the word 5."""
     return plain_text(typed).removesuffix(".0") if isinstance(typed, Real) else plain_text(typed)
+
+
+def _with_written_ranks(text: str) -> str:
+    """The text in capitals, with J, Q, K and A for 勾, 圈, 凯 and 尖."""
+    return _SPOKEN.sub(lambda spoken: _RANK_OF_SPOKEN[spoken[1]], text.upper())
 
 
 def _with_wilds(text: str, wild: str | None) -> str:

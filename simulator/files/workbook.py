@@ -29,8 +29,13 @@ NamedRows = tuple[Sequence[str], Iterable[Sequence[object]]]
 """The names of the columns, and the rows."""
 
 
-def write_workbook(out: str | os.PathLike[str], tables: Mapping[str, NamedRows], kind: str = "") -> None:
-    """Write a sheet for each of `tables`. `kind` says what may be replaced, as in `draft_of`."""
+def write_workbook(
+    out: str | os.PathLike[str], tables: Mapping[str, NamedRows], kind: str = "", most_bytes: float = math.inf
+) -> None:
+    """Write a sheet for each of `tables`. `kind` says what may be replaced, as in `draft_of`.
+
+    A workbook that would unpack to more than `most_bytes` is refused.
+    """
     with draft_of(out, kind, ending=".xlsx") as draft, _failed_writes_as_os_errors():
         book = openpyxl.Workbook(write_only=True)
         for name, (columns, rows) in tables.items():
@@ -48,6 +53,13 @@ def write_workbook(out: str | os.PathLike[str], tables: Mapping[str, NamedRows],
         # `book.save` would leave its archive open if the disk is full, and a traceback would follow.
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             ExcelWriter(book, archive).write_data()
+            if sum(part.file_size for part in archive.infolist()) > most_bytes:
+                raise InputError(
+                    Message(
+                        "the workbook would unpack to more than the limit of {limit:,} bytes; write CSV instead",
+                        limit=most_bytes,
+                    )
+                )
 
 
 @contextmanager

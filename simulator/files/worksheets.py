@@ -15,8 +15,8 @@ from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetVis
 from simulator.errors import InputError
 from simulator.language import Message
 
-LARGEST_WORKBOOK = 100_000_000
-"""Bytes in a workbook, once it is unpacked."""
+LARGEST_WORKBOOK = 500_000_000
+"""Bytes in a workbook, once it is unpacked. An export that fills a sheet's million rows takes about 350 million."""
 
 UNSAVED_FORMULA = "#UNSAVED!"
 """Stands for a formula that was saved without its value, in the manner of Excel's own errors."""
@@ -127,7 +127,7 @@ def _unsaved_formulas(archive: zipfile.ZipFile, title: str) -> dict[int, list[in
     """The columns of each row, both from 0, whose formula has no saved value. The library shows no formulas."""
     index = ElementTree.fromstring(archive.read(_INDEX))
     part = _part_of_sheet(archive, index, title)
-    if not _FORMULA_TAG.search(archive.read(part)):
+    if not _has_formulas(archive, part):
         return {}
     # A program that cannot calculate asks Excel to do so on loading, and may save 0 in the meantime.
     is_uncalculated = any(
@@ -150,6 +150,16 @@ def _unsaved_formulas(archive: zipfile.ZipFile, title: str) -> dict[int, list[in
                     found.setdefault(row_number - 1, []).append(column)
             row.clear()
     return found
+
+
+def _has_formulas(archive: zipfile.ZipFile, part: str) -> bool:
+    with archive.open(part) as xml:
+        piece = b""
+        while more := xml.read(1 << 20):
+            piece = piece[-len("<f") :] + more  # A tag may lie across two pieces.
+            if _FORMULA_TAG.search(piece):
+                return True
+    return False
 
 
 def _part_of_sheet(archive: zipfile.ZipFile, index: ElementTree.Element, title: str) -> str:

@@ -8,15 +8,21 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from simulator.cards import SEATS
+from simulator.cards.notation import is_bare, without_suits
 from simulator.dataset import arrow
+from simulator.errors import InputError, cause_of
 from simulator.games import Game
+from simulator.language import Message
+from simulator.records.formats import sides
 from simulator.records.formats.deal_builder import GOES_ON, deal_numbers
 from simulator.records.formats.items import TypedDeal
+from simulator.records.formats.remarks import PENALTY, SUITS_TAG, UNKNOWN
 from simulator.records.repeats import card_fingerprints
 from simulator.referee.match import MatchFollower, deal_referee, view_rows
 from simulator.referee.tricks import TrickReferee
-from simulator.referee.written import Breach, Fault, Match, Rows
+from simulator.referee.written import Breach, Fault, Match, Row, Rows
 from simulator.schema.columns import DEAL_IDS_PER_MATCH
+from simulator.schema.imported import IMPORTED_TABLES
 from simulator.schema.options import Rules
 
 
@@ -48,6 +54,8 @@ class PassedDeal(NamedTuple):
     undeclared: int = 0
     is_unfinished: bool = False
     is_partly_known: bool = False
+    unit: str = "deal"
+    """As in `sides`."""
 
 
 class PassedGroup(NamedTuple):
@@ -71,6 +79,8 @@ class CheckedBatch:
     fingerprints: dict[int, bytes] = field(default_factory=dict)
     """Of the deals that have cards, by `deal_id`."""
     faults: list[Fault] = field(default_factory=list)
+    notes: list[tuple[str, str, int | None]] = field(default_factory=list)
+    """What had to be assumed, each with its file before it and its line after it."""
 
 
 def check_batch(batch: ImportBatch) -> CheckedBatch:
@@ -83,6 +93,8 @@ def check_batch(batch: ImportBatch) -> CheckedBatch:
         if index in vouched_for:
             first_id = index * DEAL_IDS_PER_MATCH
             passed = [PassedDeal(first_id + no, deal.label, False) for no, deal in enumerate(group.deals)]
+            for no, deal in enumerate(group.deals):
+                referee_rows["tags"] += sides.tag_rows(deal, first_id + no)
         else:
             referee = _GroupReferee(batch, group, index)
             for rows in referee.rows():
@@ -90,9 +102,10 @@ def check_batch(batch: ImportBatch) -> CheckedBatch:
                     referee_rows[name] += own
             passed = referee.passed
             checked.faults += referee.faults
+            checked.notes += [(group.file, text, line) for text, line in referee.notes]
         if passed:
             checked.groups[index] = _passed_group(group, passed)
-    for name, table in batch.game.tables.items():
+    for name, table in (batch.game.tables | IMPORTED_TABLES).items():
         checked.tables[name] = _merged(engine_tables.get(name), arrow.from_rows(table, referee_rows[name]))
     checked.fingerprints = card_fingerprints(batch.game, checked.tables)
     return checked
@@ -140,21 +153,65 @@ class _GroupReferee:
     def __init__(self, batch: ImportBatch, group: DealGroup, index: int) -> None:
         self.passed: list[PassedDeal] = []
         self.faults: list[Fault] = []
+        self.notes: list[tuple[str, int | None]] = []
         self._batch = batch
         self._group = group
         self._index = index
+        self._tagged: dict[int, TypedDeal] = {}
+        """The deals that have passed, by `deal_id`."""
 
     def rows(self) -> Iterator[Rows]:
-        """The rows of each deal that passes, and of the match if it is complete."""
+        """The rows of each deal that passes, of the match if it is complete, and last their tags."""
         deals = self._group.deals
-        if deals and deals[0].match:
-            yield from self._match_rows(deals[0].match)
+        for deal in deals:
+            _parse(deal)
+        if len(deals) == 1 and sides.unit_of(deals[0]) != "deal":
+            yield self._result_rows(deals[0])
+        elif deals and deals[0].match:
+            yield from self._match_rows(deals[0].match, self._with_opening(deals))
         elif deals:
             yield self._deal_rows(deals[0], None, 0)
+        yield {"tags": [row for id_, deal in self._tagged.items() for row in sides.tag_rows(deal, id_)]}
 
-    def _match_rows(self, match: Match) -> Iterator[Rows]:
+    def _result_rows(self, deal: TypedDeal) -> Rows:
+        """The rows of a result that is not known to be one deal, which leaves the referee nothing to replay."""
+        unit = sides.unit_of(deal)
+        deal_id = self._index * DEAL_IDS_PER_MATCH
+        if deal.unreadable:
+            return self._set_aside(deal, deal.unreadable)
+        try:
+            match_id = self._index if unit == "match" and deal.match else None
+            rows = sides.rows_of_result(self._batch.game, deal, deal_id, match_id)
+        except InputError as error:
+            return self._set_aside(deal, Fault(cause_of(error)))
+        self.passed.append(PassedDeal(deal_id, deal.label, deal.is_repeat, unit=unit))
+        self._tagged[deal_id] = deal
+        return rows
+
+    def _with_opening(self, deals: list[TypedDeal]) -> list[TypedDeal]:
+        """A match's deals. If it starts late, the first states the levels with which most of them are legal."""
+        first, *rest = deals
+        openings = self._batch.game.match_referee(self._batch.rules, from_start=True).openings(first)
+        if not openings or first.unreadable:
+            return deals
+        reason = Message(
+            "the match starts at level {level}, which is taken to mean that a team was late; if its first deals"
+            " are missing instead, give the deal_no",
+            level=first.facts["level"],
+        )
+        self.notes.append((reason, first.line))
+        choices = [[replace(first, facts=first.facts | opening), *rest] for opening in openings]
+        counts = list(map(self._count_legal, choices))
+        return choices[counts.index(max(counts))] if counts.count(max(counts)) == 1 else deals
+
+    def _count_legal(self, deals: list[TypedDeal]) -> int:
+        trial = _GroupReferee(self._batch, self._group, self._index)
+        list(trial._match_rows(Match(), deals))
+        return len(trial.passed)
+
+    def _match_rows(self, match: Match, deals: list[TypedDeal]) -> Iterator[Rows]:
         follower = MatchFollower(self._batch.game, self._batch.rules)
-        for deal, deal_no in zip(self._group.deals, deal_numbers(self._group.deals), strict=True):
+        for deal, deal_no in zip(deals, deal_numbers(deals), strict=True):
             # The follower adds `deal_no` to the facts, which must still show what the record stated.
             yield self._deal_rows(replace(deal, facts=dict(deal.facts)), follower, deal_no)
         row = follower.row(match.ended_by)
@@ -163,33 +220,62 @@ class _GroupReferee:
 
     def _deal_rows(self, deal: TypedDeal, follower: MatchFollower | None, deal_no: int) -> Rows:
         """The rows of one deal; none if it is at fault."""
-        verdict = self._referee(deal, follower, deal_no)
-        if isinstance(verdict, Fault):
-            if follower:
-                follower.lose_track()
-            line = verdict.line or deal.line
-            self.faults.append(replace(verdict, file=self._group.file, line=line, deal=deal.label))
-            return {}
         deal_id = self._index * DEAL_IDS_PER_MATCH + deal_no
-        is_partly_known = 0 < len(verdict.known_hands) < SEATS
+        if deal.unreadable:
+            return self._set_aside(deal, deal.unreadable, follower)
+        try:
+            referee = self._referee(deal, follower, deal_no)
+            rows = view_rows(referee, deal_id, self._index if follower else None, deal_no)
+            if sides.has_no_seats(deal):
+                rows = sides.rows_of_deal(self._batch.game, deal, rows)
+        except Breach as breach:
+            fault = Fault(breach.reason, breach.clause, line=breach.line, turn=breach.turn)
+            return self._set_aside(deal, fault, follower)
+        except InputError as error:
+            return self._set_aside(deal, Fault(cause_of(error)), follower)
+        is_partly_known = 0 < len(referee.known_hands) < SEATS
         self.passed.append(
             PassedDeal(
-                deal_id, deal.label, deal.is_repeat, verdict.undeclared, verdict.unfinished, is_partly_known
+                deal_id, deal.label, deal.is_repeat, referee.undeclared, referee.unfinished, is_partly_known
             )
         )
-        return view_rows(verdict, deal_id, self._index if follower else None, deal_no)
+        self._tagged[deal_id] = deal
+        self._mark_penalty(referee.deal or {}, deal_id, deal.line)
+        return rows
 
-    def _referee(self, deal: TypedDeal, follower: MatchFollower | None, deal_no: int) -> TrickReferee | Fault:
-        """The deal's referee once it has run, or else the first thing that is wrong."""
-        deal.parse()
-        if deal.unreadable:
-            return deal.unreadable
-        try:
-            if follower:
-                return follower.take(deal, deal_no)
-            deal.facts.pop("deal_no", None)  # It has no meaning outside a match.
-            referee = deal_referee(deal, self._batch.rules)
-            referee.run()
-        except Breach as breach:
-            return Fault(breach.reason, breach.clause, line=breach.line, turn=breach.turn)
+    def _referee(self, deal: TypedDeal, follower: MatchFollower | None, deal_no: int) -> TrickReferee:
+        """The deal's referee once it has run."""
+        if follower:
+            return follower.take(deal, deal_no)
+        deal.facts.pop("deal_no", None)  # It has no meaning outside a match.
+        referee = deal_referee(deal, self._batch.rules)
+        referee.run()
         return referee
+
+    def _mark_penalty(self, row: Row, deal_id: int, line: int | None) -> None:
+        """Where no tribute was owed within a match, tag the deal before as a penalty."""
+        before = self._tagged.get(deal_id - 1)
+        if before and row.get("tribute") == "none" and PENALTY not in before.remarks:
+            self._tagged[deal_id - 1] = replace(before, remarks=before.remarks | {PENALTY: "yes"})
+            reason = Message(
+                "this deal has no tribute, so the one before is taken as a penalty and tagged as one; if the tribute"
+                " was resisted, say so (抗贡)"
+            )
+            self.notes.append((reason, line))
+
+    def _set_aside(self, deal: TypedDeal, fault: Fault, follower: MatchFollower | None = None) -> Rows:
+        if follower:
+            follower.lose_track()
+        self.faults.append(
+            replace(fault, file=self._group.file, line=fault.line or deal.line, deal=deal.label)
+        )
+        return {}
+
+
+def _parse(deal: TypedDeal) -> None:
+    """Parse a deal, and tag it if its hands lack suits. One that is only dealt then keeps none of them."""
+    deal.parse()
+    if any(is_bare(card) for hand in deal.hands.values() for card in hand):
+        deal.remarks[SUITS_TAG] = UNKNOWN
+    if deal.remarks.get(SUITS_TAG) == UNKNOWN and not deal.moves:
+        deal.hands = {seat: without_suits(hand) for seat, hand in deal.hands.items()}

@@ -180,7 +180,7 @@ def _packed_move(game: Game, move: Move) -> bytes:
 
 def _is_only_dealt(deal: TypedDeal) -> bool:
     """Whether a record without moves also states nothing that the engine cannot check."""
-    return deal.facts.keys() <= {"level"} and not deal.match
+    return deal.facts.keys() <= {"level"} and not deal.match and not any(deal.players)
 
 
 def _agrees(deal: TypedDeal, row: Row | None) -> bool:

@@ -1,6 +1,6 @@
 """Importing records: each deal is checked against the rules, and those that pass become a dataset."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import chain
@@ -25,8 +25,10 @@ from simulator.records.batches import (
     PassedGroup,
     check_batch,
 )
+from simulator.records.formats.headings import GivenColumns
 from simulator.records.formats.items import TypedDeal
 from simulator.records.formats.notes import Notes, at_line
+from simulator.records.formats.sheets import Given
 from simulator.records.formats.values import as_integer
 from simulator.records.reader import Document, is_lock_file, read_documents
 from simulator.records.repeats import SeenCards, SeenResults
@@ -43,7 +45,7 @@ _LARGEST_ID = 10**18
 
 @dataclass
 class ImportReport(Findings):
-    """What `import_records` did. Each fault is something set aside. No dataset is made if `deals` is 0."""
+    """What `import_records` did. Each fault is something set aside. Without deals or results, no dataset is made."""
 
     deals: int = 0
     matches: int = 0
@@ -64,6 +66,8 @@ class ImportReport(Findings):
     """The lines, columns, sheets and files that were not read, and what was assumed."""
     repeats: int = 0
     """Deals that were left out, as they had come before."""
+    results: int = 0
+    """Rows that give a whole match, or only who won. They are in `sides`, and are not counted as `deals`."""
 
 
 def import_records(
@@ -73,13 +77,15 @@ def import_records(
     game: str | None = None,
     rules: RulesLike = None,
     encoding: str | None = None,
+    columns: Mapping[str, str] | str | None = None,
     workers: int | None = None,
 ) -> ImportReport:
     """Make a dataset in `out` from text records, CSV, workbooks and the logs of Botzone and KSCB.
 
     `files` is one path or several. `game` is for files that do not name theirs, `rules` go on top of those
-    that the records state, and `encoding` is for text that is not in UTF-8, UTF-16 or GB18030. Large
-    files are shared among up to `workers` processes, by default one a core.
+    that the records state, and `encoding` is for text that is not in UTF-8, UTF-16 or GB18030. `columns`
+    says what a sheet's own headings mean, as in `{"本局级": "level"}`. Large files are shared among up to
+    `workers` processes, by default one a core.
 
     >>> import pathlib
     >>> _ = pathlib.Path("sheet.csv").write_text("match,finish_order\\n1,South North\\n1,East West\\n")
@@ -88,13 +94,12 @@ def import_records(
     """
     paths = _checked_paths(files)
     folder = Folder(out)
-    known = None if game is None else game_named(game)
+    given = Given(None if game is None else game_named(game), GivenColumns(columns))
     processes = worker_count(workers)
     report = ImportReport()
     notes = Notes()
     with reading_as(encoding):
-        documents = (document for path in paths for document in read_documents(path, known, notes))
-        groups = _groups(documents, report, notes)
+        groups = _groups(_documents(paths, given, notes), report, notes)
         first = next(groups)
         if first.deals:
             batcher = _Batcher(first.deals[0], rules)
@@ -121,6 +126,12 @@ def _checked_paths(files: FilePath | Iterable[FilePath]) -> list[str]:
             )
         )
     return paths
+
+
+def _documents(paths: list[str], given: Given, notes: Notes) -> Iterator[Document]:
+    for path in paths:
+        yield from read_documents(path, given, notes)
+    given.columns.check_all_met()
 
 
 def _groups(documents: Iterable[Document], report: ImportReport, notes: Notes) -> Iterator[DealGroup]:
@@ -215,8 +226,10 @@ class _Collector:
         """Ids only ever rise, so that none is used twice and none need be remembered."""
 
     def final_rows(self, batch: CheckedBatch) -> tuple[int, dict[str, pa.Table]]:
-        """The number of a batch's deals that are stored, and their rows."""
+        """The number of a batch's deals and results that are stored, and their rows."""
         self._report.add(batch.faults)
+        for file, text, line in batch.notes:
+            self._notes.add(file, text, line)
         ended = set(batch.tables["matches"]["match_id"].to_pylist())
         first_ids = np.zeros(max(batch.groups, default=0) + 1, np.int64)
         repeats: list[int] = []
@@ -252,6 +265,10 @@ class _Collector:
 
     def _count(self, group: PassedGroup, deals: list[PassedDeal], *, is_complete: bool) -> None:
         report = self._report
+        if deals[0].unit != "deal":
+            report.results += 1
+            report.matches += deals[0].unit == "match"
+            return
         report.deals += len(deals)
         report.matches += is_complete
         report.open_matches += group.is_match and not is_complete

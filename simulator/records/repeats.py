@@ -17,8 +17,10 @@ import pyarrow.compute as pc
 
 from simulator.games import Game
 from simulator.language import Message
+from simulator.records.formats.dates import AS_TYPED
 from simulator.records.formats.items import TypedDeal
 from simulator.records.formats.notes import Notes
+from simulator.records.formats.remarks import TITLE
 from simulator.records.formats.values import without_layout
 from simulator.referee.written import Fault, Match
 
@@ -134,7 +136,7 @@ def _with_slots(records: Iterable[TypedDeal | Fault]) -> Iterator[tuple[TypedDea
             yield record, None
             continue
         # A note may be added to a copy, and a title need not tell dated deals apart.
-        ignored = ("note", "title") if _is_dated(record) else ("note",)
+        ignored = ("note", TITLE) if _is_dated(record) else ("note",)
         remarks = frozenset(
             (name, without_layout(text))
             for name, text in record.remarks.items()
@@ -148,7 +150,7 @@ def _with_slots(records: Iterable[TypedDeal | Fault]) -> Iterator[tuple[TypedDea
 
 def _is_dated(deal: TypedDeal) -> bool:
     """Whether its slot is that of one deal in the world: these players on this day."""
-    return bool(deal.remarks.get("date")) and all(deal.players)
+    return ("date" in deal.remarks or f"date{AS_TYPED}" in deal.remarks) and all(deal.players)
 
 
 def _result_hash(deal: TypedDeal) -> int:

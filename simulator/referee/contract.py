@@ -9,6 +9,7 @@ from simulator.schema.options import Rules
 
 if TYPE_CHECKING:
     from simulator.referee.tricks import TrickReferee
+    from simulator.referee.written import WrittenDeal
 
 Row = dict[str, Any]
 
@@ -72,6 +73,12 @@ class MatchReferee(Protocol):
     @property
     def over(self) -> bool:
         """Whether the rules have ended the match."""
+
+    def openings(self, record: "WrittenDeal") -> list[Row]:
+        """Where a first deal shows that a team was late, the facts for each team that it may have been."""
+
+    def take_ruling(self, record: "WrittenDeal") -> None:
+        """Allow for a late start or a penalty, where the next deal's record shows one. People's matches have them."""
 
     def next_deal(self) -> Row:
         """The columns of the next deal that follow from the match so far."""

@@ -56,6 +56,8 @@ class MatchFollower:
             if self._referee.over:
                 raise Breach(self._referee.ending_clause, Message("the match was over before this deal"))
             record.facts["deal_no"] = deal_no
+            if record.may_be_partial:
+                self._referee.take_ruling(record)
             referee = deal_referee(record, self._rules, self._referee.next_deal())
             referee.run()
         except Breach:

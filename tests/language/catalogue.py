@@ -32,6 +32,7 @@ _OTHER_TYPED_NAMES = (
     *("zero", "won", "played"),
     *("none", "bots", "arm"),  # a value, an option and a column of a sweep
     *("date", "event", "note", "site", "deal", "game", "match", "rules"),  # the tags of a record
+    *("first", "second", "third", "last", "loser"),  # the columns of a score sheet
 )
 _SAID_IN_A_PAGE = re.compile(r"""\b(?:say|say_count)\(\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""")
 

@@ -38,7 +38,7 @@ def query(folder, sql):
 def tables(folder):
     """The stored rows of every table that has any. The views follow from these, and are far slower to open."""
     found = {}
-    for name in ("hands", "seats", "deals", "plays", "tributes", "matches"):
+    for name in ("hands", "seats", "deals", "plays", "tributes", "matches", "sides"):
         files = sorted(Path(folder, name).glob("*.parquet"))
         rows = [row for file in files for row in zip(*pq.read_table(file).to_pydict().values(), strict=True)]
         if rows:
@@ -135,3 +135,21 @@ def kscb_round(rows):
 
 def kscb_match(deals, number):
     return {"game": "GuanDan", "rounds": list(map(kscb_round, deals)), "sample_id": f"GD_MATCH_{number:04}"}
+
+
+def stored(folder, table, *columns):
+    """Some columns of a table's files, as tuples or, for one column, as its values."""
+    rows = [
+        row
+        for file in sorted(Path(folder, table).glob("*.parquet"))
+        for row in pq.read_table(file).to_pylist()
+    ]
+    return [row[columns[0]] if len(columns) == 1 else tuple(row[name] for name in columns) for row in rows]
+
+
+def tags_of(folder):
+    """The tags of each deal that has any, in order of id."""
+    found = {}
+    for deal_id, name, value in stored(folder, "tags", "deal_id", "name", "value"):
+        found.setdefault(deal_id, {})[name] = value
+    return [found[deal_id] for deal_id in sorted(found)]

@@ -1,5 +1,7 @@
 """Every line of a file is imported, set aside with its reason, or named in a note."""
 
+import re
+
 import pytest
 
 from tests.records.helpers import query
@@ -38,19 +40,19 @@ def test_a_ditto_mark_repeats_the_cell_above(imported, ditto):
 
 @pytest.mark.parametrize("label", ["小计", "合计:", "Subtotal", "Total (May)", "May total", ""])
 def test_a_row_of_totals_is_no_deal(imported, label):
-    sheet = f"date,winner,gain\n5/1,1,2\n5/2,0,1\n{label},1,3\n6/1,0,3\n"
+    sheet = f"date,winner,gain\n2024/5/1,1,2\n2024/5/2,0,1\n{label},1,3\n2024/6/1,0,3\n"
     report, folder = imported(sheet, game="guandan")
     assert (report.faults, column(folder, "select gain from deals order by deal_id")) == ([], [2, 1, 3])
     assert report.notes[-1].endswith("line 4: a row of totals is not a deal")
 
 
-def test_titles_remarks_and_unread_columns_are_named(imported):
+def test_titles_remarks_and_own_columns_are_named(imported):
     sheet = "Spring cup\nsession,finish_order,drinks\nA,0 2,tea\n# lunch\nB,1 3,\n"
     report, _ = imported(sheet, game="guandan")
     assert (report.deals, report.faults) == (2, [])
     assert [note.partition("file0")[2] for note in report.notes] == [
-        ", line 1: a title above the header is not read",
-        ": these columns are not read: session, drinks",
+        ", line 1: a title is kept as the tag title of the deals below it",
+        ": these columns are only kept as tags: drinks",
         ": no column is headed match (场次), so the deals are taken as independent",
         ", line 4: a remark on a row of its own is not a deal",
     ]
@@ -115,7 +117,8 @@ def test_a_match_cell_that_may_be_a_slip_is_pointed_out(imported, cell, words):
 @pytest.mark.parametrize("text", ["game,finish_order\nguandan,0 2", "[game guandan]\n[finish_order 0 2]"])
 def test_a_record_copied_with_its_code_fence(imported, text):
     report, folder = imported(f"```text\n{text}\n```\n")
-    assert (report.faults, column(folder, ORDERS), len(report.notes)) == ([], [[0, 2]], 2)
+    assert (report.faults, column(folder, ORDERS)) == ([], [[0, 2]])
+    assert re.findall(r"(?:lines?|,) ([0-9])\b", " ".join(report.notes)) == ["1", "4"]
 
 
 def test_a_name_is_one_player_however_its_accents_are_stored(imported):

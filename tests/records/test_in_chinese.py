@@ -13,7 +13,7 @@ def test_import_says_its_faults_and_notes_in_chinese(paipu, tmp_path, monkeypatc
     assert "第 4 行" in out
     assert "应填互不相同的座位" in out
     assert "提示：表，第 5 行：这是合计行，不算一副牌" in notes
-    assert "以下各列没有读取：饮料" in notes
+    assert "这几列只存为标签（tags）：饮料" in notes
 
 
 def test_json_keeps_the_english(paipu, tmp_path):

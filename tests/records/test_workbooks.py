@@ -80,6 +80,7 @@ def test_a_formula_without_a_saved_value_is_a_fault(imported, row, save):
     report, _ = imported(save(workbook(a=[*SEATED, row])), game="guandan")
     (fault,) = report.faults
     assert (report.deals, fault.line, "saved without its value" in fault.reason) == (1, 3, True)
+    assert report.notes == []
 
 
 def test_rows_that_repeat_a_formula_without_a_value_are_faults_too(imported):

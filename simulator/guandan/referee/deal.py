@@ -69,12 +69,16 @@ class DealReferee(TrickReferee):
         for name in ("previous_order", "finish_order"):
             if self.facts.get(name):
                 self.facts[name] = finish_order(name, self.facts[name])
-        if self._follows_a_deal(transfers):
-            if self._has_cards and "level" not in self.facts:
-                raise Breach(
-                    "G7", Message("the deal before is missing or set aside, so this one must give its level")
-                )
+        follows_a_deal = self._follows_a_deal(transfers)
+        follows_a_penalty = self._follows_a_penalty(transfers)
+        if (follows_a_deal or follows_a_penalty) and self._has_cards and "level" not in self.facts:
+            raise Breach(
+                "G7", Message("the deal before is missing or set aside, so this one must give its level")
+            )
+        if follows_a_deal:
             self._settle_tribute(transfers)
+        elif follows_a_penalty:
+            self._tribute_kind, self._previous = "none", []
         elif transfers or self.facts.get("deal_no") or self._level_team is not None:
             raise Breach("G9", Message("a first deal has no tribute, and is at nobody's level"))
         elif self._has_cards or "tribute" in self.facts or "previous_order" in self.facts:
@@ -88,6 +92,11 @@ class DealReferee(TrickReferee):
         if "tribute" in self.facts:
             return self.facts["tribute"] != "none"
         return bool(transfers or self.facts.get("deal_no") or self._level_team is not None)
+
+    def _follows_a_penalty(self, transfers: list[Move]) -> bool:
+        """Whether people's record says that a later deal of their match had no tribute."""
+        is_later = self.record.may_be_partial and bool(self.facts.get("deal_no"))
+        return is_later and not transfers and self.facts.get("tribute") == "none"
 
     def _settle_tribute(self, transfers: list[Move]) -> None:
         """Check the tribute, and take from it what it shows of the deal before, the leader and the hands.

@@ -2,9 +2,13 @@
 
 from simulator.cards import PLAIN_RANKS
 from simulator.guandan.options import GuandanRules
-from simulator.referee.written import Row
+from simulator.language import Message
+from simulator.referee.written import Breach, Row, WrittenDeal
 
 _LEVEL_POINTS_OF_A_DRAW = 13
+_LATE_START_LEVELS = ("3", "4")
+"""Where the opponents of a team start that is up to 5 or up to 10 minutes late."""
+_LEVELS_BEFORE = ("level_before_0", "level_before_1")
 
 
 class MatchReferee:
@@ -25,12 +29,39 @@ class MatchReferee:
         self.turns: int | None = 0
         self.passed_by: int | None = None
         self.limit_reached: str | None = None
+        self._ruled: Row = {}
+        """The columns of the next deal that a late start or a penalty has changed."""
 
     @property
     def over(self) -> bool:
         """Whether A is passed, or a limit is reached and no extra deal is due."""
         playing_on = self.rules.tie_break == "extra_deal" and self.levels[0] == self.levels[1]
         return self.passed_by is not None or (self.limit_reached is not None and not playing_on)
+
+    def openings(self, record: WrittenDeal) -> list[Row]:
+        """The teams' levels in each late start that fits a match's first deal."""
+        level = record.facts.get("level")
+        lacks_first_deals = record.facts.get("deal_no") or (record.match and record.match.starts_late)
+        if level not in _LATE_START_LEVELS or lacks_first_deals:
+            return []
+        both = (dict(zip(_LEVELS_BEFORE, levels, strict=True)) for levels in ((level, "2"), ("2", level)))
+        return [one for one in both if all(record.facts.get(name, one[name]) == one[name] for name in one)]
+
+    def take_ruling(self, record: WrittenDeal) -> None:
+        """Let a first deal be at level 3 or 4, and a deal after a penalty have no tribute."""
+        self._ruled = {}
+        if self.last is None and self.from_start and (openings := self.openings(record)):
+            self._ruled = {"level": record.facts["level"], "previous_order": []}
+            self.from_start = len(openings) == 1  # Otherwise neither team's level is known.
+            self.levels = [openings[0][name] if self.from_start else None for name in _LEVELS_BEFORE]
+        elif self.last and record.facts.get("tribute") == "none":
+            if self.last["gain"] != 3 or self.last["turns"] is not None:
+                reason = Message(
+                    "tribute is none only in a first deal and after a penalty, which is scored as a double win;"
+                    " if it was resisted, say so (抗贡)"
+                )
+                raise Breach("G9", reason)
+            self._ruled = {"previous_order": []}
 
     def next_deal(self) -> Row:
         """The columns of the next deal that follow from the match so far."""
@@ -41,7 +72,7 @@ class MatchReferee:
             known |= {"previous_order": self.last["finish_order"]}
         elif self.from_start:
             known |= {"level": "2", "previous_order": []}
-        return {name: value for name, value in known.items() if value is not None}
+        return {name: value for name, value in (known | self._ruled).items() if value is not None}
 
     def add(self, deal: Row) -> None:
         """Take a finished deal: raise the winners' level, and see whether it passes A or reaches a limit."""

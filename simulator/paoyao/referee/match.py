@@ -1,7 +1,7 @@
 """The referee of a Paoyao match: P10."""
 
 from simulator.paoyao.options import PaoyaoRules
-from simulator.referee.written import Row
+from simulator.referee.written import Row, WrittenDeal
 
 
 class MatchReferee:
@@ -20,6 +20,12 @@ class MatchReferee:
     @property
     def over(self) -> bool:
         return self.deals >= self.rules.deals_per_match
+
+    def openings(self, record: WrittenDeal) -> list[Row]:
+        return []
+
+    def take_ruling(self, record: WrittenDeal) -> None:
+        """No ruling changes how a deal of Paoyao opens."""
 
     def next_deal(self) -> Row:
         """The columns of the next deal that follow from the match so far."""

@@ -19,8 +19,9 @@ from simulator.records.formats.facts import ORDER_FACTS, SEAT_FACTS, TEAM_FACTS,
 from simulator.records.formats.items import HAND, Cells, TypedDeal
 from simulator.records.formats.limits import LONGEST_DEAL
 from simulator.records.formats.notes import at_line, unknown_word
+from simulator.records.formats.remarks import OCCASIONS, OWN, PENALTY, REMARKS, remark_name, remark_text
 from simulator.records.formats.seats import has_numbered_players
-from simulator.records.formats.values import as_integer, plain_number, read_name
+from simulator.records.formats.values import as_integer, name_key, plain_number, read_name
 from simulator.referee.written import Fault, Match, WrittenDeal
 from simulator.schema.options import plain_name
 
@@ -29,15 +30,13 @@ RECORD_FORMAT = 1
 EXPORT_COMMENT = "# Written by paipu export"
 """How the comment at the top of an exported text record begins."""
 
-REMARKS = ("date", "event", "site", "note")
-"""Tags and columns for the reader's sake, which no table keeps."""
-
 GOES_ON = "goes_on"
 """A match's `ended_by`, where its log says that nobody has passed A yet."""
 
 RESULTS = ("finish_order", "winner", "quitter")
 """A deal without turns needs one of these."""
 
+_GAIN_OF_A_PENALTY = 3
 _MATCHES_REMEMBERED = 1000
 _LONGEST_UNPARSED = 2500
 """A longer line is parsed at once, so that a batch stays small whatever a file holds."""
@@ -66,7 +65,7 @@ def deal_numbers(deals: Iterable[WrittenDeal]) -> list[int]:
 
 
 class DealBuilder:
-    """Takes a file's statements in order. The game, rules, match, players and remarks hold until changed."""
+    """Takes a file's statements in order. The game, rules, match, players and occasion hold until changed."""
 
     def __init__(self, game: Game | None) -> None:
         self.open_deal: TypedDeal | None = None
@@ -79,10 +78,13 @@ class DealBuilder:
     def _start_afresh(self) -> None:
         self.game = self._given_game
         self.players: list[str | None] = [None] * SEATS
-        self.remarks: dict[str, str] = {}
         self.is_export = False
         """Whether paipu wrote the file. Its digits are then seats and teams, and its matches beyond doubt."""
         self._options: dict[str, object] = {}
+        self._occasion: dict[str, str] = {}
+        self._remarks: dict[str, str] = {}
+        """Those of the open deal alone."""
+        self._follows_penalty = False
         self._match: Match | None = None
         self._match_players: list[str | None] = [None] * SEATS
         self._match_has_deals = False
@@ -117,6 +119,7 @@ class DealBuilder:
         self._match = None if plain_name(label) == "none" else Match(read_name(label))
         self._match_players = [None] * SEATS
         self._match_has_deals = False
+        self._follows_penalty = False
         self._match_came_before = (label, occasion) in self._earlier_matches
         if label and self._match:
             self._earlier_matches.append((label, occasion))
@@ -144,7 +147,10 @@ class DealBuilder:
             return
         deal.options = dict(self._options)
         deal.players = list(self.players)
-        deal.remarks = dict(self.remarks)
+        deal.remarks = self._occasion | self._remarks | deal.remarks
+        self._remarks = {}
+        if self.game and self.game.has_tribute:
+            self._settle_penalty(deal)
         if deal.match and not self.is_export and deal.players != self._match_players:
             self._check_teams_stay(deal)
         self._finished.append(deal)
@@ -154,6 +160,15 @@ class DealBuilder:
     def has_result(self) -> bool:
         """Whether the open deal has stated how it ended."""
         return self.open_deal is not None and not self.open_deal.facts.keys().isdisjoint(RESULTS)
+
+    def _settle_penalty(self, deal: TypedDeal) -> None:
+        """A penalty is scored as a double win, and no tribute follows it."""
+        if self._follows_penalty:
+            deal.facts.setdefault("tribute", "none")
+        is_awarded = deal.remarks.get(PENALTY) == "yes"
+        self._follows_penalty = is_awarded and deal.match is not None
+        if is_awarded and deal.facts.setdefault("gain", _GAIN_OF_A_PENALTY) != _GAIN_OF_A_PENALTY:
+            deal.spoil(Message("a penalty is scored as a double win, with a gain of 3"), deal.line)
 
     def _check_deal_number(self, match: Match, number: int | None) -> None:
         """The numbers of a match's deals must rise. A first deal above 1 suggests that some are missing."""
@@ -169,7 +184,7 @@ class DealBuilder:
                 )
             )
         self._last_number = number
-        if is_first and number is not None:
+        if is_first and number is not None and not self.is_export:
             # Some sheets number their deals on from match to match.
             match.starts_late = number > 1 and number - 1 != last
 
@@ -177,7 +192,7 @@ class DealBuilder:
         """Spoil a deal in which a team has lost both its players, as it would inherit others' standing."""
         for team in (0, 1):
             before, now = self._match_players[team::2], deal.players[team::2]
-            if all(before) and all(now) and set(before).isdisjoint(now):
+            if all(before) and all(now) and {*map(name_key, before)}.isdisjoint(map(name_key, now)):
                 reason = Message(
                     "{team} has other players than earlier in this match, so this may be another table's match"
                     " or a change of players; give each match a number of its own, and keep a team in its seats",
@@ -201,11 +216,37 @@ class DealBuilder:
             self._set_ending(plain_name(value))
         elif (seat := SEAT_WORDS.get(name)) is not None:
             self.name_player(seat, value, follows_result=self.has_result and self._deal_is_under_way())
+        elif name in OCCASIONS and not self.is_export:
+            self._occasion[name] = remark_text(value)
+            self._occasion = {name: value for name, value in self._occasion.items() if value}
         elif name in REMARKS:
-            self.remarks[name] = value
+            self._add_remark(name, value)
+        elif name == OWN:
+            self._take_own_tag(value)
         else:
             self._check_is_fact(name)
             self.set_fact(name, self.read_fact(name, value))
+
+    def remark(self, name: str, typed: str) -> bool:
+        """Add a remark to the open deal. Says whether it is kept, which it is not after another of that name."""
+        value = remark_text(typed)
+        return not value or self._remarks.setdefault(name, value) == value
+
+    def _add_remark(self, name: str, typed: str) -> None:
+        """Add a remark of a text record, which may have several of one name."""
+        if not self.remark(name, typed):
+            self._remarks[name] += f"; {remark_text(typed)}"
+
+    def _take_own_tag(self, typed: str) -> None:
+        name, equals, value = typed.partition("=")
+        if not equals or not name.strip():
+            raise InputError(Message("a remark of your own is written [tag name=value]"))
+        self._add_remark(remark_name(name), value)
+
+    def watch_seat_number(self, typed: str) -> None:
+        """Take the cell that gives a hand's seat, to tell whether the file counts seats from 1."""
+        if typed.isdigit():
+            self._watch_digits(self.current_deal(), "leader", typed)
 
     def read_fact(self, name: str, typed: str) -> Any:
         """The value that `typed` gives for a fact of the open deal."""
@@ -268,7 +309,7 @@ class DealBuilder:
         names = fact_names(self.game) if self.game else []
         if name not in names:
             seats = [seat.lower() for seat in SEAT_NAMES]
-            tags = ["game", "rules", "match", "deal", *seats, *names, *REMARKS]
+            tags = ["game", "rules", "match", "deal", *seats, *names, *REMARKS, OWN]
             raise unknown_word(Message("unknown tag {name}", name=excerpt(name)), name[:40], tags)
 
     def _watch_digits(self, deal: TypedDeal, name: str, typed: str) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from typing import Any
+from typing import Any, NoReturn
 
 from simulator.cards import PLAIN_RANKS, SEATS
 from simulator.cards.notation import excerpt, parse_level, plain_text
@@ -21,7 +21,7 @@ ORDER_FACTS = ("finish_order", "previous_order")
 SEAT_FACTS = ("leader", "quitter")
 TEAM_FACTS = ("winner", "level_team")
 
-_CHINESE_LABELS = {
+CHINESE_LABELS = {
     word: label
     for label, words in {
         "none": "无 无贡 不贡 不进贡 无雪 没雪",
@@ -39,15 +39,21 @@ _CHINESE_LABELS = {
     }.items()
     for word in words.split()
 }
-_CHINESE_GAINS = {
+_GAIN_OF_WORD = {
     word: gain
     for gain, words in {
-        3: "双下 双上 双扣 一二游 头二游 三",
-        2: "一三游 头三游 二 两",
-        1: "一四游 头末游 一",
+        3: "3 三 双下 双上 双扣 double_win double_out",
+        2: "2 二 两 单上 单扣",
+        1: "1 一 单下 平扣",
     }.items()
     for word in words.split()
 }
+_GAIN_IN_LEVELS = re.compile(r"(?:\+|升级?|up)? ?(\w+?) ?(?:级|levels?)?")
+_WINNERS_PLACES = re.compile(
+    r"\(?(?:(?:1st|first|[1一头上])游?[\s,、/&+和_–—~]*(?:and )?|t)"
+    r"(?:(?P<second>2nd|second|[2二])|(?P<third>3rd|third|[3三])|4th|fourth|last|[4四末下])[游名]?\)?"
+)
+"""The places of the first player and the partner: 1-3, 一三游, 头游末游 or T3."""
 _LARGEST_NUMBER = 10**6
 
 
@@ -78,19 +84,36 @@ def read_fact(game: RefereedGame, name: str, typed: object, players: Players = (
     if labels == tuple(PLAIN_RANKS):
         return parse_level(plain_number(typed))
     if labels:
-        label = _CHINESE_LABELS.get(word.replace(" ", ""), word.replace(" ", "_"))
+        label = CHINESE_LABELS.get(word.replace(" ", ""), word.replace(" ", "_"))
         if label not in labels:
             unknown = Message("unknown value of {name} {word}", name=name, word=excerpt(label))
             raise unknown_word(unknown, label[:40], labels)
         return label
-    if name == "gain" and not word.isascii():
-        word = word.removeprefix("升").removesuffix("级")
-        return _CHINESE_GAINS.get(word) or _read_number(name, word)
-    return _read_number(name, plain_text(typed).removesuffix("分").replace("−", "-"))
+    if name == "gain" and as_integer(word) in (None, 12, 13, 14):
+        return gain_in(word) or _refuse_gain(typed)
+    return read_number(name, typed)
+
+
+def gain_in(word: str) -> int | None:
+    """The gain that a plain word states, in levels or by the winners' places; None if it states none."""
+    word = plain_number(word)
+    if places := _WINNERS_PLACES.fullmatch(word):
+        return 3 if places["second"] else 2 if places["third"] else 1
+    levels = _GAIN_IN_LEVELS.fullmatch(word.replace(" ", "_") if word.startswith("double") else word)
+    return _GAIN_OF_WORD.get(levels[1]) if levels else None
+
+
+def _refuse_gain(typed: object) -> NoReturn:
+    raise InputError(
+        Message(
+            "a gain is 1, 2 or 3, a word such as 双上, or the winners' places as in 1-3; not {typed}",
+            typed=excerpt(typed),
+        )
+    )
 
 
 def _read_seat_counts(name: str, typed: object) -> list[int]:
-    counts = [_read_number(name, part) for part in re.findall(r"[^\s,\[\]]+", plain_word(typed))]
+    counts = [read_number(name, part) for part in re.findall(r"[^\s,\[\]]+", plain_word(typed))]
     if len(counts) != SEATS:
         raise InputError(
             Message(
@@ -102,9 +125,9 @@ def _read_seat_counts(name: str, typed: object) -> list[int]:
     return counts
 
 
-def _read_number(name: str, typed: str) -> int:
+def read_number(name: str, typed: object) -> int:
     """A whole number. Only a score may be negative."""
-    number = as_integer(typed)
+    number = as_integer(plain_text(typed).removesuffix("分").replace("−", "-"))
     if number is None or abs(number) > _LARGEST_NUMBER:
         raise InputError(
             Message("{name} must be a whole number, not {typed}", name=name, typed=excerpt(typed))

@@ -1,16 +1,21 @@
-"""What the columns of a sheet hold, by their headings in English or Chinese."""
+"""The words for the columns of a sheet, in English and Chinese.
+
+A column says one thing, its *field*, of the whole row or of one *owner*: a seat, a place or a side. A heading
+names the field, the owner or both, in either order. An owner alone says who that is. So 南, 头游, 南北, 名次南,
+级数A and 胜者2 need no rule each, and nor do the layouts that are made of them.
+"""
 
 import re
-from difflib import get_close_matches
+from collections.abc import Mapping
 from functools import lru_cache
-from itertools import zip_longest
 
-from simulator.cards.notation import SEAT_NAMES, excerpt, seat_named
+from simulator.cards.notation import SEAT_NAMES, excerpt, plain_text
+from simulator.errors import InputError
 from simulator.games import GAMES
 from simulator.language import Message
-from simulator.records.formats.deal_builder import REMARKS, RESULTS, FileError
 from simulator.records.formats.facts import fact_names
-from simulator.records.formats.notes import Note, at_line
+from simulator.records.formats.notes import unknown_word
+from simulator.records.formats.remarks import OWN, REMARKS
 from simulator.records.formats.values import plain_word
 
 FILE_COLUMNS = ("game", "rules", "paipu")
@@ -19,245 +24,222 @@ PLAYER_COLUMNS = tuple(name.lower() for name in SEAT_NAMES)
 FACT_COLUMNS = tuple(dict.fromkeys(name for game in GAMES for name in fact_names(game)))
 PLACE_COLUMNS = ("first", "second", "third", "last")
 
-ALIASES = {
-    word: name
-    for name, words in {
-        "match_id": "match_no match_number match_# matchid 场 场次 场号 场数 第几场 比赛 比赛编号",
-        "deal_id": "deal_number deal_# dealid 副 副数 副次 副号 第几副 把 把数 第几把",
-        "game": "游戏",
-        "rules": "规则",
-        "level": "级牌 级 级数 级别 打几 本副级牌 当前级牌",
-        "finish_order": "名次 完牌顺序 出完顺序 游次",
-        "first": "first 1st 头游 上游 一游 第一名 头跑",
-        "second": "second 2nd 二游 第二名",
-        "third": "third 3rd 三游 第三名",
-        "last": "last fourth 4th 末游 下游 四游 第四名",
-        "winner": "胜方 赢家 赢方 获胜方 胜者 胜队",
-        "gain": "升级 升级数 升几级",
-        "outcome": "结果",
-        "tribute": "进贡 贡",
-        "leader": "首出 先出",
-        "win_by": "赢法 胜法 获胜方式",
-        "snow": "雪",
-        "score": "得分 积分",
-        "quitter": "逃跑",
-        "seat": "座位 方位",
-        "player": "玩家 选手",
-        "kind": "牌型",
-        "cards": "牌 出牌",
-        "date": "日期 比赛日期",
-        "event": "赛事",
-        "site": "地点",
-        "note": "备注",
-    }.items()
-    for word in words.split()
-}
-"""Other words for a column or a tag. Each gives way to a column with the name itself."""
+SEATED_SIDES = ("south_north", "east_west")
+LISTED_SIDES = ("team_a", "team_b")
+WINNERS_AND_LOSERS = ("winner", "loser")
+SIDE_PAIRS = (SEATED_SIDES, LISTED_SIDES, WINNERS_AND_LOSERS)
 
-_SYNONYMS = {"deal": "deal_id", "match": "match_id", "rank": "play_rank"}
-"""Words that count as the name itself."""
-_MATCH_OR_DEAL = ("局", "局数", "局次", "局号", "第几局", "盘", "盘数")
-"""A deal to some, and to others a match whose deals are 副."""
-_PARTS_OF_A_MATCH = ("轮", "轮次", "桌", "桌号", "台号")
-"""Beside a column of deals, these name the match."""
-_OCCASION_OF_WORD = {
-    word: what
-    for what, words in {
-        "table": "table table_no table_number table_# group room 桌 桌号 桌次 台 台号 台次 组 组别 小组 房间 房间号",
-        "round": "round round_no round_number round_# 轮 轮次 轮数 第几轮",
-        "date": "date day evening session 日期 比赛日期",
-        "time": "time datetime timestamp 时间 比赛时间",
-        "event": "event site 赛事 地点",
-    }.items()
-    for word in words.split()
-}
-"""Columns that say where or when a match was played, and so can tell two matches of one number apart."""
-_ORDER_OR_PLACES = ("名次", "游次")
+OWN_PREFIX = f"{OWN}:"
+"""Makes any heading one of the user's own."""
+MATCH_OR_DEAL = "match_or_deal"
+"""局 is a deal to some, and to others a match whose deals are 副."""
 
-_NUMERIC_TWINS = {twin.name for game in GAMES for table in game.tables.values() for twin in table.twins()}
-_NOT_READ = frozenset(
-    (
-        "trick",
-        "n_cards",
-        "cards_left",
-        "wilds",
-        "reports",
-        "points",
-        "team",
-        "dataset",
-        *_NUMERIC_TWINS,
-        *REMARKS,
+_ROW_FIELDS = {
+    "match_id": "match match_no match_number match_# matchid 场 场次 场号 场数 第几场 比赛 比赛编号",
+    "deal_id": "deal deal_number deal_# dealid 副 副数 副次 副号 第几副 把 把数 第几把",
+    MATCH_OR_DEAL: "局 局数 局次 局号 第几局 盘 盘数",
+    "game": "游戏",
+    "rules": "规则",
+    "level": "级牌 本副级牌 当前级牌 本局级 本局级牌 打几 级 级数 级别",
+    "finish_order": "名次 完牌顺序 出完顺序 游次 玩家排名 finishing_order",
+    "gain": "升级 升级数 升几级 升级情况",
+    "outcome": "结果 比赛结果 result",
+    "final": "比分 最终比分 final_score final_levels",
+    "tribute": "进贡 贡",
+    "resisted": "抗贡 是否抗贡",
+    "penalty": "判罚 判负",
+    "leader": "首出 先出",
+    "win_by": "赢法 胜法 获胜方式",
+    "snow": "雪",
+    "score": "得分 积分",
+    "quitter": "逃跑",
+    "seat": "座位 方位",
+    "player": "玩家 选手 姓名",
+    "kind": "牌型",
+    "play_rank": "rank",
+    "cards": "牌 出牌",
+    "hand": "手牌 起手牌",
+    "date": "日期 比赛日期 day",
+    "time": "时间 比赛时间 日期时间 开始时间 对局时间 datetime date_time timestamp played_at start_time",
+    "table": "桌 桌号 桌次 台 台号 台次 房间 房间号 table_no table_number table_# room",
+    "round": "轮 轮次 轮数 第几轮 round_no round_number round_#",
+    "group": "组 组别 小组",
+    "session": "evening",
+    "event": "赛事",
+    "site": "地点",
+    "note": "备注 notes",
+}
+"""The words for each field of a whole row. Where a sheet has two of them, the earlier counts."""
+
+_OWNERS = {
+    "south": "south s 南 南家 本家 自家",
+    "east": "east e 东 東 东家 東家 下家",
+    "north": "north n 北 北家 对家 對家",
+    "west": "west w 西 西家 上家",
+    "first": "first 1st 头游 上游 一游 1游 第一名 第1名 第一 头跑",
+    "second": "second 2nd 二游 2游 第二名 第2名 第二",
+    "third": "third 3rd 三游 3游 第三名 第3名 第三",
+    "last": "last fourth 4th 末游 下游 四游 4游 第四名 第4名 第四",
+    "south_north": "southnorth northsouth ns sn 南北 北南",
+    "east_west": "eastwest westeast ew 东西 西东 東西",
+    "team_a": "a 甲 蓝 主 blue home",
+    "team_b": "b 乙 红 客 red away",
+    "winner": "winner winners winning 胜方 赢家 赢方 获胜方 胜者 胜队 获胜者 获胜队 获胜 胜",
+    "loser": "loser losers losing 负方 败方 输家 输方 败者 负者 负队 败队 失败方 负 败",
+}
+_SIDES = tuple(owner for pair in SIDE_PAIRS for owner in pair)
+_TEAM_WORDS = "队伍 队名 组合 搭档 队 方 team side pair"
+_OWNED_FIELDS = {
+    "players": ("选手 玩家 队员 姓名 players player names name", (*PLAYER_COLUMNS, *PLACE_COLUMNS, *_SIDES)),
+    "place": ("名次 游次 排名 游数 place position finish rank", PLAYER_COLUMNS),
+    "hand": ("手牌 牌 hand cards", PLAYER_COLUMNS),
+    "result": ("结果 胜负 result", (*SEATED_SIDES, *LISTED_SIDES)),
+    "level": ("最终级数 最终级别 级数 级别 级牌 级 finallevel level", _SIDES),
+    "gain": ("升级数 升级 gain", (*SEATED_SIDES, *LISTED_SIDES)),
+    "score": ("得分 积分 比分 分数 score", _SIDES),
+    "total": ("总得分 总分 totalscore finalscore total", _SIDES),
+}
+"""The words for each field that has an owner, and the owners that it may have."""
+
+_FIELD_OF_ALIAS = {word: name for name, words in _ROW_FIELDS.items() for word in words.split()}
+_OWNER_OF_WORD = {word: owner for owner, words in _OWNERS.items() for word in words.split()}
+_FIELD_OF_WORD = {word: field for field, (words, _) in _OWNED_FIELDS.items() for word in words.split()}
+_NUMBERS = {"1": 0, "一": 0, "2": 1, "二": 1, "3": 2, "三": 2, "4": 3, "四": 3}
+_NEED_MORE = frozenset(("a", "b", "甲", "乙", "蓝", "红", "主", "客", "胜", "负", "败", "winning", "losing"))
+"""Words that are an owner only with another."""
+_PART = re.compile(
+    "|".join(
+        sorted([*_OWNER_OF_WORD, *_FIELD_OF_WORD, *_TEAM_WORDS.split(), *_NUMBERS], key=len, reverse=True)
     )
 )
-"""Columns that are known but not needed: remarks, and those of the views that follow from the others."""
-_NAMES = frozenset(
-    (
-        "deal_id",
-        "match_id",
-        "ended_by",
-        *FILE_COLUMNS,
-        *TURN_COLUMNS,
-        *PLAYER_COLUMNS,
-        *FACT_COLUMNS,
-        *_NOT_READ,
-    )
+_LONGEST_HEADING = 30
+
+ROW_NAMES = frozenset((*_ROW_FIELDS, "ended_by", *FILE_COLUMNS, *TURN_COLUMNS, *FACT_COLUMNS, *REMARKS))
+_OFFERED_NAMES = (
+    *("match", "deal", *PLAYER_COLUMNS, *SEATED_SIDES, *LISTED_SIDES, "finish_order", *PLACE_COLUMNS),
+    *(*WINNERS_AND_LOSERS, "gain", "level", "score", "win_by", "snow", "level_a", "level_b", "result_a"),
+    *("result_b", "seat", "player", "cards", *REMARKS, OWN),
 )
-_KNOWN_WORDS = _NAMES | {*ALIASES, *_MATCH_OR_DEAL, *_PARTS_OF_A_MATCH}
-_PLAY_NAMES = ("cards", "first", *RESULTS)
-_PLAY_WORDS = frozenset((*_PLAY_NAMES, *(word for word, name in ALIASES.items() if name in _PLAY_NAMES)))
-"""Every header has one of these: a column of cards or of results."""
-_SEAT_INITIALS = frozenset("senw")
 
 
-def is_header(cells: list[str]) -> bool:
-    """Whether a row has `finish_order`, or two headings that we know, one of them for cards or a result."""
-    if _PLAY_WORDS.isdisjoint(map(_plain_heading, cells)):
-        return False
-    words = _words(cells)
-    return "finish_order" in words or len(_KNOWN_WORDS.intersection(words)) > 1
+def owned(field: str, owner: str) -> str:
+    """The name of the column for a field of an owner."""
+    return f"{field}_{owner}"
 
 
-def with_row_above(cells: list[str], above: list[str]) -> list[str]:
-    """Fill the gaps of a header with the headings above, as where 名次 stands over the four places."""
-    headings = [
-        cell or (upper if word in _KNOWN_WORDS or word in _OCCASION_OF_WORD else "")
-        for cell, upper, word in zip_longest(cells, above, _words(above), fillvalue="")
-    ]
-    while len(headings) > len(cells) and not headings[-1]:
-        headings.pop()
-    return headings
-
-
-class Header:
-    """The meaning of each column of a sheet. A column is known by its index."""
-
-    def __init__(self, cells: list[str], line: int) -> None:
-        self.headings = cells
-        """As they were typed."""
-        self._words = _words(cells)
-        self.names = [word if word in _NAMES else self._name_of_alias(word) for word in self._words]
-        """The name of each column; empty for one of the user's own."""
-        self._name_match_and_deal()
-        self.has_turns = "cards" in self.names
-        """Whether a row is a turn. Otherwise it is a deal."""
-        self.is_export = "paipu" in self.names
-        self.match_columns = [at for at, name in enumerate(self.names) if name == "match_id"]
-        self.occasion_columns = self._find_occasion_columns()
-        """The columns that say where or when, each as "table", "round", "date", "time" or "event"."""
-        self.read_columns = [at for at, name in enumerate(self.names) if name and name not in _NOT_READ]
-        self.remark_columns = {
-            at: name or word
-            for at, (name, word, _) in enumerate(self._columns())
-            if word and name in ("", *REMARKS)
-        }
-        """The columns that no table keeps, with their names or headings."""
-        self.unnamed_columns = [at for at, cell in enumerate(cells) if not cell]
-        self.aliases = {name: heading for name, word, heading in self._columns() if name and name != word}
-        """The heading of each column that goes by another word."""
-        self.order_may_be_places = any(word in _ORDER_OR_PLACES for word in self._words)
-        self._check_headings(line)
-
-    def by_name(self, cells: list[str]) -> dict[str, str]:
-        """A row's cells by the names of their columns."""
-        return dict(zip(self.names, cells + [""] * len(self.names), strict=False))
-
-    def gives_way_to(self, cells: list[str]) -> bool:
-        """Whether a later row is a header. Players may be called anything, so most of it must be headings."""
-        if not is_header(cells):
-            return False
-        words = [word for word in _words(cells) if word]
-        is_same = words == [word for word in self._words if word]
-        return is_same or 2 * len(_KNOWN_WORDS.intersection(words)) > len(words)
-
-    def explain(self, note: Note) -> None:
-        """Name the columns that are not read, and those whose meaning is a guess."""
-        tables = [at for at, what in self.occasion_columns.items() if what == "table" and self.match_columns]
-        unread = [
-            at
-            for at, heading in enumerate(self.headings)
-            if heading and at not in (*self.read_columns, *tables)
-        ]
-        if self.is_export:
-            unread = [at for at in unread if self.names[at] != "trick"]
-        if unread:
-            headings = ", ".join(self.headings[at][:40] for at in unread)
-            note(Message("these columns are not read: {names}", names=headings))
-        if not self.match_columns and any(not self.names[at] for at in unread):
-            note(Message("no column is headed match (场次), so the deals are taken as independent"))
-        for at, (name, word, heading) in enumerate(self._columns()):
-            if at in tables or (name == "match_id" and word in (*_MATCH_OR_DEAL, *_PARTS_OF_A_MATCH)):
-                note(Message("each new value of {cell} is taken to start a match", cell=heading))
-            elif name == "deal_id" and word in _MATCH_OR_DEAL:
-                note(Message("the column {cell} is taken to number the deals", cell=heading))
-
-    def _columns(self) -> list[tuple[str, str, str]]:
-        """Each column's name, its heading in plain form, and its heading as typed."""
-        return list(zip(self.names, self._words, self.headings, strict=True))
-
-    def _name_of_alias(self, word: str) -> str:
-        """The name that another word stands for; empty if it is unknown, or other columns make it needless."""
-        name = ALIASES.get(word, "")
-        all_names = {ALIASES.get(other, other) for other in self._words}
-        if name in PLACE_COLUMNS:
-            # Beside a finish order, First and Last are more likely somebody's own columns.
-            is_needless = "finish_order" in all_names or "first" not in all_names
-        elif name == "outcome":
-            is_needless = bool(all_names & {"finish_order", "second", "gain", "win_by", "snow", "cards"})
-        else:
-            is_needless = name in self._words
-        return "" if is_needless else name
-
-    def _name_match_and_deal(self) -> None:
-        """Settle the headings whose meaning depends on whether another column numbers the deals."""
-        candidates = [at for at, word in enumerate(self._words) if word in _MATCH_OR_DEAL]
-        if candidates and "deal_id" not in self.names:
-            self.names[candidates.pop()] = "deal_id"
-        # In a sheet of turns, 轮 is a trick.
-        if "deal_id" in self.names and "cards" not in self.names:
-            candidates += [at for at, word in enumerate(self._words) if word in _PARTS_OF_A_MATCH]
-        if "match_id" not in self._words:
-            for at in candidates:
-                self.names[at] = "match_id"
-
-    def _find_occasion_columns(self) -> dict[int, str]:
-        found = {}
-        for at, word in enumerate(self._words):
-            what = _OCCASION_OF_WORD.get(word)
-            is_trick = what == "round" and self.has_turns
-            if what and not is_trick and at not in self.match_columns:
-                found[at] = what
-        return found
-
-    def _check_headings(self, line: int) -> None:
-        """Refuse a column that is there twice, and one of the user's own that looks like a misspelling."""
-        absent = _NAMES - {*self.names, *REMARKS}
-        for name, word, heading in self._columns():
-            may_repeat = name in ("", *REMARKS) or (name == "match_id" and name != word)
-            if not may_repeat and self.names.count(name) > 1:
-                raise FileError(at_line(Message("the column {name} is there twice", name=name), line))
-            if word not in _KNOWN_WORDS and (close := get_close_matches(word, absent, n=1, cutoff=0.8)):
-                reason = Message(
-                    "unknown column {cell} (did you mean {name}?)", cell=excerpt(heading), name=close[0]
-                )
-                raise FileError(at_line(reason, line))
-
-
-@lru_cache(maxsize=1000)
-def _plain_heading(cell: str) -> str:
-    """A heading as one plain word, without a colon or a hint in brackets at its end."""
-    word = re.sub(r"(?<=\S) ?(\([^()]*\)|[:.])$", "", " ".join(plain_word(cell).split()))
+@lru_cache(maxsize=1 << 14)
+def plain_heading(cell: str) -> str:
+    """A heading as one plain word, without a colon at its end."""
+    word = " ".join(plain_word(cell).split()).rstrip(":. ")
     return word.replace(" ", "_" if word.isascii() else "")
 
 
-def _words(cells: list[str]) -> list[str]:
-    """The headings in plain form, with seats and synonyms under their names."""
-    words = [_plain_heading(cell) for cell in cells]
-    # An initial is a seat only among all four: `n` alone is more likely a count.
-    has_all_initials = _SEAT_INITIALS.issubset(words)
-    for at, word in enumerate(words):
-        seat = seat_named(word)
-        if seat is None or word.isdigit() or (word in _SEAT_INITIALS and not has_all_initials):
-            words[at] = _SYNONYMS.get(word, word)
-        else:
-            words[at] = PLAYER_COLUMNS[seat]
-    return words
+def without_hint(heading: str) -> str:
+    """A heading without the brackets at its end."""
+    return re.sub(r"(?<=\S)\s*\([^()]*\)$", "", plain_text(heading))
+
+
+@lru_cache(maxsize=1 << 14)
+def name_of(heading: str) -> str:
+    """The name of the column with this heading; empty if the heading is not known."""
+    word = plain_heading(heading)
+    name = word if word in ROW_NAMES else _FIELD_OF_ALIAS.get(word) or _owned_name(word)
+    if not name and word.endswith(")") and without_hint(heading) != plain_text(heading):
+        return name_of(without_hint(heading))
+    return name
+
+
+def preference(heading: str) -> int:
+    """Of two headings for one column, that with the lower number counts. The column's own name is lowest."""
+    word = plain_heading(without_hint(heading))
+    words = (_ROW_FIELDS | _OWNERS).get(name_of(heading), "").split()
+    if word == name_of(heading):
+        return 0
+    return 1 + words.index(word) if word in words else 1 + len(words)
+
+
+def _owned_name(word: str) -> str:
+    """The name for a heading that is made of an owner, a field and a number, or some of those."""
+    run_together = re.sub(r"[\W_]", "", word)
+    parts = _PART.findall(run_together) if len(word) <= _LONGEST_HEADING else []
+    if "".join(parts) != run_together or (len(parts) == 1 and parts[0] in _NEED_MORE):
+        return ""
+    owners = [_OWNER_OF_WORD[part] for part in parts if part in _OWNER_OF_WORD]
+    fields = [_FIELD_OF_WORD[part] for part in parts if part in _FIELD_OF_WORD]
+    numbers = [_NUMBERS[part] for part in parts if part in _NUMBERS]
+    is_team = len(parts) > len(owners) + len(fields) + len(numbers)
+    if len(parts) > 1 and any(part in "senw" for part in parts) and run_together == word and word.isascii():
+        return ""  # The s of `scores` is not South.
+    if not owners and numbers and fields == ["place"]:
+        return PLACE_COLUMNS[numbers[0]]
+    if not owners and numbers and numbers[0] < len(LISTED_SIDES) and (is_team or "players" not in fields):
+        owners = [LISTED_SIDES[numbers.pop(0)]] if is_team or fields else []
+    if len(owners) != 1 or len(fields) > 1 or len(numbers) > 1:
+        return ""
+    (owner,) = owners
+    field = fields[0] if fields else "players" if numbers else None
+    if field is None or (field == "players" and owner not in _SIDES and not numbers):
+        return owner
+    is_numbered_wrongly = numbers and (field != "players" or owner not in _SIDES)
+    return "" if is_numbered_wrongly or owner not in _OWNED_FIELDS[field][1] else owned(field, owner)
+
+
+class GivenColumns:
+    """What the user says that some headings mean: `columns` is a mapping, or text like `HEADING=name,...`."""
+
+    def __init__(self, columns: Mapping[str, str] | str | None = None) -> None:
+        self._names: dict[str, str] = {}
+        self._unmet: dict[str, str] = {}
+        for heading, typed in _pairs(columns):
+            name = OWN if plain_word(typed) == OWN else name_of(typed)
+            if not name:
+                what = Message("unknown column name {name}", name=excerpt(typed))
+                raise unknown_word(what, typed[:40], _OFFERED_NAMES)
+            if self._names.setdefault(plain_heading(heading), name) != name:
+                raise InputError(
+                    Message("the heading {heading} is given two names", heading=excerpt(heading))
+                )
+            self._unmet[plain_heading(heading)] = heading
+
+    def given_name(self, heading: str) -> str:
+        """The name that the user gave this heading; empty if none."""
+        if not self._names:
+            return ""
+        return self._names.get(plain_heading(heading)) or self._names.get(
+            plain_heading(without_hint(heading)), ""
+        )
+
+    def with_names(self, names: Mapping[str, str]) -> "GivenColumns":
+        """A copy that has these names too."""
+        more = GivenColumns(names)
+        more._names = self._names | more._names
+        return more
+
+    def name_of(self, heading: str) -> str:
+        return self.given_name(heading) or name_of(heading)
+
+    def meet(self, headings: list[str]) -> None:
+        """Take the headings of a sheet that is read."""
+        for heading in headings:
+            self._unmet.pop(plain_heading(heading), None)
+            self._unmet.pop(plain_heading(without_hint(heading)), None)
+
+    def check_all_met(self) -> None:
+        if self._unmet:
+            headings = ", ".join(map(excerpt, self._unmet.values()))
+            raise InputError(Message("--columns names {headings}, which no sheet has", headings=headings))
+
+
+def _pairs(columns: object) -> list[tuple[str, str]]:
+    """Each heading with the name given to it. A heading may hold commas, since a name holds none."""
+    if columns is None:
+        return []
+    if isinstance(columns, Mapping) and all(isinstance(text, str) for text in (*columns, *columns.values())):
+        return list(columns.items())
+    if isinstance(columns, str):
+        pair = r"\s*([^=]+)=([^=,;、]+)(?:[,;、]|$)"
+        if re.fullmatch(f"(?>{pair})+", plain_text(columns)):
+            return [(heading, name.strip()) for heading, name in re.findall(pair, plain_text(columns))]
+    raise InputError(
+        Message('columns are named as in "HEADING=name,HEADING=name", not {given}', given=excerpt(columns))
+    )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from simulator.cards import RANKS
 from simulator.cards.names import SEAT
@@ -44,12 +45,15 @@ _ACTION_OF_WORD = {
 }
 """The words that are a move by themselves."""
 _ACTION_OF_VERB = {verb: action for action, verbs in VERBS.items() for verb in verbs}
-_FULL_STOPS = ".。!"
+_FULL_STOPS = ".。!,;"
 _SEAT = r"south|east|north|west|[南东東北西]家?|[本自上下对對]家"
 _TRICK_NUMBER = re.compile(r"[0-9]+[.。)](?![0-9])")
 _MOVER = re.compile(rf"(?:(?P<seat>{_SEAT})\s*+:?|(?P<short>\w++)\s*+:)\s*+", re.IGNORECASE)
 _VERB_AND_REST = re.compile(rf"({'|'.join(_ACTION_OF_VERB)})\s*+:?\s*+(.*)", re.IGNORECASE)
 _RECEIVER = re.compile(rf"(?:to|给)?\s*+({_SEAT})|(?:to|给)\s*+(\w)", re.IGNORECASE)
+_PLAYS = re.compile(r"(?:出了?|打了?|跟了?|压了?|管上|plays|leads)\s*+:?\s*+(?=\S)", re.IGNORECASE)
+_PASS = "|".join(PASSES)
+_PAUSE = r"[,;。!]"
 _KIND_AND_RANK = re.compile(r"(.*?)(?:\s*(?<![a-z_])(10|[0-9a-z]|[br]{2,4}))?", re.IGNORECASE)
 
 
@@ -90,7 +94,7 @@ class TypedDeal(WrittenDeal):
             if self.has_red_joker:
                 typed = _with_plain_jokers(typed)
             try:
-                for item in split_items(typed) if isinstance(typed, str) else [typed]:
+                for item in split_items(typed, self.players) if isinstance(typed, str) else [typed]:
                     self._add(replace(read_item(item, self.players, wild), line=line, turn=turn))
             except InputError as error:
                 self.unreadable = Fault(cause_of(error), line=line)
@@ -121,8 +125,47 @@ def items_of(line: str) -> str:
     return items.replace("|", "/") if items.strip(" \t/|") else ""
 
 
-def split_items(items: str) -> Iterator[str]:
-    return filter(None, map(str.strip, items.split("/")))
+def split_items(items: str, players: Players = ()) -> Iterator[str]:
+    """The items of a line. In a chat they stand after commas or spaces, each with its seat or player."""
+    is_plain = items.isascii() and "," not in items and ";" not in items
+    parts = items.split("/") if is_plain else _between_items(tuple(players), _has_verb(items)).split(items)
+    return filter(None, map(str.strip, parts))
+
+
+def _has_verb(items: str) -> bool:
+    return any(verb in items.lower() for verb in _ACTION_OF_VERB)
+
+
+@lru_cache(maxsize=100)
+def _between_items(players: tuple[str | None, ...], has_verb: bool) -> re.Pattern[str]:
+    """What divides items. A payment names a second seat, so beside a verb a space does not."""
+    mover = "|".join([_SEAT, *map(re.escape, _spoken_names(players))])
+    space = "" if has_verb else rf"|(?<=[^\s:,])\s+(?=(?:{mover})(?![a-z]).)"
+    after_pass = "|".join(rf"(?<={word}){_PAUSE}" for word in PASSES)
+    return re.compile(
+        rf"/|{_PAUSE}\s*(?=(?:{mover})(?![a-z]).|\w+\s*:|{_PASS})|{after_pass}{space}", re.IGNORECASE
+    )
+
+
+@lru_cache(maxsize=100)
+def _spoken_names(players: tuple[str | None, ...]) -> list[str]:
+    """The names that may open a turn without a colon, the longest first."""
+    return sorted(
+        (name for name in map(plain_text, filter(None, players)) if _is_only_a_name(name)), key=len
+    )[::-1]
+
+
+def _is_only_a_name(name: str) -> bool:
+    """Whether a name cannot be the start of a move, as 小王, 对, AK and Pass can."""
+    try:
+        read_cards(name)
+    except InputError:
+        return len(name) > (2 if name.isascii() else 1) and name.lower() not in _ACTION_OF_WORD
+    return False
+
+
+def _opens_with(item: str, name: str) -> bool:
+    return re.match(rf"{re.escape(name)}(?![a-z])", item, re.IGNORECASE) is not None
 
 
 def read_item(item: str | Cells, players: Players = (), wild: str | None = None) -> Move:
@@ -142,7 +185,10 @@ def _with_plain_jokers(typed: str | Cells) -> str | Cells:
 def _read_text_item(item: str, players: Players, wild: str | None) -> Move:
     """Read `South holds …`, `South pays HR to East`, `South S3 C3 = pair 3` or `pass`."""
     seat = None
-    if mover := _MOVER.match(item):
+    if name := next((name for name in _spoken_names(tuple(players)) if _opens_with(item, name)), None):
+        seat = read_mover(name, players)
+        item = item[len(name) :].lstrip(" :")
+    elif mover := _MOVER.match(item):
         seat = read_mover(mover["seat"] or mover["short"], players)
         item = item[mover.end() :]
     if statement := _VERB_AND_REST.fullmatch(item):
@@ -154,6 +200,8 @@ def _read_text_item(item: str, players: Players, wild: str | None) -> Move:
             return Move(action, seat, read_cards(rest, wild))
         cards = read_cards(_RECEIVER.sub(" ", rest, count=1), wild)
         return Move(action, seat, cards, to=parse_seat(receiver[1] or receiver[2]))
+    if plays := _PLAYS.match(item):
+        item = item[plays.end() :]
     typed, _, declared = item.partition("=")
     if not declared:
         return _read_move(seat, typed, "", "", wild)
@@ -181,7 +229,7 @@ def _read_move(seat: int | None, typed: str, kind: str, rank: str, wild: str | N
     """A turn or a choice, from its cards or its word, and the kind and rank declared for it."""
     if action := _ACTION_OF_WORD.get(plain_name(typed).rstrip(_FULL_STOPS)):
         return Move(action, seat)
-    cards, kinds = read_play(typed, wild)
+    cards, kinds = read_play(typed.rstrip("。!"), wild)
     if not cards:
         raise InputError(Message("a turn needs its cards, or the word pass"))
     declared_rank = rank and plain_text(rank).upper().replace("10", "T")

@@ -7,19 +7,19 @@ from simulator.cards.names import SEAT, TEAM, listed
 from simulator.cards.notation import SEAT_WORDS, excerpt, parse_seat, seat_named
 from simulator.errors import InputError
 from simulator.language import Message
-from simulator.records.formats.values import plain_number, plain_word
+from simulator.records.formats.values import name_key, plain_number, plain_word
 
 Players = Sequence[str | None]
 """The name at each seat, where it is known."""
 
-_BETWEEN_SEATS = r"[\s,、;/>&+→\[\]()家方队胜和与_-]"
-_SEAT_WORD = r"[a-z]{4,}|[本自上下对對]家|\S"
+_BETWEEN_SEATS = ",、;/>&+→[]()家方队胜和与_-"
+_SEAT_WORD = re.compile(r"[a-z]{4,}|[本自上下对對]家|\S")
 _NUMBERED_PLAYER = re.compile(r"(?:#|no\.? ?)?0*([0-9]+) ?(?:号(?:选手)?)?")
 
 
 def has_numbered_players(players: Players) -> bool:
     """Whether any player goes by a number, such as 3, 03 or 3号."""
-    return any(player and _NUMBERED_PLAYER.fullmatch(plain_word(player)) for player in players)
+    return any(player and _NUMBERED_PLAYER.fullmatch(name_key(player)) for player in players)
 
 
 def read_mover(typed: str, players: Players) -> int:
@@ -81,30 +81,36 @@ def read_team(name: str, word: str, players: Players) -> int:
     return teams.pop()
 
 
+def read_players(word: str, players: Players) -> list[int] | None:
+    """The seats of the players whom a list names; None if it has anything else, such as the name of a seat."""
+    seats = _as_players(word, players, digits_may_be_seats=False, may_name_seats=False)
+    return seats or None
+
+
 def seat_names(seats: Sequence[int]) -> str:
     return listed(SEAT[seat] for seat in seats)
 
 
 def _seats_meant(word: str, players: Players) -> list[int] | None:
     """The seats that a list means; None if it lists something else. It must not have two meanings."""
-    as_seats = _as_seats(word)
+    own_seats = as_seats(word)
     if not any(players):
-        return as_seats
+        return own_seats
     as_players = _as_players(word, players, digits_may_be_seats=not has_numbered_players(players))
-    if as_seats and as_players and as_seats != as_players:
+    if own_seats and as_players and own_seats != as_players:
         raise InputError(
             Message(
                 "{word} may mean seats ({as_seats}) or the players of those names (who sit {as_players});"
                 " write the seats as South, East, North, West",
                 word=excerpt(word),
-                as_seats=seat_names(as_seats),
+                as_seats=seat_names(own_seats),
                 as_players=seat_names(as_players),
             )
         )
-    return as_players if as_seats is None else as_seats
+    return as_players if own_seats is None else own_seats
 
 
-def _as_seats(word: str) -> list[int] | None:
+def as_seats(word: str) -> list[int] | None:
     """Read a list as the seats' own names and numbers. Digits are all run together, or all apart."""
     numbers = re.findall("[0-9]+", word)
     if len(numbers) > 1 and max(map(len, numbers)) > 1:
@@ -112,35 +118,62 @@ def _as_seats(word: str) -> list[int] | None:
     return _split_list(word, {}, digits_may_be_seats=True)
 
 
-def _as_players(word: str, players: Players, *, digits_may_be_seats: bool) -> list[int] | None:
+def _as_players(
+    word: str, players: Players, *, digits_may_be_seats: bool, may_name_seats: bool = True
+) -> list[int] | None:
     """Read a list as players' names, among which the names of seats may stand."""
     seat_of: dict[str, int | None] = {}
     for seat, player in enumerate(players):
-        name = plain_word(player or "")
+        name = name_key(player or "")
         number = _NUMBERED_PLAYER.fullmatch(name)
         for spelling in {name, number[1] if number else name} - {""}:
             seat_of[spelling] = None if spelling in seat_of else seat
     if word.isdigit() and word not in seat_of:
         word = " ".join(word)
-    return _split_list(word, seat_of, digits_may_be_seats=digits_may_be_seats)
+    return _split_list(word, seat_of, digits_may_be_seats=digits_may_be_seats, may_name_seats=may_name_seats)
 
 
-def _split_list(word: str, seat_of: dict[str, int | None], *, digits_may_be_seats: bool) -> list[int] | None:
+def _split_list(
+    word: str, seat_of: dict[str, int | None], *, digits_may_be_seats: bool, may_name_seats: bool = True
+) -> list[int] | None:
     """The seats of a list's entries; None unless all are known and differ.
 
-    `seat_of` has the players' names, with None for a name that two of them share.
+    `seat_of` has the players' names without spaces, with None for a name that two of them share.
     """
-    patterns = [
-        rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])" if name.isascii() else re.escape(name)
-        for name in sorted(seat_of, key=len, reverse=True)
-    ]
-    any_player = "|".join(patterns) or "(?!)"
+    names = sorted(seat_of, key=len, reverse=True)
     seats: list[int] = []
-    for player, other in re.findall(f"({any_player})|{_BETWEEN_SEATS}|({_SEAT_WORD})", word):
-        if not player and not other:
+    at = 0
+    while at < len(word):
+        name, end = next(((name, end) for name in names if (end := _end_of_name(word, at, name))), ("", 0))
+        if name:
+            seat = seat_of[name]
+        elif word[at].isspace() or word[at] in _BETWEEN_SEATS:
+            at += 1
             continue
-        seat = seat_of[player] if player else seat_named(other)
-        if seat is None or seat in seats or (other.isdigit() and not digits_may_be_seats):
+        else:
+            other = _SEAT_WORD.match(word, at)
+            assert other
+            end = other.end()
+            may_be_seat = may_name_seats and (digits_may_be_seats or not other[0].isdigit())
+            seat = seat_named(other[0]) if may_be_seat else None
+        if seat is None or seat in seats:
             return None
         seats.append(seat)
+        at = end
     return seats
+
+
+def _end_of_name(word: str, start: int, name: str) -> int:
+    """Where a name ends that begins at `start`, perhaps with spaces in it; 0 if it does not stand there."""
+    if word[start] != name[0]:
+        return 0
+    end = start
+    for letter in name:
+        while word[end : end + 1] == " ":
+            end += 1
+        if word[end : end + 1] != letter:
+            return 0
+        end += 1
+    neighbours = word[max(start - 1, 0) : start] + word[end : end + 1]
+    is_within_a_word = name.isascii() and any(other.isascii() and other.isalnum() for other in neighbours)
+    return 0 if is_within_a_word else end

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from simulator.cards.notation import seat_named
 from simulator.errors import InputError
 from simulator.language import Message
-from simulator.records.formats.deal_builder import REMARKS, RESULTS, DealBuilder
-from simulator.records.formats.headings import ALIASES, FACT_COLUMNS, PLAYER_COLUMNS
+from simulator.records.formats.deal_builder import RESULTS, DealBuilder
+from simulator.records.formats.headings import FACT_COLUMNS, PLAYER_COLUMNS, name_of
 from simulator.records.formats.notes import Note
+from simulator.records.formats.remarks import OWN, REMARKS
 from simulator.records.formats.values import plain_word
 
 _STRUCTURE = ("paipu", "game", "rules", "match", "ended_by", "deal")
@@ -20,7 +21,7 @@ _OPENING = (
 )
 """What is known before a deal is played."""
 
-TAGS = frozenset((*_STRUCTURE, *PLAYER_COLUMNS, *FACT_COLUMNS, *REMARKS))
+TAGS = frozenset((*_STRUCTURE, *PLAYER_COLUMNS, *FACT_COLUMNS, *REMARKS, OWN))
 
 
 class _Tag(NamedTuple):
@@ -42,8 +43,8 @@ def tag_name(typed: str) -> str:
     seat = seat_named(word)
     if seat is not None:
         return PLAYER_COLUMNS[seat]
-    alias = ALIASES.get(word, word).removesuffix("_id")
-    return alias if word in ALIASES and alias in TAGS else word
+    name = name_of(word).removesuffix("_id")
+    return name if name in TAGS and not word.endswith("_id") else word
 
 
 class TagPlacer:
@@ -86,10 +87,6 @@ class TagPlacer:
         tags = [*self._held_tags(), *more]
         self._held = []
         for tag in sorted(tags, key=lambda tag: tag.name not in PLAYER_COLUMNS):
-            if tag.name in REMARKS:
-                self._note(Message("remarks such as [date …] and [note …] are kept in no table"), tag.line)
-                self._builder.take_tag(tag.name, tag.value)
-                continue
             with self._builder.at(tag.line):
                 if tag.name in RESULTS and tag.name in self._stated:
                     raise InputError(
@@ -130,7 +127,7 @@ class TagPlacer:
     def _may_be_for_next_deal(self, tag: _Tag) -> bool:
         deal = self._builder.open_deal
         if deal is None or deal.has_cards:
-            return tag.name in (*_OPENING, *REMARKS)
+            return tag.name in (*_OPENING, *REMARKS, OWN)
         return self._builder.has_result and tag.name in TAGS
 
     def _divide_held(self, last_gap: int) -> None:
@@ -161,7 +158,7 @@ class TagPlacer:
         """Whether it matters which deal gets the tag."""
         if tag.name in PLAYER_COLUMNS:
             return tag.value != self._builder.players[PLAYER_COLUMNS.index(tag.name)]
-        return tag.name not in REMARKS
+        return True
 
     def _spoil_deal_if_in_doubt(self) -> None:
         if self._doubtful_line is not None:

@@ -7,8 +7,11 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from simulator.cards import SEATS
+from simulator.cards.notation import NO_SUIT, without_suits
 from simulator.games import Game
 from simulator.records.formats.facts import fact_columns
+from simulator.records.formats.remarks import SUITS_TAG, UNKNOWN
+from simulator.records.formats.sides import restated
 from simulator.referee.written import SEAT_COUNTS, TRANSFERS, Row
 from simulator.schema.options import Rules
 
@@ -45,6 +48,7 @@ class Transcript(NamedTuple):
     lines: list[Line]
     declared: set[int]
     """The turns whose cards can be read in several ways."""
+    remarks: dict[str, str]
 
 
 class Before(NamedTuple):
@@ -58,7 +62,7 @@ def transcripts(game: Game, rules: Rules, kind: str, views: Mapping[str, "pa.Tab
     """The transcript of each deal in `views`, whose rows are in order. `kind` is that of their dataset."""
     rows = {view: _by_first_column(table) for view, table in views.items() if view != "plays"}
     lines, wild_turns = _lines(views["plays"]) if "plays" in views else ({}, {})
-    for deal_id in sorted({*rows["hands"], *rows.get("deals", ())}):
+    for deal_id in sorted({*rows["hands"], *rows.get("deals", ()), *rows.get("sides", ())}):
         own = {view: by_deal.get(deal_id, []) for view, by_deal in rows.items()}
         deal = own["deals"][0] if own.get("deals") else {}
         seats = own.get("seats", [])
@@ -67,7 +71,15 @@ def transcripts(game: Game, rules: Rules, kind: str, views: Mapping[str, "pa.Tab
         if deal:
             facts = _facts(game, deal, seats, has_turns=bool(turns), in_match=match_id is not None)
         else:
-            facts = {"level": own["hands"][0].get("level")}
+            facts = {"level": own["hands"][0].get("level")} if own["hands"] else {}
+        players = [row["player"] for row in seats] or [None] * SEATS
+        remarks = {row["name"]: row["value"] for row in own.get("tags", ())}
+        if sides := own.get("sides"):
+            players, result, of_sides = restated(sides)
+            match_id = sides[0]["match_id"]
+            facts |= result
+            remarks |= of_sides
+        is_bare = remarks.get(SUITS_TAG) == UNKNOWN and not turns and not own.get("tributes")
         # Only people stop by a clock of their own. A simulated match must end by its rules.
         ended_by = _stated_ending(rows["matches"].get(match_id, [])) if kind == "imported" else None
         declared = {
@@ -79,13 +91,18 @@ def transcripts(game: Game, rules: Rules, kind: str, views: Mapping[str, "pa.Tab
             deal_id,
             match_id,
             ended_by,
-            [row["player"] for row in seats] or [None] * SEATS,
+            players,
             {name: _written(value) for name, value in facts.items() if value is not None},
-            {row["seat"]: row["cards"] for row in own["hands"]},
+            {row["seat"]: _as_ranks(row["cards"]) if is_bare else row["cards"] for row in own["hands"]},
             _transfers(own.get("tributes", [])),
             _with_choices(turns, deal),
             declared,
+            remarks,
         )
+
+
+def _as_ranks(cards: str) -> str:
+    return " ".join(without_suits(cards.split())).replace(NO_SUIT, "")
 
 
 def _by_first_column(table: "pa.Table") -> dict[Any, list[Row]]:
@@ -120,7 +137,7 @@ def _facts(game: Game, deal: Row, seats: list[Row], *, has_turns: bool, in_match
         facts |= {name: deal[name] for name in stored if name != "deal_no"}
         for name in SEAT_COUNTS:
             counts = [seat[name] for seat in seats]
-            if None not in counts:
+            if counts and None not in counts:
                 facts[name] = counts
     if not in_match:
         facts |= dict.fromkeys(referee.match_state)

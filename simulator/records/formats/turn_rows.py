@@ -1,4 +1,4 @@
-"""A short cut for most lines of a long CSV file: one more move of the open deal, which says nothing else."""
+"""A short cut for most lines of a long sheet: one more move of the open deal, which says nothing else."""
 
 from itertools import zip_longest
 from operator import itemgetter
@@ -8,8 +8,9 @@ from simulator.cards.notation import SEAT_NAMES
 from simulator.games import GAMES
 from simulator.records.formats.deal_builder import DealBuilder
 from simulator.records.formats.facts import IDS
-from simulator.records.formats.headings import TURN_COLUMNS, Header
+from simulator.records.formats.headings import TURN_COLUMNS
 from simulator.records.formats.items import HAND
+from simulator.records.formats.layout import Layout
 from simulator.records.formats.limits import LONGEST_DEAL
 from simulator.referee.written import TRANSFERS
 
@@ -35,17 +36,17 @@ class TurnRowShortcut:
     def __init__(self, builder: DealBuilder, delimiter: str) -> None:
         self._builder = builder
         self._delimiter = delimiter
-        self._header: Header | None = None
+        self._layout: Layout | None = None
         self._move_columns: list[int] = []
         self._expected_rest: object = None
         """The pieces outside the move in a plain line; None while there is no deal to add to."""
         self._taken: list[list[str]] = []
 
-    def follow(self, header: Header, cells: list[str]) -> None:
+    def follow(self, layout: Layout, cells: list[str]) -> None:
         """Start to take the lines that go on with the deal of this row."""
-        if header is not self._header:
-            self._lay_out(header)
-        ids = [cell or "" if name in IDS else "" for name, cell in zip_longest(header.names, cells)]
+        if layout is not self._layout:
+            self._lay_out(layout)
+        ids = [cell or "" if name in IDS else "" for name, cell in zip_longest(layout.names, cells)]
         pieces = [*ids[: self._splits], self._delimiter.join(ids[self._splits :]), ""]
         self._expected_rest = self._rest_of(pieces)
 
@@ -85,10 +86,12 @@ class TurnRowShortcut:
                 last_filled[at] = cell
         return last_filled
 
-    def _lay_out(self, header: Header) -> None:
-        names = header.names
-        self._header = header
-        self._move_columns = [at for at, name in enumerate(names) if name in TURN_COLUMNS]
+    def _lay_out(self, layout: Layout) -> None:
+        names = layout.names
+        self._layout = layout
+        self._move_columns = [
+            at for at, name in enumerate(names) if name in TURN_COLUMNS or layout.headings[at] == "trick"
+        ]
         self._splits = min(self._move_columns[-1] + 1, len(names) - 1)
         self._move_of = itemgetter(*(names.index(name) if name in names else -1 for name in _MOVE_COLUMNS))
         self._rest_of = itemgetter(

@@ -8,6 +8,7 @@ from functools import lru_cache
 from simulator.cards.notation import excerpt, plain_text
 from simulator.errors import InputError
 from simulator.files.safe_text import printable
+from simulator.files.worksheets import UNSAVED_FORMULA
 from simulator.language import Message
 from simulator.records.formats.limits import LONGEST_NAME
 from simulator.schema.options import plain_name
@@ -17,6 +18,12 @@ _SIMPLIFIED = str.maketrans(
 )
 _BLANK = re.compile(r"[-–—─=_:/\\\s]*|#?[Nn]/[Aa]")
 _NUMBER = re.compile(r"[+-]?[0-9]{1,19}(,00?|(\.[0-9]{1,20})?([eE]\+?[0-9]{1,2})?)")
+_ORDINAL = re.compile(
+    r"第\s*([0-9]+|[一二三四五六七八九十]+)\s*[场局副把盘轮桌]?|([0-9]+)\s*[场局副把盘轮桌号]"
+)
+_CHINESE_DIGITS = str.maketrans("〇零一二三四五六七八九", "00123456789")
+
+FORMULA_ERRORS = frozenset((UNSAVED_FORMULA, "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"))
 
 
 def is_blank(cell: str) -> bool:
@@ -35,7 +42,7 @@ def as_integer(typed: object) -> int | None:
     if type(typed) is int:
         return typed
     word = plain_text(typed)
-    if not _NUMBER.fullmatch(word):
+    if not word[-1:].isdigit() or not _NUMBER.fullmatch(word):
         return None
     number = Decimal(word.replace(",", "."))
     return int(number) if number == int(number) else None
@@ -45,6 +52,24 @@ def plain_number(typed: object) -> str:
     """A whole number in its plainest form, and anything else as it is."""
     number = as_integer(typed)
     return str(typed if number is None else number)
+
+
+def chinese_in_digits(number: str) -> str:
+    """12 for 十二, and 2024 for 二〇二四. Anything else stays as it is."""
+    tens, ten, units = number.translate(_CHINESE_DIGITS).partition("十")
+    return f"{tens or 1}{units or 0}" if ten else tens
+
+
+def label_in(cell: str) -> str:
+    """The number or name of a match or a deal: 第3副 is deal 3."""
+    ordinal = _ORDINAL.fullmatch(plain_text(cell))
+    return plain_number(chinese_in_digits(ordinal[1] or ordinal[2]) if ordinal else cell)
+
+
+@lru_cache(maxsize=1 << 16)
+def name_key(name: str) -> str:
+    """What is the same in names that differ only by spaces, letter case or full-width letters."""
+    return "".join(plain_word(name).split())
 
 
 def read_name(typed: object) -> str | None:

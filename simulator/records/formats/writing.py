@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
@@ -12,8 +13,9 @@ from simulator.cards.notation import SEAT_NAMES
 from simulator.games import Game
 from simulator.records.formats.deal_builder import RECORD_FORMAT
 from simulator.records.formats.facts import fact_names
-from simulator.records.formats.headings import FILE_COLUMNS, TURN_COLUMNS
+from simulator.records.formats.headings import FILE_COLUMNS, OWN_PREFIX, TURN_COLUMNS
 from simulator.records.formats.items import VERBS
+from simulator.records.formats.remarks import OWN, REMARKS
 from simulator.records.formats.transcripts import Before, Transcript
 from simulator.schema.options import Rules
 
@@ -43,9 +45,10 @@ def text(deal: Transcript, before: Before) -> str:
         lines += [f"[match {'none' if deal.match_id is None else deal.match_id}]{ending}", ""]
     lines.append(f"[deal {deal.deal_id}]")
     if any(deal.players) or before.has_players:
-        lines.append(" ".join(map(_player_tag, SEAT_NAMES, deal.players)))
+        lines.append(" ".join(map(_tag, SEAT_NAMES, deal.players)))
     tags = [f"[{name} {value}]" for name, value in deal.facts.items()]
     lines += [" ".join(tags[at : at + _TAGS_A_LINE]) for at in range(0, len(tags), _TAGS_A_LINE)]
+    lines += [_remark_tag(name, value) for name, value in deal.remarks.items()]
     lines += [f"{SEAT_NAMES[seat]:5} holds {hand}" for seat, hand in deal.hands.items()]
     for kind, seat, card, to in deal.transfers:
         receiver = "" if to is None else f" to {SEAT_NAMES[to]}"
@@ -75,22 +78,28 @@ def _lines_of_play(deal: Transcript) -> list[str]:
     return lines
 
 
+def _remark_tag(name: str, value: str) -> str:
+    return _tag(name, value) if name in REMARKS else _tag(OWN, f"{name}={value}")
+
+
 @lru_cache(maxsize=1000)
-def _player_tag(seat: str, name: str | None) -> str:
-    """A seat's tag, with the name quoted unless it is plain."""
-    is_plain = name and re.fullmatch(r"\w[\w .:/-]*", name)
-    return f"[{seat} {name if is_plain else json.dumps(name or '', ensure_ascii=False)}]"
+def _tag(name: str, value: str | None) -> str:
+    """A tag, with the value quoted unless it is plain."""
+    is_plain = value and re.fullmatch(r"\w[\w .:/=-]*", value)
+    return f"[{name} {value if is_plain else json.dumps(value or '', ensure_ascii=False)}]"
 
 
-def columns(game: Game) -> list[str]:
-    """The header of an exported sheet."""
-    return ["match_id", "deal_id", *TURN_COLUMNS, *fact_names(game), "ended_by", *FILE_COLUMNS]
+def columns(game: Game, remarks: Sequence[str] = ()) -> list[str]:
+    """The header of an exported sheet, whose deals have remarks of these names."""
+    of_remarks = [name if name in REMARKS else OWN_PREFIX + name for name in remarks]
+    return ["match_id", "deal_id", *TURN_COLUMNS, *fact_names(game), "ended_by", *FILE_COLUMNS, *of_remarks]
 
 
 class SheetWriter:
     """Lays deals out as the rows of a sheet."""
 
-    def __init__(self, game: Game, rules: Rules) -> None:
+    def __init__(self, game: Game, rules: Rules, remarks: Sequence[str]) -> None:
+        self._remarks = remarks
         self._facts = fact_names(game)
         self._file = (game.name, written_rules(rules), RECORD_FORMAT)
 
@@ -98,6 +107,7 @@ class SheetWriter:
         """A deal's rows, in the order of `columns`: its facts, the four players with their hands, then the moves."""
         match = "none" if deal.match_id is None and before.match_id is not None else deal.match_id
         stated = (*map(deal.facts.get, self._facts), deal.ended_by, *self._file)
+        stated += tuple(map(deal.remarks.get, self._remarks))
         players = dict(enumerate(deal.players)) | {None: None}
         lines = [(None, None, seat, "hand", None, deal.hands.get(seat)) for seat in range(SEATS)]
         lines += [(None, None, seat, kind, None, card) for kind, seat, card, _ in deal.transfers]

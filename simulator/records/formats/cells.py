@@ -1,0 +1,158 @@
+"""What the cells of a score sheet say: pairs, places, sides, outcomes, and yes or no."""
+
+import re
+from contextlib import suppress
+
+from simulator.cards import HAND_SIZE, SEATS
+from simulator.cards.notation import excerpt, plain_text, read_cards
+from simulator.errors import InputError
+from simulator.language import Message
+from simulator.records.formats.facts import CHINESE_LABELS, gain_in
+from simulator.records.formats.seats import as_seats
+from simulator.records.formats.values import is_blank, plain_number, plain_word
+
+BOTH_LAST = "双下"
+"""The last two of a 双下 have no order, so a sheet may say just that."""
+
+_PLACE_OF_WORD = {
+    word: place
+    for place, words in enumerate(
+        (
+            "1 一 头游 上游 一游 1游 头 第一 第一名 第1名 头跑 1st first",
+            "2 二 二游 2游 第二 第二名 第2名 2nd second",
+            "3 三 三游 3游 第三 第三名 第3名 3rd third",
+            "4 四 末游 下游 四游 4游 末 第四 第四名 第4名 4th fourth last",
+        )
+    )
+    for word in words.split()
+}
+_SIDE = re.compile(
+    r"(?:team|队伍)?[ _]?(?:(a|甲|蓝|主|blue|home)|b|乙|红|客|red|away)[ _]?(?:队|方|组|team)?"
+)
+_WINS = re.compile(r"\s*(?:获胜|胜|赢| wins?| won)$", re.IGNORECASE)
+_RESULT_OF_WORD = {
+    word: result
+    for result, words in {
+        "won": "w win won wins 胜 赢 胜利 获胜",
+        "lost": "l loss lose lost 负 败 输 失败",
+        "drawn": "d t draw drawn tie 平 和 平局",
+    }.items()
+    for word in words.split()
+}
+_YES = frozenset(("是", "有", "y", "yes", "true", "1", "√", "✓", "✔", "抗", "抗贡", "单抗", "双抗", "判负"))
+_NO = frozenset(("否", "无", "没有", "n", "no", "none", "false", "0", "×", "✗"))
+_FINAL = re.compile(r"([+_]?\w+)\s*[:比]\s*([+_]?\w+)|([^\W_]+)\s*_\s*([^\W_]+)")
+_BETWEEN_NAMES = re.compile(r"\s*[\n/／、,，;；>＞→]+\s*")
+_WITHIN_A_PAIR = re.compile(r"\s*[&＆+＋]\s*|\s+and\s+")
+_WITHIN_A_CHINESE_PAIR = re.compile(r"[-－—\s]+|(?<=\w\w)[和与](?=\w\w)")
+_FEWEST_IN_A_HAND = HAND_SIZE - 4
+"""A hand may lack a few cards by mistake. No play is so long."""
+_LONGEST_OUTCOME = 60
+
+
+def names_in_pair(cell: str) -> list[str]:
+    """The players in a cell such as 王芳/陈静. A team's own name comes back whole."""
+    names = [name for name in _BETWEEN_NAMES.split(cell) if not is_blank(name)]
+    if len(names) == 1:
+        for between in (_WITHIN_A_PAIR, *(() if cell.isascii() else (_WITHIN_A_CHINESE_PAIR,))):
+            parts = between.split(names[0])
+            if len(parts) == 2 and min(map(len, parts)) > 1:
+                return parts
+    if len(names) > 2:
+        raise InputError(Message("a team has two players, not {cell}", cell=excerpt(cell)))
+    return names
+
+
+def names_in_order(cell: str) -> list[str]:
+    """The names in a finish order, where nothing else says who played."""
+    names = list(filter(None, _BETWEEN_NAMES.split(cell)))
+    return names if len(names) > 1 else cell.split()
+
+
+def is_seats(cell: str) -> bool:
+    """Whether a cell names nothing but seats."""
+    return bool(as_seats(plain_word(plain_number(cell))))
+
+
+def is_name(cell: str) -> bool:
+    """Whether a cell under a seat is a word that is neither a place nor cards."""
+    with suppress(InputError):
+        read_cards(cell)
+        return False
+    return any(map(str.isalpha, cell)) and not is_place(cell) and len(cell) < _FEWEST_IN_A_HAND
+
+
+def is_hand(cell: str) -> bool:
+    with suppress(InputError):
+        return len(cell) >= _FEWEST_IN_A_HAND and len(read_cards(cell)) >= _FEWEST_IN_A_HAND
+    return len(cell.split()) >= _FEWEST_IN_A_HAND
+
+
+def is_place(cell: str) -> bool:
+    return plain_word(plain_number(cell)) in (*_PLACE_OF_WORD, BOTH_LAST)
+
+
+def read_place(cell: str) -> int | None:
+    """A place from 0; None if the cell gives none."""
+    if not is_blank(cell) and not is_place(cell):
+        raise InputError(
+            Message(
+                "a place is 1 to {seats}, or 头游 二游 三游 末游; not {cell}", seats=SEATS, cell=excerpt(cell)
+            )
+        )
+    return _PLACE_OF_WORD.get(plain_word(plain_number(cell)))
+
+
+def side_named(cell: str) -> int | None:
+    """0 for A, 甲 or 蓝队, and 1 for B, 乙 or 红队; None for anything else."""
+    side = _SIDE.fullmatch(plain_word(without_win(cell)))
+    return None if side is None else int(not side[1])
+
+
+def without_win(cell: str) -> str:
+    """青松 for 青松胜."""
+    return _WINS.sub("", cell)
+
+
+def read_result(cell: str) -> str:
+    """One side's result: "won", "lost" or "drawn"."""
+    if not (result := _RESULT_OF_WORD.get(plain_word(cell))):
+        raise InputError(Message("a team's result is W, L or D (胜, 负, 平), not {cell}", cell=excerpt(cell)))
+    return result
+
+
+def is_draw(cell: str) -> bool:
+    return _RESULT_OF_WORD.get(plain_word(cell)) == "drawn"
+
+
+def yes_or_no(cell: str) -> bool | None:
+    """None for a cell that says neither. An empty one says no."""
+    word = plain_word(cell)
+    return word in _YES or (False if is_blank(cell) or word in _NO else None)
+
+
+def is_final(cell: str) -> bool:
+    """Whether a cell is like A:5. With a hyphen it may be the winners' places."""
+    final = _FINAL.fullmatch(plain_word(cell))
+    return bool(final and final[1])
+
+
+def split_final(cell: str) -> list[str]:
+    """What each side has in a cell such as A:5."""
+    if not (final := _FINAL.fullmatch(plain_word(cell))):
+        raise InputError(Message("give both teams' results, as in A:5; not {cell}", cell=excerpt(cell)))
+    return [part.replace("_", "-") for part in final.groups() if part]
+
+
+def split_outcome(cell: str) -> tuple[str, str]:
+    """Who won and by how much, in a cell such as 蓝队 升3级 or 南北扛旗. Either may be empty."""
+    text = plain_text(cell)
+    for at in range(min(len(text), _LONGEST_OUTCOME)):
+        word = plain_word(text[at:])
+        follows_a_word = text[:at][-1:].isalnum() and (word[0].isascii() or len(word) == 1)
+        is_margin = (
+            gain_in(word) or word in CHINESE_LABELS or word.replace(" ", "_") in CHINESE_LABELS.values()
+        )
+        if is_margin and not follows_a_word and (not at or any(map(str.isalpha, text[:at]))):
+            return text[:at].strip(" ,:"), text[at:].strip()
+    return text, ""

@@ -1,0 +1,197 @@
+"""The message for a table that is not understood, with the `--columns` that its cells suggest."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import pairwise
+
+from simulator.cards import SEATS
+from simulator.cards.notation import parse_level, read_cards
+from simulator.errors import InputError
+from simulator.language import Message
+from simulator.records.formats import cells
+from simulator.records.formats.facts import CHINESE_LABELS, gain_in
+from simulator.records.formats.headings import (
+    LISTED_SIDES,
+    PLACE_COLUMNS,
+    PLAYER_COLUMNS,
+    SEATED_SIDES,
+    name_of,
+)
+from simulator.records.formats.layout import NAME_COLUMNS, Layout
+from simulator.records.formats.seats import as_seats
+from simulator.records.formats.values import as_integer, label_in, plain_number, plain_word
+
+_MOST_HEADINGS = 30
+_LACKS = {
+    "result": Message("the result: a finish order, or the winner and the gain or score; or else cards"),
+    "winner": Message("the winner"),
+    "margin": Message("the gain or score, or else the players"),
+    "players": Message("the players, under their seats or as two teams"),
+}
+_EXAMPLES = {
+    "result": ["finish_order"],
+    "winner": ["winner"],
+    "margin": ["gain"],
+    "players": list(PLAYER_COLUMNS),
+}
+
+
+def not_understood(layout: Layout) -> Message:
+    """Say which headings a table has, what it lacks, and which `--columns` would supply that."""
+    lack = layout.lacks() or "result"
+    headings = [heading for heading in layout.headings if heading]
+    found = Message(
+        "its headings are {headings}, and no column is known to give {lack}",
+        headings=", ".join(heading[:40] for heading in headings[:_MOST_HEADINGS]),
+        lack=_LACKS[lack],
+    )
+    guesses = {layout.headings[at]: name for at, name in sorted(_Guesser(layout).guesses().items())}
+    if guesses and layout.with_names(guesses).lacks() is None:
+        return Message(
+            '{found}. To judge by the cells, this would do, if you agree: --columns "{columns}"',
+            found=found,
+            columns=",".join(f"{heading}={name}" for heading, name in guesses.items()),
+        )
+    return Message(
+        '{found}. Say which column does, as in --columns "{columns}"',
+        found=found,
+        columns=",".join(f"HEADING={name}" for name in _EXAMPLES[lack]),
+    )
+
+
+class _Guesser:
+    """Guesses what the columns with unknown headings hold. The guesses are only ever shown to the user."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._guesses: dict[int, str] = {}
+        self._open = {
+            at: layout.sample_at(at)
+            for at, heading in enumerate(layout.headings)
+            if heading
+            and not layout.names[at]
+            and name_of(heading) in ("", "player")
+            and layout.sample_at(at)
+        }
+
+    def guesses(self) -> dict[int, str]:
+        """The likely name of some columns, by index."""
+        self._guess_players()
+        self._guess("hand", cells.is_hand)
+        self._guess("finish_order", self._is_order)
+        self._guess("winner", self._is_team)
+        self._guess_margin()
+        self._guess("level", _is_level, hints=("级", "level"))
+        self._guess("match", _is_count, hints=("场", "局", "赛", "match", "game"), rises=True)
+        self._guess("deal", _is_count, hints=("副", "把", "deal", "hand", "board"), rises=False)
+        if "hand" in self._guesses.values():
+            self._guess("seat", lambda cell: len(as_seats(plain_word(cell)) or ()) == 1)
+        self._guess("cards", _is_play, hints=("牌", "card", "play"))
+        return self._guesses
+
+    def _guess(
+        self, name: str, fits: Callable[[str], object], hints: tuple[str, ...] = (), rises: bool = False
+    ) -> None:
+        """Give the name to the last column in which every cell fits. Its heading must hold one of any `hints`."""
+        if self._layout.has(name_of(name)):
+            return
+        for at, column in reversed(self._open.items()):
+            is_hinted = not hints or any(hint in self._layout.headings[at].lower() for hint in hints)
+            if is_hinted and all(map(fits, column)) and (not rises or _never_falls(column)):
+                self._take({at: name})
+                return
+
+    def _take(self, guesses: dict[int, str]) -> None:
+        self._guesses |= guesses
+        self._open = {at: column for at, column in self._open.items() if at not in guesses}
+
+    def _guess_players(self) -> None:
+        """Four columns of names side by side are the seats, or the places if they hold seats. Two are the teams."""
+        if self._layout.lineup:
+            return
+        singles = [at for at, column in self._open.items() if all(map(_is_name, column))]
+        places = [at for at, column in self._open.items() if all(len(_seats(cell)) == 1 for cell in column)]
+        pairs = [at for at, column in self._open.items() if all(map(_is_pair, column))]
+        has_directions = any(len(_seats(cell)) > 1 for column in self._open.values() for cell in column)
+        sides = SEATED_SIDES if has_directions else LISTED_SIDES
+        for columns, names in (
+            (singles, PLAYER_COLUMNS),
+            (places, PLACE_COLUMNS),
+            (pairs, sides),
+            (singles, sides),
+        ):
+            for start in columns:
+                if set(run := range(start, start + len(names))).issubset(columns):
+                    self._take(dict(zip(run, names, strict=True)))
+                    return
+
+    def _guess_margin(self) -> None:
+        game = self._layout.game
+        if game and game.has_snow:
+            self._guess("snow", lambda cell: cell.endswith("雪"))
+            self._guess("win_by", CHINESE_LABELS.get)
+            self._guess("score", lambda cell: as_integer(cell) in range(1, 5), hints=("分", "score", "p"))
+        elif "finish_order" not in self._guesses.values() or not self._people():
+            self._guess("gain", _is_gain, hints=("升", "级", "gain", "up", "level"))
+        if not {"finish_order", "first", "hand", "gain", "score", "win_by"} & {*self._guesses.values()}:
+            self._guess(game.score_column if game else "gain", _is_gain)
+
+    def _people(self) -> list[str]:
+        """The players and teams that the sample names."""
+        columns = [at for at, name in enumerate(self._layout.names) if name in NAME_COLUMNS]
+        columns += [at for at, name in self._guesses.items() if name in NAME_COLUMNS]
+        typed = [cell for at in columns for cell in self._layout.sample_at(at)]
+        return [name for cell in typed for name in cells.names_in_order(cell)]
+
+    def _named_in(self, cell: str) -> int:
+        people = self._people()
+        return sum(name in people for name in cells.names_in_order(cell))
+
+    def _is_order(self, cell: str) -> bool:
+        """An order of two is told from a team by its spaces, or by other cells of its column."""
+        count = max(len(_seats(cell)), self._named_in(cell))
+        is_full = len(cells.names_in_order(cell)) == SEATS and not self._people()
+        return is_full or count > 2 or (count == 2 and any(mark in cell for mark in " >→"))
+
+    def _is_team(self, cell: str) -> bool:
+        team = cells.without_win(cell)
+        return bool(_seats(team) or self._named_in(team)) or cells.side_named(team) is not None
+
+
+def _seats(cell: str) -> list[int]:
+    return [] if cell.isdigit() else as_seats(plain_word(cell)) or []
+
+
+def _is_name(cell: str) -> bool:
+    is_word = any(map(str.isalpha, cell)) and not (_seats(cell) or _is_gain(cell) or _is_level(cell))
+    return is_word and cells.side_named(cell) is None and not (_is_pair(cell) or cells.is_hand(cell))
+
+
+def _is_pair(cell: str) -> bool:
+    with suppress(InputError):
+        return len(cells.names_in_pair(cell)) == 2 and not _seats(cell) and not _is_gain(cell)
+    return False
+
+
+def _is_gain(cell: str) -> bool:
+    return bool(gain_in(plain_word(cells.split_outcome(cell)[1])))
+
+
+def _is_level(cell: str) -> bool:
+    with suppress(InputError):
+        return bool(parse_level(plain_number(cell)))
+    return False
+
+
+def _is_play(cell: str) -> bool:
+    with suppress(InputError):
+        return plain_word(cell) in ("pass", "过") or bool(read_cards(cell))
+    return False
+
+
+def _is_count(cell: str) -> bool:
+    return as_integer(label_in(cell)) is not None
+
+
+def _never_falls(column: list[str]) -> bool:
+    return all(int(label_in(one)) <= int(label_in(other)) for one, other in pairwise(column))

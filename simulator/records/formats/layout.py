@@ -1,0 +1,399 @@
+"""The layout of a table on a sheet: the name of each column, and from those what a row is and who is in it."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from difflib import get_close_matches
+from itertools import zip_longest
+from typing import Literal
+
+from simulator.cards import SEATS
+from simulator.cards.notation import excerpt
+from simulator.errors import InputError
+from simulator.games import GAMES, Game, game_named
+from simulator.language import Message
+from simulator.records.formats import cells as read
+from simulator.records.formats.deal_builder import FileError
+from simulator.records.formats.facts import fact_names
+from simulator.records.formats.headings import (
+    FACT_COLUMNS,
+    FILE_COLUMNS,
+    LISTED_SIDES,
+    MATCH_OR_DEAL,
+    OWN_PREFIX,
+    PLACE_COLUMNS,
+    PLAYER_COLUMNS,
+    SEATED_SIDES,
+    SIDE_PAIRS,
+    TURN_COLUMNS,
+    WINNERS_AND_LOSERS,
+    GivenColumns,
+    name_of,
+    owned,
+    plain_heading,
+    preference,
+    without_hint,
+)
+from simulator.records.formats.notes import Note, at_line
+from simulator.records.formats.remarks import OCCASIONS, OWN, REMARKS, remark_name
+from simulator.records.formats.values import is_blank
+
+Unit = Literal["turn", "hand", "deal", "match", "unknown"]
+"""What a row is. It is `unknown` where it says who won, but not whether that was a deal or a match."""
+Lineup = Literal["seats", "teams", "winners", "order"]
+"""How a row names its players: by their seats, as two teams, as winners and losers, or by the finish order alone."""
+
+SEAT_PLACES = tuple(owned("place", seat) for seat in PLAYER_COLUMNS)
+SEAT_HANDS = tuple(owned("hand", seat) for seat in PLAYER_COLUMNS)
+ORDER_COLUMNS = ("finish_order", *PLACE_COLUMNS, *SEAT_PLACES)
+CARD_COLUMNS = ("cards", "hand", *SEAT_HANDS)
+
+_MARGINS = ("gain", "score", "win_by", "snow", "quitter")
+_SIDE_FIELDS = ("result", "gain", "score", "total", "level")
+_SIDE_PLAYERS = tuple(owned("players", owner) for pair in SIDE_PAIRS for owner in pair)
+_TEAMS = (*SEATED_SIDES, *LISTED_SIDES, *(owned("players", side) for side in (*SEATED_SIDES, *LISTED_SIDES)))
+
+NAME_COLUMNS = frozenset((*PLAYER_COLUMNS, "player", *_TEAMS))
+RESULT_COLUMNS = frozenset(
+    (
+        *(*ORDER_COLUMNS, *_MARGINS, *WINNERS_AND_LOSERS, owned("players", "winner"), "outcome", "final"),
+        *(owned(field, owner) for field in _SIDE_FIELDS for pair in SIDE_PAIRS for owner in pair),
+    )
+)
+
+_DERIVED = frozenset(
+    (
+        *("trick", "n_cards", "cards_left", "wilds", "reports", "points", "team", "dataset"),
+        *(twin.name for game in GAMES for table in game.tables.values() for twin in table.twins()),
+    )
+).difference(FACT_COLUMNS)
+"""Columns of the views of turns and hands that follow from the others."""
+_EASILY_MISSPELT = ("deal_id", "match_id", "ended_by", *FILE_COLUMNS, *PLAYER_COLUMNS, *FACT_COLUMNS)
+_PARTS_OF_A_MATCH = ("轮", "轮次", "桌", "桌号", "台号")
+"""Beside a column of deals, these name the match."""
+_SEAT_INITIALS = frozenset("senw")
+
+
+class Layout:
+    """What each column holds, by its heading and, where that leaves a choice, by the `sample` of rows below."""
+
+    def __init__(
+        self, headings: list[str], sample: list[list[str]], given: GivenColumns, game: Game | None
+    ) -> None:
+        self.headings = headings
+        """As they were typed."""
+        self.names = [self._first_name(heading, given) for heading in headings]
+        """The name of each column; empty for one of the user's own."""
+        self._sample = sample
+        self._given_columns = given
+        self._given = {at for at, heading in enumerate(headings) if given.given_name(heading)}
+        self.game = game or self._stated_game()
+        self.is_export = self.has("paipu")
+        self._number_repeated_headings()
+        self._drop_lone_halves()
+        self._drop_second_words()
+        self._read_contents()
+        self._drop_needless()
+        self.unit = self._find_unit()
+        self.lineup = self._find_lineup()
+        self.tag_columns = {at: name for at, name in enumerate(self.names) if name in REMARKS}
+        """The columns that are kept in `tags`, with their names there."""
+        self._name_match_and_deal()
+        self._drop_what_the_unit_lacks()
+        self._name_own_columns()
+        self.match_columns = [at for at, name in enumerate(self.names) if name == "match_id"]
+        self.read_columns = [at for at, name in enumerate(self.names) if name and name not in REMARKS]
+        self.occasion_columns = {
+            at: name
+            for at, name in enumerate(self.names)
+            if name in (*OCCASIONS, "time") and not self.is_export
+        }
+        """The columns that say where or when a match was played, and so can tell two of one number apart."""
+        repeating = {*PLAYER_COLUMNS, "match_id", *OCCASIONS, *(_TEAMS if self.unit == "deal" else ())}
+        self.repeating_columns = [
+            at for at, name in enumerate(self.names) if name in repeating and not self.is_export
+        ]
+        """Those in which an empty cell repeats the one above."""
+
+    def with_names(self, names: dict[str, str]) -> "Layout":
+        """The layout if the user gave these headings these names too."""
+        return Layout(self.headings, self._sample, self._given_columns.with_names(names), self.game)
+
+    def has(self, *names: str) -> bool:
+        """Whether there is a column of any of these names."""
+        return any(name in self.names for name in names)
+
+    def sides_with(self, field: str) -> tuple[str, ...]:
+        """The two sides that each have a column of this field; empty if there are none."""
+        return next((pair for pair in SIDE_PAIRS if self.has(owned(field, pair[0]))), ())
+
+    def names_sides(self, pair: tuple[str, ...]) -> bool:
+        """Whether both sides have a column for their name or their players."""
+        return all(self.has(owner, owned("players", owner)) for owner in pair)
+
+    def sample_of(self, *names: str) -> list[str]:
+        """The sample's filled cells in the columns of these names."""
+        return [cell for at, name in enumerate(self.names) if name in names for cell in self.sample_at(at)]
+
+    def sample_at(self, at: int) -> list[str]:
+        return [row[at] for row in self._sample if at < len(row) and not is_blank(row[at])]
+
+    def by_name(self, cells: list[str]) -> dict[str, str]:
+        """A row's cells by the names of their columns. The players of one side are joined, as on two lines."""
+        row: dict[str, str] = {}
+        for name, cell in zip_longest(self.names, cells[: len(self.names)], fillvalue=""):
+            row[name] = f"{row[name]}\n{cell}" if name in _SIDE_PLAYERS and name in row else cell
+        return row
+
+    def lacks(self) -> Literal["result", "winner", "players", "margin"] | None:
+        """What the table needs and has no column for, if anything."""
+        names_winner = self.has("winner", owned("players", "winner"), "outcome", "final", "quitter")
+        if self.unit in ("turn", "hand") or self.has(*SEAT_PLACES):
+            return None
+        if self.has("finish_order", "first"):
+            return "players" if self.lineup is None and self._has_only_names(*ORDER_COLUMNS) else None
+        if not names_winner and not any(map(self.sides_with, _SIDE_FIELDS)):
+            return "winner" if self.has(*_MARGINS) else "result"
+        if self.lineup is None and self._has_only_names("winner", owned("players", "winner")):
+            return "players"
+        if self.lineup is None and self.unit != "deal":
+            return "margin" if names_winner else "players"
+        return None
+
+    def check_headings(self, line: int) -> None:
+        """Refuse a column that is there twice, and one of the user's own that looks like a misspelling."""
+        absent = {*_EASILY_MISSPELT, *(TURN_COLUMNS if self.unit == "turn" else ())}.difference(self.names)
+        for at, (name, heading) in enumerate(zip(self.names, self.headings, strict=True)):
+            most = 2 if name in _SIDE_PLAYERS else 1
+            is_part = name == "match_id" and name_of(heading) != "match_id"
+            if name and not is_part and self.names.count(name) > most:
+                raise FileError(at_line(Message("the column {name} is there twice", name=name), line))
+            word = plain_heading(heading)
+            is_known = (
+                name_of(heading) or at in self._given or word in _DERIVED or word.startswith(OWN_PREFIX)
+            )
+            if not is_known and (close := get_close_matches(word, absent, n=1, cutoff=0.8)):
+                reason = Message(
+                    'unknown column {cell} (did you mean {name}?); say what it is with --columns "{heading}={name}",'
+                    ' or keep it as a remark with "{heading}=tag"',
+                    cell=excerpt(heading),
+                    heading=heading[:40],
+                    name=close[0],
+                )
+                raise FileError(at_line(reason, line))
+
+    def explain(self, note: Note) -> None:
+        """Name the columns that are only kept as tags, and say what had to be assumed."""
+        own = [name for at, name in self.tag_columns.items() if name not in REMARKS and at not in self._given]
+        if own and not self.is_export:
+            note(
+                Message("these columns are only kept as tags: {names}", names=", ".join(n[:40] for n in own))
+            )
+            if self.unit == "deal" and not self.match_columns:
+                note(Message("no column is headed match (场次), so the deals are taken as independent"))
+        for at, heading in enumerate(self.headings):
+            is_table = self.occasion_columns.get(at) in ("table", "group") and self.match_columns
+            if self.unit == "match" or at in self._given:
+                continue
+            if is_table or (self.names[at] == "match_id" and name_of(heading) != "match_id"):
+                note(Message("each new value of {cell} is taken to start a match", cell=heading))
+            elif self.names[at] == "deal_id" and name_of(heading) == MATCH_OR_DEAL:
+                note(Message("the column {cell} is taken to number the deals", cell=heading))
+        if self.unit == "match":
+            note(Message("each row is taken as a whole match, of which no deals are known"))
+        elif self.unit == "unknown":
+            note(
+                Message(
+                    "no column gives a deal's gain or score, so each row is kept only as a win or a loss; if one"
+                    ' does, name it with --columns "HEADING={name}"',
+                    name=self.game.score_column if self.game else "gain",
+                )
+            )
+
+    # From headings to names.
+
+    def _first_name(self, heading: str, given: GivenColumns) -> str:
+        word = plain_heading(heading)
+        # An initial is a seat only among all four: `n` alone is more likely a count.
+        is_lone_initial = word in _SEAT_INITIALS and not _SEAT_INITIALS.issubset(
+            map(plain_heading, self.headings)
+        )
+        is_own = is_lone_initial or word.startswith(OWN_PREFIX)
+        name = given.given_name(heading) if is_own else given.name_of(heading)
+        return "" if name == OWN else name
+
+    def _stated_game(self) -> Game | None:
+        with suppress(InputError, IndexError):
+            return game_named(self.sample_of("game")[0])
+        return None
+
+    def _columns_of(self, name: str) -> list[int]:
+        return [at for at, own in enumerate(self.names) if own == name]
+
+    def _drop(self, *names: str) -> None:
+        """Take the columns of these names as the user's own."""
+        self.names = ["" if name in names else name for name in self.names]
+
+    def _number_repeated_headings(self) -> None:
+        """The same heading over several columns stands for the places of an order, or the players of a side."""
+        for name in ("finish_order", *(owner for pair in SIDE_PAIRS for owner in pair)):
+            columns = self._columns_of(name)
+            is_repeated = len({plain_heading(self.headings[at]) for at in columns}) == 1
+            if len(columns) > 1 and (is_repeated or self._given.issuperset(columns)):
+                parts = PLACE_COLUMNS if name == "finish_order" else [owned("players", name)] * 2
+                for at, part in zip(columns, parts, strict=False):
+                    self.names[at] = part
+
+    def _drop_lone_halves(self) -> None:
+        """A column about one side counts only if the other side has one too."""
+        for pair in SIDE_PAIRS:
+            lone = [] if pair == WINNERS_AND_LOSERS or self.names_sides(pair) else [*pair]
+            lone += [owned("players", owner) for owner in lone]
+            for field in _SIDE_FIELDS:
+                both = [owned(field, owner) for owner in pair]
+                lone += [] if all(map(self.has, both)) else both
+            for at, name in enumerate(self.names):
+                if name in lone:
+                    other = name_of(without_hint(self.headings[at]))
+                    self.names[at] = "" if other == name or at in self._given else other
+
+    def _drop_second_words(self) -> None:
+        """Of two different headings for one column, keep the user's choice or else the more usual."""
+        for name, count in Counter(self.names).items():
+            if count > 1 and name not in ("", MATCH_OR_DEAL, *_SIDE_PLAYERS):
+                ranks = {
+                    at: -1 if at in self._given else preference(self.headings[at])
+                    for at in self._columns_of(name)
+                }
+                best = min(ranks, key=ranks.__getitem__)
+                for at, rank in ranks.items():
+                    if rank > ranks[best] or (name in REMARKS and at != best):
+                        self.names[at] = ""
+
+    def _read_contents(self) -> None:
+        """Under the seats may stand hands or places, and under `cards` whole hands."""
+        has_result = self.has("finish_order", "first", "outcome", "quitter") or (
+            self.has("winner") and self.has(*_MARGINS)
+        )
+        seats = {name: at for at, name in enumerate(self.names) if name in PLAYER_COLUMNS}
+        under_seats = [cell for at in seats.values() for cell in self.sample_at(at)]
+        in_words = not any(map(str.isdigit, under_seats))
+        for field, holds in (
+            ("hand", _most_are(read.is_hand, under_seats)),
+            ("place", _most_are(read.is_place, under_seats) and (in_words or not has_result)),
+        ):
+            for seat, at in seats.items() if holds else ():
+                self.names[at] = owned(field, seat)
+        if not self.has("kind", "turn", "play_rank", "hand") and _most_are(
+            read.is_hand, self.sample_of("cards")
+        ):
+            self.names[self.names.index("cards")] = "hand"
+        if not self.has("final") and _most_are(read.is_final, self.sample_of("outcome")):
+            self.names[self.names.index("outcome")] = "final"
+
+    def _drop_needless(self) -> None:
+        """Take as the user's own what this game has not, or what other columns say better."""
+        if self.game:
+            self._drop(*set(FACT_COLUMNS).difference(fact_names(self.game)))
+            self._drop(*(() if self.game.has_tribute else ("resisted",)))
+        if self.has("cards"):
+            self._drop("hand", "outcome")
+            self._drop(*(() if self.is_export else ("round",)))  # In a sheet of turns, 轮 is a trick.
+        elif not self.has("hand"):
+            self._drop(*TURN_COLUMNS)
+        # Beside a finish order, First and Last are more likely somebody's own columns.
+        if self.has("finish_order") or not self.has("first"):
+            self._drop(*PLACE_COLUMNS)
+        if self.has("finish_order", "second") or (self.has("winner") and self.has(*_MARGINS)):
+            self._drop("outcome")
+        if self.has(*PLAYER_COLUMNS) or self.names_sides(SEATED_SIDES):
+            self._drop(*LISTED_SIDES, *(owned("players", owner) for owner in LISTED_SIDES))
+
+    def _find_unit(self) -> Unit:
+        if self.has("cards", "hand"):
+            return "turn" if self.has("cards") else "hand"
+        has_margin = self.has(*_MARGINS) or any(
+            read.split_outcome(cell)[1] for cell in self.sample_of("outcome")
+        )
+        if has_margin or self.has(*ORDER_COLUMNS):
+            # Beside a deal's own result, what stands for each side is a running total.
+            self._drop("final", *self._side_columns(*_SIDE_FIELDS[1:]))
+            return "deal"
+        if self.has(*SEAT_HANDS):
+            return "hand"
+        if self.sides_with("gain") or (self.sides_with("score") and self.has("deal_id")):
+            self._drop("final", *self._side_columns("total", "level"))
+            return "deal"
+        if self.has("deal_id"):
+            self._drop("final", *self._side_columns("total", "level"))
+        is_match = self.has("final") or self.sides_with("level") or self.sides_with("total")
+        return "match" if is_match else "unknown"
+
+    def _side_columns(self, *fields: str) -> list[str]:
+        return [owned(field, owner) for field in fields for pair in SIDE_PAIRS for owner in pair]
+
+    def _find_lineup(self) -> Lineup | None:
+        if self.has(*PLAYER_COLUMNS) or self.names_sides(SEATED_SIDES):
+            return "seats"
+        if self.names_sides(LISTED_SIDES):
+            return "teams"
+        if self.names_sides(WINNERS_AND_LOSERS) and not any(map(read.is_seats, self.sample_of("winner"))):
+            return "winners"
+        lists_all = self.has("last") or any(
+            len(read.names_in_order(cell)) == SEATS for cell in self.sample_of("finish_order")
+        )
+        shows_partners = self.has("gain", "outcome", "winner")
+        return "order" if lists_all and shows_partners and self._has_only_names(*ORDER_COLUMNS) else None
+
+    def _has_only_names(self, *names: str) -> bool:
+        """Whether the cells of these columns name people, where seats or teams would do."""
+        filled = self.sample_of(*names)
+        is_name = [
+            any(map(str.isalpha, cell)) and not read.is_seats(cell) and read.side_named(cell) is None
+            for cell in filled
+        ]
+        return bool(filled) and all(is_name) and not self.has("player", *SEAT_HANDS)
+
+    def _name_match_and_deal(self) -> None:
+        """Settle the headings whose meaning depends on whether another column numbers the deals."""
+        candidates = self._columns_of(MATCH_OR_DEAL)
+        self._drop(MATCH_OR_DEAL)
+        if candidates and not self.has("deal_id") and self.unit != "match":
+            self.names[candidates.pop()] = "deal_id"
+        if self.has("deal_id") and self.unit == "deal":
+            words = map(plain_heading, self.headings)
+            candidates += [
+                at for at, word in enumerate(words) if word in _PARTS_OF_A_MATCH and self.names[at]
+            ]
+        is_named = any(
+            at in self._given or plain_heading(self.headings[at]).isascii()
+            for at in self._columns_of("match_id")
+        )
+        for at in [] if is_named else candidates:
+            self.names[at] = "match_id"
+
+    def _drop_what_the_unit_lacks(self) -> None:
+        if self.unit in ("match", "unknown"):
+            self._drop(*set(FACT_COLUMNS) - {"winner"}, "ended_by", "resisted", "penalty")
+        has_result = self.has(*ORDER_COLUMNS, "winner", "quitter")
+        if self.unit == "unknown" or (self.unit == "hand" and not has_result):
+            self._drop("match_id")
+
+    def _name_own_columns(self) -> None:
+        """Give each column of the user's own a name in `tags` that no other has."""
+        for at, heading in enumerate(self.headings):
+            is_derived = self.unit in ("turn", "hand") and (
+                plain_heading(heading) in _DERIVED or (not self.names[at] and name_of(heading) == "round")
+            )
+            if is_derived:
+                self.names[at] = ""
+            elif not self.names[at] and (heading or self.sample_at(at)):
+                stem = remark_name(re.sub(f"^{OWN_PREFIX}", "", heading)) or f"column {at + 1}"
+                taken = set(self.tag_columns.values())
+                names = (stem if number == 1 else f"{stem} {number}" for number in range(1, len(taken) + 2))
+                self.tag_columns[at] = next(name for name in names if name not in taken)
+
+
+def _most_are(test: Callable[[str], bool], cells: list[str]) -> bool:
+    return bool(cells) and 2 * sum(map(test, cells)) >= len(cells)

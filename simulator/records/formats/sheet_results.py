@@ -1,0 +1,347 @@
+"""Who played and who won, from a row of a score sheet in any layout.
+
+Players whose seats are not known are put in stand-in seats, side 0 as South and North, so that the rest of the
+import is the same for all. The deal is marked, and those seats are never stored.
+"""
+
+from simulator.cards import SEATS
+from simulator.cards.notation import excerpt
+from simulator.errors import InputError
+from simulator.games import Game
+from simulator.language import Message
+from simulator.records.formats import cells
+from simulator.records.formats.deal_builder import DealBuilder
+from simulator.records.formats.digits import check_no_zero_dropped, check_not_places
+from simulator.records.formats.facts import ORDER_FACTS, gain_in
+from simulator.records.formats.headings import (
+    FACT_COLUMNS,
+    LISTED_SIDES,
+    PLACE_COLUMNS,
+    PLAYER_COLUMNS,
+    SEATED_SIDES,
+    WINNERS_AND_LOSERS,
+    owned,
+    plain_heading,
+)
+from simulator.records.formats.layout import SEAT_PLACES, Layout
+from simulator.records.formats.remarks import (
+    DRAW,
+    FINAL_LEVELS,
+    FINAL_SCORES,
+    PENALTY,
+    RESULT_OF,
+    SEATS_TAG,
+    TEAM_NAMES,
+    UNKNOWN,
+)
+from simulator.records.formats.seats import read_players
+from simulator.records.formats.values import as_integer, is_blank, plain_number, plain_word
+
+Row = dict[str, str]
+"""A row's cells by the names of their columns."""
+
+_SIDES_OF_LINEUP = {"seats": SEATED_SIDES, "teams": LISTED_SIDES, "winners": WINNERS_AND_LOSERS}
+_ORDER_OR_PLACES = ("名次", "游次")
+_READ_APART = ("winner", "gain", "finish_order")
+
+
+class ResultReader:
+    """Gives a `DealBuilder` the players and the facts of the rows of one table."""
+
+    def __init__(self, builder: DealBuilder, layout: Layout) -> None:
+        self._builder = builder
+        self._layout = layout
+        self._facts = [name for name in (*FACT_COLUMNS, "ended_by") if layout.has(name)]
+        self._sides = _SIDES_OF_LINEUP.get(layout.lineup or "", ())
+        if not layout.names_sides(self._sides):
+            self._sides = ()
+        self._team_names = ["", ""]
+        winners = layout.sample_of("winner") + [
+            cells.split_outcome(cell)[0] for cell in layout.sample_of("gain", "outcome")
+        ]
+        self._has_side_words = layout.lineup != "seats" and any(
+            cells.side_named(cell) is not None for cell in winners
+        )
+        numbers = set(map(as_integer, winners))
+        self._side_numbers = () if (0 in numbers) == (2 in numbers) else (0, 1) if 0 in numbers else (1, 2)
+        """The numbers by which the table calls its two teams, where it shows them."""
+        self._has_seats = layout.lineup == "seats" or (layout.lineup is None and not self._has_side_words)
+        self._order_may_be_places = any(plain_heading(cell) in _ORDER_OR_PLACES for cell in layout.headings)
+
+    def _game(self) -> Game:
+        assert self._builder.game  # A deal has begun.
+        return self._builder.game
+
+    # Who played.
+
+    def take_players(self, row: Row) -> None:
+        """Name the players. An empty name under a seat leaves the last one there."""
+        for seat, name in enumerate(PLAYER_COLUMNS):
+            if row.get(name):
+                self._builder.name_player(seat, row[name])
+        if self._layout.lineup == "order":
+            self._take_sides(self._sides_in_order(row))
+        elif self._sides:
+            sides = [_side_in(row, owner) for owner in self._sides]
+            self._take_sides(
+                self._in_stored_order(row, sides) if self._sides == WINNERS_AND_LOSERS else sides
+            )
+        for tag, name in zip(TEAM_NAMES, self._team_names, strict=True):
+            self._builder.remark(tag, name)
+        has_only_teams = any(self._team_names) and not any(self._builder.players)
+        is_one_deal = self._layout.unit not in ("match", "unknown")
+        if not self._has_seats or has_only_teams or not is_one_deal:
+            self._builder.remark(SEATS_TAG, UNKNOWN)
+        if not is_one_deal:
+            self._builder.remark(RESULT_OF, self._layout.unit)
+
+    def _take_sides(self, sides: list[tuple[str, list[str]]]) -> None:
+        self._team_names = [name for name, _ in sides]
+        for side, (_, players) in enumerate(sides):
+            if players or not self._layout.has(*PLAYER_COLUMNS):
+                for seat, player in zip((side, side + 2), [*players, "", ""], strict=False):
+                    self._builder.name_player(seat, player)
+
+    def _in_stored_order(self, row: Row, sides: list[tuple[str, list[str]]]) -> list[tuple[str, list[str]]]:
+        """The winners and the losers as sides 0 and 1. Unless the row says which is which, their names decide.
+
+        So the sides stay the same through a match, and side 0 wins no more often than side 1.
+        """
+        said = (row.get("winner", ""), *(cells.split_outcome(row.get(n, ""))[0] for n in ("gain", "outcome")))
+        for side in map(cells.side_named, said if self._has_side_words else ()):
+            if side is not None:
+                return sides[::-1] if side else sides
+        return sorted(sides, key=lambda side: (sorted(map(plain_word, side[1])), side[0]))
+
+    def _sides_in_order(self, row: Row) -> list[tuple[str, list[str]]]:
+        """The two sides, from the four names of a finish order. The gain or the winners show who are partners."""
+        if "finish_order" in row:
+            names = cells.names_in_order(row["finish_order"])
+        else:
+            names = [row[place] for place in PLACE_COLUMNS if not is_blank(row.get(place, ""))]
+        margin = cells.split_outcome(row.get("gain") or row.get("outcome", ""))[1]
+        if len(names) == SEATS and (gain := gain_in(plain_word(margin))):
+            winners = [0, SEATS - gain]
+        else:
+            winners = read_players(plain_word(cells.without_win(row.get("winner", ""))), names) or []
+        if len(names) != SEATS or len(winners) != 2:
+            raise InputError(
+                Message(
+                    "without seats, the order must name all four players, and the gain or the winners must show who"
+                    " are partners"
+                )
+            )
+        losers = [name for at, name in enumerate(names) if at not in winners]
+        return self._in_stored_order(row, [("", [names[at] for at in winners]), ("", losers)])
+
+    # Who won, and the other facts.
+
+    def take_facts(self, row: Row) -> None:
+        builder = self._builder
+        stated = {name: cell for name, cell in row.items() if cell and not is_blank(cell)}
+        if not self._layout.is_export:
+            self._check_orders(stated)
+        for name in self._facts:
+            if name in stated and (name not in _READ_APART or self._layout.is_export):
+                builder.take_tag(name, stated[name])
+        if self._layout.is_export:
+            return
+        self._take_winner(stated)
+        for name in ("gain", "outcome"):
+            if name in stated:
+                self._take_outcome(stated[name], is_gain=name == "gain")
+        self._take_results_of_sides(stated)
+        if "finish_order" in stated:
+            builder.set_fact("finish_order", self._seats_in(stated["finish_order"]))
+        if self._layout.has("first"):
+            self._take_order([self._seat_in_place(stated.get(place, "")) for place in PLACE_COLUMNS])
+        if self._layout.has(*SEAT_PLACES):
+            self._take_places([cells.read_place(stated.get(name, "")) for name in SEAT_PLACES])
+        self._take_rulings(stated)
+
+    def _check_orders(self, stated: Row) -> None:
+        """Refuse a finish order in digits that may not be the seats that they seem to be."""
+        for name in ORDER_FACTS:
+            if name in stated:
+                check_no_zero_dropped(stated[name])
+        # Beside a winner, what is still to be said is by how much.
+        if "finish_order" in stated and "winner" in stated and "gain" not in stated:
+            check_not_places(stated["finish_order"], places_are_likely=self._order_may_be_places)
+
+    def _take_winner(self, stated: Row) -> None:
+        for has_lost, owner in enumerate(WINNERS_AND_LOSERS):
+            for cell in filter(None, (stated.get(owner), stated.get(owned("players", owner)))):
+                self._take_team(cell, has_lost=bool(has_lost))
+
+    def _take_team(self, cell: str, *, has_lost: bool = False) -> None:
+        if cells.is_draw(cell) and self._layout.unit in ("match", "unknown") and cell not in self._team_names:
+            self._builder.remark(DRAW, "yes")
+        else:
+            self._set_winner(self._team_in(cell) ^ has_lost)
+
+    def _set_winner(self, team: int) -> None:
+        if self._builder.current_deal().facts.setdefault("winner", team) != team:
+            raise InputError(Message("the row's cells do not agree on who won"))
+
+    def _team_in(self, cell: str) -> int:
+        """The side that a cell names: by its name, its players, its seats, or a word such as 甲 or 蓝队."""
+        names = list(map(plain_word, self._team_names))
+        for word in dict.fromkeys((plain_word(cell), plain_word(cells.without_win(cell)))):
+            if word and names.count(word) == 1:
+                return names.index(word)
+        if self._has_seats:
+            return self._builder.read_fact("winner", cell)
+        for typed in (cell, cells.without_win(cell)):
+            seats = read_players(plain_word(plain_number(typed)), self._builder.players) or []
+            if len(teams := {seat % 2 for seat in seats}) == 1:
+                return teams.pop()
+        if (side := cells.side_named(cell)) is not None:
+            return side
+        if (number := as_integer(cell)) in self._side_numbers:
+            return self._side_numbers.index(number)
+        raise InputError(
+            Message(
+                "{cell} is neither of this row's teams; give a team's name or players", cell=excerpt(cell)
+            )
+        )
+
+    def _take_outcome(self, cell: str, *, is_gain: bool) -> None:
+        """Take a cell that says by how much a team won, or which team, or both."""
+        builder = self._builder
+        team, margin = cells.split_outcome(cell)
+        if self._layout.unit != "deal" or plain_word(cell) in map(plain_word, self._team_names):
+            team, margin = cell, ""
+        if is_gain and not margin:
+            team, margin = "", cell
+        if team and margin.endswith("下"):
+            raise InputError(
+                Message(
+                    "{cell} may name the winners or the losers; write 双上, or the gain", cell=excerpt(cell)
+                )
+            )
+        if team:
+            self._take_team(team)
+        if margin and self._game().has_snow:
+            builder.take_tag("snow" if margin.endswith("雪") else "win_by", margin)
+        elif margin:
+            builder.take_tag("gain", margin)
+
+    def _take_results_of_sides(self, stated: Row) -> None:
+        """Take the cells that each side has for its result, its gain or score, and its final level."""
+        game = self._game()
+        for side, cell in enumerate(self._of_each_side(stated, "result")):
+            if cell and (result := cells.read_result(cell)) == "drawn":
+                self._take_team(cell)
+            elif cell:
+                self._set_winner(side if result == "won" else 1 - side)
+        levels = self._of_each_side(stated, "level")
+        scores = self._of_each_side(stated, "gain" if self._layout.sides_with("gain") else "total")
+        scores = scores if any(scores) else self._of_each_side(stated, "score")
+        if "final" in stated and not any(levels if game.scores_in_levels else scores):
+            final = self._by_side(cells.split_final(stated["final"]), self._sides)
+            levels, scores = (final, scores) if game.scores_in_levels else (levels, final)
+        if self._layout.unit == "deal":
+            self._take_scores_of_deal(scores, game.score_column)
+            return
+        for tag, cell in zip((*FINAL_LEVELS, *FINAL_SCORES), (*levels, *scores), strict=True):
+            self._builder.remark(tag, cell)
+
+    def _of_each_side(self, stated: Row, field: str) -> list[str]:
+        owners = self._layout.sides_with(field)
+        return self._by_side([stated.get(owned(field, owner), "") for owner in owners] or ["", ""], owners)
+
+    def _by_side(self, pair: list[str], owners: tuple[str, ...]) -> list[str]:
+        """Two cells in the order of the sides, from that of their columns."""
+        is_turned = owners == WINNERS_AND_LOSERS and self._builder.current_deal().facts.get("winner") == 1
+        return pair[::-1] if is_turned else pair
+
+    def _take_scores_of_deal(self, scores: list[str], fact: str) -> None:
+        """Take a deal's gain or score from under the team that won. The other has nothing, 0 or its negative."""
+        numbers = [gain_in(plain_word(cell)) or as_integer(cell or 0) for cell in scores]
+        if not any(scores):
+            return
+        for side, (own, other) in enumerate((numbers, numbers[::-1])):
+            if own is not None and own > 0 and other in (0, -own):
+                self._set_winner(side)
+                self._builder.set_fact(fact, own)
+                return
+        raise InputError(
+            Message(
+                "a deal's {name} stands under the team that won, and the other has none; not {one} and {other}",
+                name=fact,
+                one=excerpt(scores[0]),
+                other=excerpt(scores[1]),
+            )
+        )
+
+    def _seats_in(self, cell: str) -> list[int]:
+        if self._has_seats:
+            return self._builder.read_fact("finish_order", cell)
+        if (seats := read_players(plain_word(cell), self._builder.players)) is None:
+            raise InputError(
+                Message(
+                    "without seats, an order lists this row's players by name; not {cell}", cell=excerpt(cell)
+                )
+            )
+        return seats
+
+    def _seat_in_place(self, cell: str) -> int | None:
+        if not cell or plain_word(cell) == cells.BOTH_LAST:
+            return None
+        seats = self._seats_in(plain_number(cell))
+        if len(seats) != 1:
+            raise InputError(Message("a place takes one seat or player, not {cell}", cell=excerpt(cell)))
+        return seats[0]
+
+    def _take_places(self, places: list[int | None]) -> None:
+        """Take the finish order from each seat's place. The last two of a 双下 may share theirs."""
+        seats: list[int | None] = []
+        for place in range(SEATS):
+            holders = [seat for seat in range(SEATS) if places[seat] == place]
+            if len(holders) > 1 and (place < 2 or holders[0] % 2 != holders[1] % 2):
+                raise InputError(Message("two players are given place {place}", place=place + 1))
+            seats.append(holders[0] if len(holders) == 1 else None)
+        self._take_order(seats)
+
+    def _take_order(self, seats: list[int | None]) -> None:
+        """Take the finish order from the seat in each place. One that is empty may follow from the rest."""
+        missing = set(range(SEATS)).difference(seats)
+        if seats.count(None) == len(missing) == 1 and seats[-1] is not None:
+            seats[seats.index(None)] = missing.pop()
+        order = [seat for seat in seats if seat is not None]
+        if seats[: len(order)] != order:
+            raise InputError(Message("a place is empty although a later one is given"))
+        if len(set(order)) < len(order):
+            raise InputError(Message("a player is given two places"))
+        if len(order) == 1 and "gain" in self._builder.current_deal().facts:
+            self._set_winner(order[0] % 2)
+        elif order:
+            self._builder.set_fact("finish_order", order)
+
+    def _take_rulings(self, stated: Row) -> None:
+        """Take the columns that say yes or no: whether the tribute was resisted, and the deal awarded."""
+        if "resisted" in stated:
+            is_resisted = cells.yes_or_no(stated["resisted"])
+            if is_resisted is None and not cells.is_seats(stated["resisted"]):
+                raise InputError(
+                    Message("resisted takes yes or no (是, 否), not {cell}", cell=excerpt(stated["resisted"]))
+                )
+            if is_resisted is not False:
+                self._builder.set_fact("tribute", "resisted")
+        if PENALTY in stated:
+            is_awarded = cells.yes_or_no(stated[PENALTY])
+            if is_awarded is None:
+                self._builder.remark(
+                    "ruling", stated[PENALTY]
+                )  # Such as a warning, after which play goes on.
+            elif is_awarded:
+                self._builder.remark(PENALTY, "yes")
+
+
+def _side_in(row: Row, owner: str) -> tuple[str, list[str]]:
+    """A side's own name and its players, either of which may be empty."""
+    cell = row.get(owner, "")
+    if owned("players", owner) in row:
+        return ("" if is_blank(cell) else cell), cells.names_in_pair(row[owned("players", owner)])
+    names = cells.names_in_pair(cell)
+    return ("", names) if len(names) != 1 else (names[0], [])

@@ -1,0 +1,87 @@
+"""Plain sheets of hands."""
+
+import random
+
+import pytest
+
+import analytics
+from simulator.cards import DECK, to_masks
+from tests.records.helpers import stored, tables, tags_of
+
+
+def dealt(seed):
+    pack = random.Random(seed).sample(DECK * 2, 108)
+    return [" ".join(pack[seat::4]) for seat in range(4)]
+
+
+def ranks(hand):
+    return "".join(
+        {"SB": "小王", "HR": "大王"}.get(card, card[1].replace("T", "10")) for card in hand.split()
+    )
+
+
+DEALS = [dealt(1), dealt(2)]
+MASKS = [to_masks(hand.split()) for hands in DEALS for hand in hands]
+
+
+def rows(form):
+    each = ((deal, seat, hand) for deal, hands in enumerate(DEALS, 1) for seat, hand in enumerate(hands))
+    return "\n".join(
+        form.format(deal=deal, seat=seat, where="南东北西"[seat], hand=hand) for deal, seat, hand in each
+    )
+
+
+@pytest.mark.parametrize("game", ["guandan", "paoyao"])
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "deal,seat,cards\n" + rows("{deal},{seat},{hand}"),
+        "场次,副,座位,手牌\n" + rows("1,{deal},{where},{hand}"),
+        "seat,cards\n" + rows("{where},{hand}"),
+        "deal,South,East,North,West\n"
+        + "\n".join(f"{no},{','.join(hands)}" for no, hands in enumerate(DEALS)),
+        "手牌,,,\n南,东,北,西\n" + "\n".join(map(",".join, DEALS)),
+    ],
+    ids=range(5),
+)
+def test_four_hands_a_deal(imported, game, sheet):
+    report, folder = imported(sheet, game=game)
+    assert (report.faults, report.deals, list(tables(folder))) == ([], 2, ["hands"])
+    assert stored(folder, "hands", "held_once", "held_twice") == MASKS
+    assert stored(folder, "hands", "seat") == [0, 1, 2, 3] * 2
+
+
+def test_one_players_hands_with_levels_and_the_name(imported):
+    sheet = f"deal,seat,player,level,cards\n1,东,王芳,5,{DEALS[0][0]}\n2,北,王芳,J,{DEALS[1][0]}"
+    _, folder = imported(sheet, game="guandan")
+    assert stored(folder, "hands", "seat", "level") == [(1, "5"), (2, "J")]
+    assert [row for row in stored(folder, "seats", "deal_id", "seat", "player") if row[2]] == [
+        (1, 1, "王芳"),
+        (2, 2, "王芳"),
+    ]
+
+
+@pytest.mark.parametrize("game", ["guandan", "paoyao"])
+def test_bare_ranks_and_missing_seats_are_tagged(imported, game):
+    _, folder = imported(f"cards\n{ranks(DEALS[0][0])}\n{DEALS[1][0]}", game=game)
+    assert tags_of(folder) == [{"seats": "unknown", "suits": "unknown"}, {"seats": "unknown"}]
+
+
+def test_a_short_hand_and_seats_counted_from_one_are_faults(imported):
+    report, _ = imported(f"deal,seat,cards\n1,0,{DEALS[0][0]}\n2,0,{DEALS[1][0][3:]}", game="guandan")
+    assert "dealt 26 cards" in report.faults[0].reason
+    report, _ = imported(f"deal,seat,cards\n1,1,{DEALS[0][0]}\n2,4,{DEALS[1][0]}", game="guandan")
+    assert (report.deals, "may count from 1" in report.faults[0].reason) == (0, True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ending", ["paipu", "csv", "xlsx"])
+@pytest.mark.parametrize("game", ["guandan", "paoyao"])
+def test_they_verify_and_come_back_from_an_export(imported, tmp_path, game, ending):
+    first, second, *_ = DEALS[0]
+    sheet = f"deal,seat,player,cards\n1,南,王芳,{ranks(first)}\n1,东,李伟,{second}\n2,西,王芳,{DEALS[1][0]}"
+    _, folder = imported(sheet, game=game)
+    assert analytics.verify(folder).faults == []
+    analytics.export(folder, out := tmp_path / f"out.{ending}")
+    _, again = imported(out.read_bytes())
+    assert (tables(again), tags_of(again)) == (tables(folder), [{"suits": "unknown"}])
