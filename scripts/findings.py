@@ -1,4 +1,4 @@
-"""Measures the findings under each bot, and writes findings.csv, findings.md and tribute.png in docs/reference."""
+"""Measures the findings, and writes findings.md in docs/reference, with its charts and its files of figures."""
 
 import argparse
 import math
@@ -140,6 +140,34 @@ FINDINGS = {
 }
 # fmt: on
 
+SHUFFLES = {"riffles": [None, 0, 1, 2, 3, 4, 5, 7, 10], "deal_packet": [1, 3, 27]}
+"""The grid of the sweep. Its first cell is the perfect shuffle."""
+PACKETS = {1: "singly", 3: "in threes", 27: "27 at once"}
+
+
+class ShuffleMeasure(NamedTuple):
+    """Something that a shuffle may change, as SQL on a row of `deals` and its `bombs_a_hand`."""
+
+    words: str
+    sql: str
+    is_share: bool = True
+
+
+_BOMBS_A_HAND = ShuffleMeasure("natural bombs a hand", "bombs_a_hand", is_share=False)
+SHUFFLE_MEASURES = {
+    "guandan": [
+        _BOMBS_A_HAND,
+        ShuffleMeasure("double tribute owed", "len(previous_order) = 2"),
+        ShuffleMeasure("tribute resisted", "tribute = 'resisted'"),
+        ShuffleMeasure("previous winners win", "winner = level_team"),
+    ],
+    "paoyao": [
+        _BOMBS_A_HAND,
+        ShuffleMeasure("snow offered", "snow <> 'none'"),
+        ShuffleMeasure("big snow", "snow = 'big'"),
+    ],
+}
+
 
 def measure(bot: str, game: str, deals: int, workers: int | None) -> Iterator[tuple[Any, ...]]:
     """Play a dataset with one bot, study it, and yield its rows of findings.csv."""
@@ -184,6 +212,26 @@ def _contests(run: str, game: str, deals: int, workers: int | None) -> Iterator[
         for row in rows[rows["measure"] == measure_name].to_dict("records"):
             teams = f"{labels.GAMES[game]}: {labels.label('teams', row['teams'])}"
             yield f"contest {row[key]}", teams, *_figures(row)
+
+
+def measure_shuffles(game: str, deals: int, workers: int | None) -> pd.DataFrame:
+    """Sweep the shuffles, and return the game's rows of shuffles.csv.
+
+    The first row of each measure is its mean after a perfect shuffle, and the others are differences from that.
+    """
+    columns = ", ".join(f'{measure.sql} as "{measure.words}"' for measure in SHUFFLE_MEASURES[game])
+    query = f"""
+        select deal_id, {columns} from deals
+        join (select deal_id, avg(natural_bombs) as bombs_a_hand from hands group by deal_id) using (deal_id)
+        where deal_no > 0"""
+    matches = deals // DEALS_IN_A_MATCH[game]
+    with tempfile.TemporaryDirectory(prefix="paipu-") as out:
+        found = analytics.sweep(
+            game, SHUFFLES, matches=matches, query=query, plays=False, out=out, workers=workers
+        )
+    perfect = found["results"].query("riffles.isna() and deal_packet == 1")
+    rows = pd.concat([perfect, found["differences"].dropna(subset="riffles")]).assign(game=game)
+    return rows[["game", "measure", *SHUFFLES, *COLUMNS[3:], "clear"]]
 
 
 def _figures(row: Any) -> list[float]:
@@ -264,10 +312,40 @@ def tables(found: pd.DataFrame) -> dict[str, str]:
     return made | {"contests": _markdown(headings, lines)}
 
 
-def page(text: str, found: pd.DataFrame) -> str:
-    """Replace the marked tables in the page's `text` with those of the figures `found`."""
+def riffles_enough(differences: pd.DataFrame) -> str:
+    """The fewest riffles tried from which on no difference is clear."""
+    too_few = differences.loc[differences["clear"].astype(bool), "riffles"]
+    enough = differences.loc[differences["riffles"] > max(too_few, default=-1), "riffles"]
+    return f"{enough.min():.0f}" if len(enough) else "more"
+
+
+def _shuffle_measures(shuffles: pd.DataFrame) -> Iterator[tuple[str, ShuffleMeasure, pd.DataFrame]]:
+    """Each measure's name with its game, the measure, and its rows."""
+    for game, measures in SHUFFLE_MEASURES.items():
+        for measure in measures:
+            rows = shuffles[(shuffles["game"] == game) & (shuffles["measure"] == measure.words)]
+            yield f"{labels.GAMES[game]}: {measure.words}", measure, rows
+
+
+def shuffle_table(shuffles: pd.DataFrame) -> str:
+    """For each measure and way of drawing, what 1, 2 and 3 riffles change, and how many are enough."""
+    lines = []
+    for name, measure, rows in _shuffle_measures(shuffles):
+        [perfect] = rows[rows["riffles"].isna()].to_dict("records")
+        first_cells = [name, _cell(perfect, SHARE if measure.is_share else NUMBER)]
+        for packet, drawn in PACKETS.items():
+            differences = rows[rows["deal_packet"] == packet].dropna(subset="riffles")
+            few = differences[differences["riffles"].between(1, 3)].to_dict("records")
+            cells = [_cell(row, POINTS if measure.is_share else SIGNED) for row in few]
+            lines.append([*first_cells, drawn, *cells, riffles_enough(differences)])
+            first_cells = ["", ""]
+    return _markdown(["measure", "perfect shuffle", "drawn", "1 riffle", "2", "3", "enough"], lines)
+
+
+def page(text: str, found: pd.DataFrame, shuffles: pd.DataFrame) -> str:
+    """Replace the marked tables in the page's `text` with those of the figures `found` and `shuffles`."""
     with speaking("en"):
-        made = tables(found)
+        made = tables(found) | {"shuffles": shuffle_table(shuffles)}
     return re.sub(
         r"(<!-- ([a-z ]+) -->\n).*?(<!-- end -->)",
         lambda m: f"{m[1]}\n{made[m[2]]}\n\n{m[3]}",
@@ -291,16 +369,40 @@ def draw(found: pd.DataFrame, out: Path) -> None:
     analytics.plot(rows, "effect", series="bot", title=title, label=label).savefig(out)
 
 
+def draw_shuffles(shuffles: pd.DataFrame, out: Path) -> None:
+    """Draw how far each number of riffles leaves bombs, tribute and snow from a perfect shuffle's."""
+    panels = []
+    for name, measure, rows in _shuffle_measures(shuffles.dropna(subset="riffles")):
+        if name in ("Guandan: natural bombs a hand", "Guandan: tribute resisted", "Paoyao: snow offered"):
+            factor, unit = (100, " (percentage points)") if measure.is_share else (1, "")
+            scaled = {column: factor * rows[column] for column in ("estimate", "low", "high")}
+            panels.append(rows.assign(measure=name + unit, drawn=rows["deal_packet"].map(PACKETS), **scaled))
+    title = "How many riffles are enough?"
+    chart = analytics.plot(
+        pd.concat(panels), "riffles", series="drawn", title=title, label="less a perfect shuffle", curve=True
+    )
+    chart.savefig(out)
+
+
 def main(arguments: list[str] | None = None, folder: Path = REFERENCE) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bots", nargs="*", choices=BOTS, default=BOTS, help="measure again only these")
-    parser.add_argument("--deals", type=int, default=DEALS, help="for each game and bot")
+    parser.add_argument("--bots", nargs="*", choices=BOTS, help="measure again only these")
+    parser.add_argument("--shuffles", action="store_true", help="measure again only the shuffles")
+    parser.add_argument("--deals", type=int, default=DEALS, help="for each game, and each bot or shuffle")
     parser.add_argument("--workers", type=int)
     options = parser.parse_args(arguments)
+    if options.bots is None and not options.shuffles:
+        options.bots = BOTS
+        options.shuffles = True
     store = folder / "findings.csv"
     found = pd.read_csv(store) if store.exists() else pd.DataFrame(columns=COLUMNS)
     with speaking("en"):
-        for bot in options.bots:
+        if options.shuffles:
+            shuffles = pd.concat(
+                measure_shuffles(game, options.deals, options.workers) for game in labels.GAMES
+            )
+            shuffles.to_csv(folder / "shuffles.csv", index=False, float_format="%.6g", lineterminator="\n")
+        for bot in options.bots or ():
             rows = [
                 row for game in labels.GAMES for row in measure(bot, game, options.deals, options.workers)
             ]
@@ -308,9 +410,11 @@ def main(arguments: list[str] | None = None, folder: Path = REFERENCE) -> None:
             found = pd.DataFrame(sorted([*kept, *rows], key=lambda row: BOTS.index(row[0])), columns=COLUMNS)
             found.to_csv(store, index=False, float_format="%.6g", lineterminator="\n")
         found = pd.read_csv(store)
+        shuffles = pd.read_csv(folder / "shuffles.csv")
         text = (folder / "findings.md").read_text(encoding="utf-8")
-        (folder / "findings.md").write_text(page(text, found), encoding="utf-8")
+        (folder / "findings.md").write_text(page(text, found, shuffles), encoding="utf-8")
         draw(found, folder / "tribute.png")
+        draw_shuffles(shuffles, folder / "shuffles.png")
 
 
 if __name__ == "__main__":

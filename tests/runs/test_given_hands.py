@@ -141,3 +141,18 @@ def test_the_command_says_how_many_deals_it_played(tmp_path, capsys):
         == 0
     )
     assert "holds 3 deals" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_guandan_hands_with_made_up_suits_are_not_played(tmp_path):
+    state = simulator.State("guandan")
+    seats = ("South", "East", "North", "West")
+    lines = [
+        f"{seat} holds {''.join(card[1] for card in hand)}"
+        for seat, hand in zip(seats, state.hands, strict=True)
+    ]
+    (tmp_path / "bare.paipu").write_text("\n".join(["[game guandan]", "[deal 1]", *lines]), encoding="utf-8")
+    assert simulator.import_records(tmp_path / "bare.paipu", tmp_path / "bare").ok
+    assert value(tmp_path / "bare", "select count(*) from hands") == 4
+    with pytest.raises(InputError, match="all four hands with their suits"):
+        played("guandan", tmp_path / "out", hands=tmp_path / "bare")
