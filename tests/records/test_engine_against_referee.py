@@ -28,6 +28,7 @@ OPTIONS = {
         {"max_deals": 2, "tie_break": "extra_deal"},
         {"max_deals": 4, "max_minutes": 30, "seconds_per_turn": 4.5, "seconds_between_deals": 45},
         {"max_minutes": 12, "tie_break": "extra_deal"},
+        {"riffles": 0, "deal_packet": 27},
     ],
     "paoyao": [
         {},
@@ -35,6 +36,7 @@ OPTIONS = {
         {"cards_in_hand": "finishers", "lead_after_out": "next", "deals_per_match": 7},
         {"pass_locks_out": True},
         {"pass_locks_out": True, "lead_after_out": "next", "failed_snow_score": 0},
+        {"riffles": 1, "deal_packet": 3},
     ],
 }
 BOTS = ["greedy", "random"]
