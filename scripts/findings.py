@@ -140,7 +140,10 @@ FINDINGS = {
 }
 # fmt: on
 
-SHUFFLES = {"riffles": [None, 0, 1, 2, 3, 4, 5, 7, 10], "deal_packet": [1, 3, 27]}
+SHUFFLES: dict[str, list[int | None]] = {
+    "riffles": [None, 0, 1, 2, 3, 4, 5, 7, 10],
+    "deal_packet": [1, 3, 27],
+}
 """The grid of the sweep. Its first cell is the perfect shuffle."""
 PACKETS = {1: "singly", 3: "in threes", 27: "27 at once"}
 
