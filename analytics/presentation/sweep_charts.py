@@ -53,7 +53,7 @@ def draw_effects(title: str, panels: Panels) -> Figure:
     drawn = []
     for label, rows in panels.items():
         unit = _unit(rows, is_change=True)
-        changes = [f"{row.option}: {row.against} → {row.value}" for row in rows.itertuples()]
+        changes = [f"{row.option}\n{row.against} → {row.value}" for row in rows.itertuples()]
         chart = Chart(
             title, "change", _axis_label(label, unit), percent=unit.is_share, points=True, reference=0
         )

@@ -9,7 +9,7 @@ import pandas as pd
 from analytics.presentation import figures, labels
 from analytics.presentation.comparison import count_of_clear, plain_mean, unit_of_change
 from analytics.presentation.figures import Row, Unit
-from analytics.presentation.passages import Passage, TextColumn, TextTable
+from analytics.presentation.passages import Passage, TextColumn, TextTable, paragraph
 from analytics.presentation.result import Result
 from analytics.presentation.tables import text_table
 from simulator.errors import unknown
@@ -58,12 +58,17 @@ class SweepResult(Result):
         """What matters most, and the cells' results in those measures. With `everything`, in all of them."""
         subjects = self._subjects() if everything else self._main_subjects()
         passages = [
-            Passage("", [*self._opening(), *self._findings(), *self._without_effect()]),
+            Passage("", self._sentences()),
             Passage("", (), self._cells_table(subjects, everything)),
         ]
         if everything and len(self._options) > 1:
             passages.append(Passage(_effects_title(), (), self._effects_table()))
         return passages
+
+    @property
+    def findings(self) -> dict[str, str]:
+        """What the table `effects` shows, in words."""
+        return {"effects": paragraph(self._sentences())}
 
     def plot(self, table: str = "results", measures: str | Sequence[str] = ()) -> "Figure":
         """Draw `results`, `differences` or `effects`, for the `measures` or else those that move most.
@@ -137,6 +142,9 @@ class SweepResult(Result):
 
     # Sentences
 
+    def _sentences(self) -> list[str]:
+        return [*self._opening(), *self._on_largest_effects(), *self._on_other_options()]
+
     def _size(self) -> str:
         cells = len(self["cells"])
         if self._unit == "matches":
@@ -153,7 +161,7 @@ class SweepResult(Result):
         tested = [self["differences"], self["effects"]] if len(self._options) > 1 else [self["differences"]]
         yield count_of_clear(sum(int(table["clear"].sum()) for table in tested), sum(map(len, tested)))
 
-    def _findings(self) -> Iterator[str]:
+    def _on_largest_effects(self) -> Iterator[str]:
         by_option = self._largest_effects()
         if by_option and len(self._options) > 1:
             option = by_option[0][0]["option"]
@@ -172,7 +180,7 @@ class SweepResult(Result):
                     change=figures.figure(row, unit_of_change(row)),
                 )
 
-    def _without_effect(self) -> Iterator[str]:
+    def _on_other_options(self) -> Iterator[str]:
         effects = self["effects"]
         for option in self._options:
             own = effects[effects["option"] == option]

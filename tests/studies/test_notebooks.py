@@ -12,7 +12,7 @@ import analytics
 from simulator import InputError
 from simulator.runs.progress import Progress
 
-NAMES = ["bombs", "lore", "prices", "snow", "tour", "tribute", "tuning"]
+NAMES = ["bombs", "lore", "prices", "rules", "snow", "tour", "tribute", "tuning"]
 
 CLAIMS = {
     "tour": """
@@ -54,6 +54,22 @@ assert set(zip(deals.snow, deals.score)) == {("big", 4), ("small", 2), ("escaped
 assert snow["reading_changes"].reading.str.partition("=")[0].nunique() == 1 + 3
 assert gain.low > 0
 assert (abs(by_win.groupby("win_by").estimate.sum() - 1) < 1e-9).all()
+""",
+    "rules": """
+with analytics.open(DATA / "snow-rules") as cells:
+    offers = cells.sql("from deals join datasets using (dataset) where snow <> 'none'").df()
+# The penalty changes only the answer to an offer, so the cell without one shows what any snow would bring.
+alike = offers.groupby(["deal_id", "cards_in_hand", "snow_offer_max"])
+assert set(alike.size()) == {5} and set(alike.decided_turn.nunique()) == {1}
+assert set(offers.query("snow != 'declined'").groupby(alike.keys).snow.nunique()) == {1}
+assert default.taken == 1 and default.estimate == 0
+assert set(real.cards_in_hand) == {"unscored"} and real.failed_snow_score.max() < 1
+assert set(misjudged.cards_in_hand) == {"holder"} and set(misjudged.measure) == {"over_never"}
+change = effects.estimate
+assert change["max_deals", "minutes_a_match"] < 0 < change["tribute", "minutes_a_match"]
+assert change["tribute", "winning_margin"] < 0 < effects.high["max_deals", "winning_margin"]
+assert together.high["minutes_a_match"] < 0 and together.high["winning_margin"] < 0
+assert together.high["comeback"] < 0 < together.low["match_drawn"]
 """,
     "prices": """
 means = hindsight.pivot(index="game", columns="measure", values="estimate")
