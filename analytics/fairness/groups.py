@@ -71,7 +71,7 @@ def _players(hands: DealtHands) -> Iterator[Group]:
     for seat, player in enumerate(hands.player):
         is_same = hands.player == player
         is_first = (player != NULL) & ~is_same[:seat].any(axis=0)
-        yield Group(OF_A_PLAYER, "", is_same & is_first, player.clip(min=0))
+        yield Group(OF_A_PLAYER, "", is_same & is_first, player.clip(min=0).astype(int))
 
 
 def _by_results(hands: DealtHands, history: History) -> Iterator[Group]:

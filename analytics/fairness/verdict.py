@@ -1,7 +1,7 @@
 """From tallies to tests, and from all the tests to one verdict, by the weighted Bonferroni method.
 
 Each test has a share of the allowance for false alarms, which is set without looking at the cards. The shares add
-up to 1, so the verdict is wrong on fair deals no more often than `LEVEL`, however the tests depend on each other.
+up to less than 1, so on fair deals the verdict is wrong less often than `LEVEL`, however the tests are related.
 """
 
 from collections.abc import Iterator, Sequence
@@ -20,6 +20,8 @@ LEVEL = 0.05
 POWER = 0.9
 """The chance of showing a bias that counts as `detectable`."""
 
+_SHARED_OUT = 0.7
+"""The rest is kept back, since the tests take the number of hands as fixed, and earlier cards may bear on it."""
 _NO_SPREAD = 1e-9
 
 
@@ -58,7 +60,7 @@ def tests_of(tallies: Sequence[Tally], names: Sequence[str]) -> list[Test]:
     hands = {(test.tally.measure, test.tally.kind, test.sums.n) for test in tests}
     tests = [test for test in tests if not _repeats_another(test, hands)]
     weights = sum(test.share for test in tests)
-    return [test._replace(share=test.share / weights) for test in tests]
+    return [test._replace(share=_SHARED_OUT * test.share / weights) for test in tests]
 
 
 def _tests_in(tally: Tally, names: Sequence[str]) -> Iterator[Test]:

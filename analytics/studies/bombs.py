@@ -68,7 +68,7 @@ def dealt(context: StudyContext) -> TablesByName:
 
 def ladder(context: StudyContext) -> TablesByName:
     """How often a hand can play each rung of the ladder."""
-    context.need_some_hands()
+    _need_suits(context)
     # Given how many hands there are at each level, the expected share is their weighted mean.
     chances: dict[str, Fraction] = {}
     for level, share in _wild_levels(context).items():
@@ -81,7 +81,7 @@ def ladder(context: StudyContext) -> TablesByName:
 
 def wilds(context: StudyContext) -> TablesByName:
     """The ladder at face value, and what no, one and two wilds add to a hand."""
-    context.need_some_hands()
+    _need_suits(context)
     if not context.rules["wilds"]:
         raise context.cannot(Message("the dataset was made without wilds"))
     return {
@@ -92,7 +92,7 @@ def wilds(context: StudyContext) -> TablesByName:
 
 def by_level(context: StudyContext) -> TablesByName:
     """Bombs and straight flushes at each level."""
-    context.need_some_hands()
+    _need_suits(context)
 
     def exact(row: Any) -> Fraction | None:
         if row.measure == "straight_flush":
@@ -130,6 +130,16 @@ def advantage(context: StudyContext) -> TablesByName:
     """How the team that was dealt more bombs fares, by how many more."""
     context.need("deals", "hands")
     return {"advantage": _means_with_all(context, "advantage", "advantage", "extra_bombs")}
+
+
+def _need_suits(context: StudyContext) -> None:
+    """Give up the part unless some hands are known, with their suits if those matter."""
+    context.need_some_hands()
+    if (
+        context.game.suits_matter
+        and not context.run.sql("from hands where wilds is not null limit 1").fetchall()
+    ):
+        raise context.cannot(Message("the hands were written as bare ranks"))
 
 
 def _measures(seen: Observations, *keys: str) -> list[str]:
@@ -177,7 +187,7 @@ def _wild_levels(context: StudyContext) -> dict[str | None, Fraction]:
     """The share of the hands in which each rank is wild."""
     if not context.rules.get("wilds"):
         return {None: Fraction(1)}
-    counts = dict(context.run.sql("select level, count(*) from hands group by level").fetchall())
+    counts = dict(context.run.sql("select level, count(wilds) from hands group by level").fetchall())
     return {level: Fraction(count, sum(counts.values())) for level, count in counts.items()}
 
 

@@ -391,6 +391,19 @@ def _leave_out_partial_records(context: StudyContext) -> None:
     views = [view for view in run.tables if view != "matches"]
     if count := run.leave_out(views, f"select deal_id from deals where winner is null {nobody_quit}"):
         context.note(Message("Unfinished deals are left out: {count:,}", count=count))
+    if context.game.suits_matter:
+        # Studies of play read the cards, whose suits are arbitrary there.
+        played_without_suits = (
+            "select deal_id from deals semi join (from hands where wilds is null) using (deal_id)"
+        )
+        if count := run.leave_out(["hands"], played_without_suits):
+            context.note(
+                Message(
+                    "Played deals whose hands were written as bare ranks are left out of all that needs hands:"
+                    " {count:,}",
+                    count=count,
+                )
+            )
     hands_known = "select deal_id, count(*) as hands from hands group by deal_id"
     [(most_hands,)] = run.sql(f"select max(hands) from ({hands_known})").fetchall()
     if most_hands is not None and most_hands < SEATS:

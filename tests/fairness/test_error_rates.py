@@ -83,16 +83,17 @@ def tilted(values, rise):
 
 
 @pytest.mark.parametrize("view", [lambda hands: hands, only_south], ids=["four hands", "one player's"])
-@pytest.mark.parametrize(("deals", "trials"), [(30, 200), (300, 200), (5000, 100)])
+@pytest.mark.parametrize(("deals", "trials"), [(30, 200), (300, 400), (5000, 100)])
 def test_on_fair_deals_the_verdict_is_wrong_one_time_in_twenty_or_less(pool, game, view, deals, trials):
     rng = np.random.default_rng(deals)
     samples = np.arange(trials * deals).reshape(trials, deals)
     p = np.array(
         [verdict_on(judged(view(at_a_club(pool(game), chosen, game, rng)), game)).p for chosen in samples]
     )
+    print(f"{game}, {deals} deals: {np.sum(p <= LEVEL)} false alarms in {trials}")
     assert np.mean(p <= LEVEL) <= 0.05
     # A verdict that could never be reached would pass that.
-    assert np.mean(p <= 0.5) > 0.15
+    assert np.mean(p <= 0.5) > 0.1
 
 
 @pytest.mark.parametrize("bias", ["5% more bombs", "12% more jokers for North"])
@@ -102,8 +103,9 @@ def test_1250_deals_show_a_small_bias_nine_times_in_ten(pool, game, bias):
         chances = tilted(bombs(pool(game), game).sum(axis=0), 0.05)
     else:
         chances = tilted(held(pool(game), JOKERS)[2], 0.12)
-    samples = rng.choice(POOL, (100, 1250), p=chances)
+    samples = rng.choice(POOL, (200, 1250), p=chances)
     caught = [
         not verdict_on(judged(at_a_club(pool(game), chosen, game, rng), game)).fair for chosen in samples
     ]
+    print(f"{game}, {bias}: caught {sum(caught)} times in {len(caught)}")
     assert np.mean(caught) >= 0.9
