@@ -1,5 +1,6 @@
 """C1: what is known of the four hands. A hidden hand is known only by what its player shows."""
 
+import copy
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import combinations
@@ -40,8 +41,7 @@ class KnownHands:
         self.limits: list[HandLimit] = []
 
     def copy(self) -> "KnownHands":
-        twin = KnownHands({})
-        twin.known = self.known
+        twin = copy.copy(self)
         twin.dealt = [cards.copy() for cards in self.dealt]
         twin.held = [cards.copy() for cards in self.held]
         twin.limits = list(self.limits)

@@ -229,7 +229,7 @@ class DealBuilder:
 
     def remark(self, name: str, typed: str) -> bool:
         """Add a remark to the open deal. Says whether it is kept, which it is not after another of that name."""
-        value = remark_text(typed)
+        value = typed and remark_text(typed)
         return not value or self._remarks.setdefault(name, value) == value
 
     def _add_remark(self, name: str, typed: str) -> None:

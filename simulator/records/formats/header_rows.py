@@ -94,5 +94,9 @@ def is_same_row(cells: list[str], other: list[str]) -> bool:
 
 def may_start_table(cells: list[str], given: GivenColumns) -> bool:
     """Whether a row among the deals may be a header. Most of it must be headings, and not only seats and places."""
-    names = [given.name_of(cell) for cell in cells if cell]
-    return 2 * sum(map(bool, names)) > len(names) > 1 and not _ALSO_VALUES.issuperset(names)
+    filled = list(filter(None, cells))
+    # Most rows are told by their first half.
+    if len(filled) < 2 or not any(map(given.name_of, filled[: (len(filled) + 1) // 2])):
+        return False
+    names = list(map(given.name_of, filled))
+    return 2 * sum(map(bool, names)) > len(names) and not _ALSO_VALUES.issuperset(names)

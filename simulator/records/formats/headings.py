@@ -127,7 +127,7 @@ def owned(field: str, owner: str) -> str:
     return f"{field}_{owner}"
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def plain_heading(cell: str) -> str:
     """A heading as one plain word, without a colon at its end."""
     word = " ".join(plain_word(cell).split()).rstrip(":. ")
@@ -139,7 +139,7 @@ def without_hint(heading: str) -> str:
     return re.sub(r"(?<=\S)\s*\([^()]*\)$", "", plain_text(heading))
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def name_of(heading: str) -> str:
     """The name of the column with this heading; empty if the heading is not known."""
     word = plain_heading(heading)

@@ -50,15 +50,15 @@ ORDER_COLUMNS = ("finish_order", *PLACE_COLUMNS, *SEAT_PLACES)
 CARD_COLUMNS = ("cards", "hand", *SEAT_HANDS)
 
 _MARGINS = ("gain", "score", "win_by", "snow", "quitter")
-_SIDE_FIELDS = ("result", "gain", "score", "total", "level")
-_SIDE_PLAYERS = tuple(owned("players", owner) for pair in SIDE_PAIRS for owner in pair)
+SIDE_FIELDS = ("result", "gain", "score", "total", "level")
+_SIDE_PLAYERS = frozenset(owned("players", owner) for pair in SIDE_PAIRS for owner in pair)
 _TEAMS = (*SEATED_SIDES, *LISTED_SIDES, *(owned("players", side) for side in (*SEATED_SIDES, *LISTED_SIDES)))
 
 NAME_COLUMNS = frozenset((*PLAYER_COLUMNS, "player", *_TEAMS))
 RESULT_COLUMNS = frozenset(
     (
         *(*ORDER_COLUMNS, *_MARGINS, *WINNERS_AND_LOSERS, owned("players", "winner"), "outcome", "final"),
-        *(owned(field, owner) for field in _SIDE_FIELDS for pair in SIDE_PAIRS for owner in pair),
+        *(owned(field, owner) for field in SIDE_FIELDS for pair in SIDE_PAIRS for owner in pair),
     )
 )
 
@@ -122,7 +122,7 @@ class Layout:
 
     def has(self, *names: str) -> bool:
         """Whether there is a column of any of these names."""
-        return any(name in self.names for name in names)
+        return not set(names).isdisjoint(self.names)
 
     def sides_with(self, field: str) -> tuple[str, ...]:
         """The two sides that each have a column of this field; empty if there are none."""
@@ -153,7 +153,7 @@ class Layout:
             return None
         if self.has("finish_order", "first"):
             return "players" if self.lineup is None and self._has_only_names(*ORDER_COLUMNS) else None
-        if not names_winner and not any(map(self.sides_with, _SIDE_FIELDS)):
+        if not names_winner and not any(map(self.sides_with, SIDE_FIELDS)):
             return "winner" if self.has(*_MARGINS) else "result"
         if self.lineup is None and self._has_only_names("winner", owned("players", "winner")):
             return "players"
@@ -250,7 +250,7 @@ class Layout:
         for pair in SIDE_PAIRS:
             lone = [] if pair == WINNERS_AND_LOSERS or self.names_sides(pair) else [*pair]
             lone += [owned("players", owner) for owner in lone]
-            for field in _SIDE_FIELDS:
+            for field in SIDE_FIELDS:
                 both = [owned(field, owner) for owner in pair]
                 lone += [] if all(map(self.has, both)) else both
             for at, name in enumerate(self.names):
@@ -318,7 +318,7 @@ class Layout:
         )
         if has_margin or self.has(*ORDER_COLUMNS):
             # Beside a deal's own result, what stands for each side is a running total.
-            self._drop("final", *self._side_columns(*_SIDE_FIELDS[1:]))
+            self._drop("final", *self._side_columns(*SIDE_FIELDS[1:]))
             return "deal"
         if self.has(*SEAT_HANDS):
             return "hand"

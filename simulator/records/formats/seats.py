@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from simulator.cards.names import SEAT, TEAM, listed
 from simulator.cards.notation import SEAT_WORDS, excerpt, parse_seat, seat_named
@@ -122,31 +123,35 @@ def _as_players(
     word: str, players: Players, *, digits_may_be_seats: bool, may_name_seats: bool = True
 ) -> list[int] | None:
     """Read a list as players' names, among which the names of seats may stand."""
+    seat_of = _seats_of_names(tuple(players))
+    if word.isdigit() and word not in seat_of:
+        word = " ".join(word)
+    return _split_list(word, seat_of, digits_may_be_seats=digits_may_be_seats, may_name_seats=may_name_seats)
+
+
+@lru_cache(maxsize=16)
+def _seats_of_names(players: tuple[str | None, ...]) -> dict[str, int | None]:
+    """The seat of each name without its spaces, the longest name first. One that two players share has None."""
     seat_of: dict[str, int | None] = {}
     for seat, player in enumerate(players):
         name = name_key(player or "")
         number = _NUMBERED_PLAYER.fullmatch(name)
         for spelling in {name, number[1] if number else name} - {""}:
             seat_of[spelling] = None if spelling in seat_of else seat
-    if word.isdigit() and word not in seat_of:
-        word = " ".join(word)
-    return _split_list(word, seat_of, digits_may_be_seats=digits_may_be_seats, may_name_seats=may_name_seats)
+    return {name: seat_of[name] for name in sorted(seat_of, key=len, reverse=True)}
 
 
 def _split_list(
     word: str, seat_of: dict[str, int | None], *, digits_may_be_seats: bool, may_name_seats: bool = True
 ) -> list[int] | None:
-    """The seats of a list's entries; None unless all are known and differ.
-
-    `seat_of` has the players' names without spaces, with None for a name that two of them share.
-    """
-    names = sorted(seat_of, key=len, reverse=True)
+    """The seats of a list's entries; None unless all are known and differ. `seat_of` has the players' names."""
     seats: list[int] = []
     at = 0
     while at < len(word):
-        name, end = next(((name, end) for name in names if (end := _end_of_name(word, at, name))), ("", 0))
+        name = next((name for name in seat_of if name[0] == word[at] and _end_of_name(word, at, name)), None)
         if name:
             seat = seat_of[name]
+            end = _end_of_name(word, at, name)
         elif word[at].isspace() or word[at] in _BETWEEN_SEATS:
             at += 1
             continue
@@ -165,8 +170,6 @@ def _split_list(
 
 def _end_of_name(word: str, start: int, name: str) -> int:
     """Where a name ends that begins at `start`, perhaps with spaces in it; 0 if it does not stand there."""
-    if word[start] != name[0]:
-        return 0
     end = start
     for letter in name:
         while word[end : end + 1] == " ":

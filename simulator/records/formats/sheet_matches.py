@@ -1,6 +1,7 @@
 """Telling where each match of a sheet begins, from its number and from where and when it was played."""
 
 from collections.abc import Hashable
+from functools import lru_cache
 
 from simulator.cards.notation import excerpt
 from simulator.language import Message
@@ -74,15 +75,14 @@ class MatchFinder:
             self.doubt = None
             self._builder.start_match("none")
 
-    def take_row(self, layout: Layout, cells: list[str], line: int) -> bool:
-        """Start a match if this row begins one, and say whether it does."""
+    def take_row(self, layout: Layout, cells: list[str], row: dict[str, str], line: int) -> bool:
+        """Start a match if this row begins one, and say whether it does. `row` has its cells by name."""
         label = self._read_label(layout, cells) if layout.match_columns else self._label_in_title(layout)
         if not label and layout.unit != "match":
             if layout.match_columns and not layout.is_export:
                 self._note(Message("no match is given, so the deal is taken as independent"), line)
             return False
         changed = self._read_occasion(layout, cells)
-        row = layout.by_name(cells)
         number = as_integer(label_in(row.get("deal_id", "")))
         names = frozenset(name_key(cell) for name, cell in row.items() if cell and name in NAME_COLUMNS)
         if label != self.label or layout.unit == "match":
@@ -192,6 +192,7 @@ class MatchFinder:
             )
 
 
+@lru_cache(maxsize=1000)
 def _occasion_in(cell: str, what: str) -> str:
     """A table, round or event in plain form, or the day of a date or a time. Empty if the cell gives none."""
     if is_blank(cell):

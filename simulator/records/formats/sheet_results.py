@@ -23,7 +23,7 @@ from simulator.records.formats.headings import (
     owned,
     plain_heading,
 )
-from simulator.records.formats.layout import SEAT_PLACES, Layout
+from simulator.records.formats.layout import SEAT_PLACES, SIDE_FIELDS, Layout
 from simulator.records.formats.remarks import (
     DRAW,
     FINAL_LEVELS,
@@ -56,6 +56,7 @@ class ResultReader:
         if not layout.names_sides(self._sides):
             self._sides = ()
         self._team_names = ["", ""]
+        self._has_results_of_sides = layout.has("final") or any(map(layout.sides_with, SIDE_FIELDS))
         winners = layout.sample_of("winner") + [
             cells.split_outcome(cell)[0] for cell in layout.sample_of("gain", "outcome")
         ]
@@ -150,7 +151,8 @@ class ResultReader:
         for name in ("gain", "outcome"):
             if name in stated:
                 self._take_outcome(stated[name], is_gain=name == "gain")
-        self._take_results_of_sides(stated)
+        if self._has_results_of_sides:
+            self._take_results_of_sides(stated)
         if "finish_order" in stated:
             builder.set_fact("finish_order", self._seats_in(stated["finish_order"]))
         if self._layout.has("first"):

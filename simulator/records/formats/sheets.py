@@ -295,7 +295,7 @@ class _TableReader:
         layout = self.layout
         self._pass_on_file_tags(named, "paipu", "game")
         self._builder.is_export = layout.is_export
-        if self._matches.take_row(layout, row.cells, row.line):
+        if self._matches.take_row(layout, row.cells, named, row.line):
             self._deal_label = None
         self._find_deal(named)
         self._pass_on_file_tags(named, "rules")

@@ -33,7 +33,12 @@ def is_blank(cell: str) -> bool:
 
 def plain_word(typed: object) -> str:
     """A word without the differences that typing makes, in simplified characters."""
-    word = plain_name(plain_text(typed))
+    return _plain_word(str(typed))
+
+
+@lru_cache(maxsize=1 << 13)
+def _plain_word(text: str) -> str:
+    word = plain_name(plain_text(text))
     return word if word.isascii() else word.translate(_SIMPLIFIED)
 
 
@@ -41,8 +46,13 @@ def as_integer(typed: object) -> int | None:
     """The whole number in a cell, which a spreadsheet may have given decimals; None if there is none."""
     if type(typed) is int:
         return typed
-    word = plain_text(typed)
-    if not word[-1:].isdigit() or not _NUMBER.fullmatch(word):
+    return None if typed is None else _integer_in(str(typed))
+
+
+@lru_cache(maxsize=1 << 13)
+def _integer_in(text: str) -> int | None:
+    word = plain_text(text)
+    if not _NUMBER.fullmatch(word):
         return None
     number = Decimal(word.replace(",", "."))
     return int(number) if number == int(number) else None
@@ -60,13 +70,14 @@ def chinese_in_digits(number: str) -> str:
     return f"{tens or 1}{units or 0}" if ten else tens
 
 
+@lru_cache(maxsize=1000)
 def label_in(cell: str) -> str:
     """The number or name of a match or a deal: 第3副 is deal 3."""
     ordinal = _ORDINAL.fullmatch(plain_text(cell))
     return plain_number(chinese_in_digits(ordinal[1] or ordinal[2]) if ordinal else cell)
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 13)
 def name_key(name: str) -> str:
     """What is the same in names that differ only by spaces, letter case or full-width letters."""
     return "".join(plain_word(name).split())
