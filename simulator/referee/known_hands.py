@@ -1,6 +1,5 @@
 """C1: what is known of the four hands. A hidden hand is known only by what its player shows."""
 
-import copy
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import combinations
@@ -41,7 +40,8 @@ class KnownHands:
         self.limits: list[HandLimit] = []
 
     def copy(self) -> "KnownHands":
-        twin = copy.copy(self)
+        twin = KnownHands({})
+        twin.known = self.known
         twin.dealt = [cards.copy() for cards in self.dealt]
         twin.held = [cards.copy() for cards in self.held]
         twin.limits = list(self.limits)

@@ -71,6 +71,24 @@ def test_bad_columns_leave_no_dataset(imported, tmp_path, columns, words):
             "the winner",
             "我们=team_a,他们=team_b,谁赢=winner",
         ),
+        (
+            "guandan",
+            "副,王芳,李伟,陈静,赵强\n1,1,3,2,4\n2,1,2,3,4",
+            "the result",
+            "王芳=south,李伟=east,陈静=north,赵强=west",
+        ),
+        (
+            "guandan",
+            "左,打到,右,打至\n青松,5,白杨,A\n红枫,Q,翠柳,9",
+            "the result",
+            "左=team_a,打到=level_a,右=team_b,打至=level_b",
+        ),
+        (
+            "paoyao",
+            "赢的甲,赢的乙,输的甲,输的乙\n阿甲,阿乙,阿丙,阿丁\n阿甲,阿丙,阿乙,阿戊",
+            "the result",
+            "赢的甲=winner,赢的乙=winner,输的甲=loser,输的乙=loser",
+        ),
         ("paoyao", "谁赢了,几分\n南北,2\n东西,1", "the result", "谁赢了=winner,几分=score"),
     ],
 )
@@ -83,7 +101,12 @@ def test_the_message_gives_columns_that_would_do(imported, game, sheet, lack, co
     assert f"headings are {', '.join(rows[-3])}, and no column is known to give {lack}" in str(raised.value)
     assert str(raised.value).endswith(f'--columns "{columns}"')
     report, _ = imported(content, game=game, columns=columns)
-    assert (report.faults, report.deals) == ([], 2)
+    assert (report.faults, report.deals + report.results) == ([], 2)
+
+
+def test_a_word_that_is_like_a_heading_is_no_misspelling(imported):
+    _, folder = imported("month,scorer,finish_order\nMay,Ann,0 2", game="guandan")
+    assert tags_of(folder) == [{"month": "May", "scorer": "Ann"}]
 
 
 def test_the_command_takes_columns(paipu, tmp_path):

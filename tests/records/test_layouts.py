@@ -65,6 +65,8 @@ def test_places_under_seats_or_in_four_cells(clean, sheet):
     "sheet",
     [
         f"副,南,东,北,西\n,{FOUR}\n1,2,1,4,3",
+        "副,南(王芳),东（李伟）,北 (陈静),西(赵强)\n1,2,1,4,3",
+        "南,名次,东,名次,北,名次,西,名次\n王芳,2,李伟,1,陈静,4,赵强,3",
         f"副,南,东,北,西,南,东,北,西\n1,{FOUR},2,1,4,3",
         f"副,选手,,,,名次,,,\n,南,东,北,西,南,东,北,西\n1,{FOUR},2,1,4,3",
         "副,南,,东,,北,,西,\n,姓名,名次,姓名,名次,姓名,名次,姓名,名次\n1,王芳,2,李伟,1,陈静,4,赵强,3",
@@ -86,6 +88,12 @@ def test_paoyao_with_teams_and_with_scores_under_them(clean):
     assert stored(clean(sheet, "paoyao"), "deals", "winner", "score") == [(0, 2), (1, 4)]
     sheet = "南北,东西,结果\n王芳/陈静,李伟/赵强,东西双飞"
     assert stored(clean(sheet, "paoyao"), "deals", "winner", "win_by") == [(1, "double_out")]
+
+
+def test_numbers_under_the_seats_are_places_if_they_follow_the_winner(clean):
+    sheet = "南,东,北,西,胜方,得分\n1,3,2,4,南北,1\n2,1,4,3,{},1"
+    assert stored(clean(sheet.format("东西"), "paoyao"), "deals", "finish_order") == [[0, 2], [1, 0, 3]]
+    assert stored(clean(sheet.format("南北"), "paoyao"), "seats", "player") == [*"13242143"]
 
 
 def test_a_header_of_two_rows_below_a_title(clean):

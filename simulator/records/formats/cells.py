@@ -74,6 +74,11 @@ def is_seats(cell: str) -> bool:
     return bool(as_seats(plain_word(plain_number(cell))))
 
 
+def seats_in(cell: str) -> list[int]:
+    """The seats of a cell that names nothing but their directions."""
+    return [] if any(map(str.isdigit, cell)) else as_seats(plain_word(cell)) or []
+
+
 def is_name(cell: str) -> bool:
     """Whether a cell under a seat is a word that is neither a place nor cards."""
     with suppress(InputError):
@@ -119,6 +124,10 @@ def read_result(cell: str) -> str:
     if not (result := _RESULT_OF_WORD.get(plain_word(cell))):
         raise InputError(Message("a team's result is W, L or D (胜, 负, 平), not {cell}", cell=excerpt(cell)))
     return result
+
+
+def is_result(cell: str) -> bool:
+    return plain_word(cell) in _RESULT_OF_WORD
 
 
 def is_draw(cell: str) -> bool:

@@ -15,6 +15,7 @@ from simulator.records.formats.headings import (
     PLACE_COLUMNS,
     PLAYER_COLUMNS,
     SEATED_SIDES,
+    WINNERS_AND_LOSERS,
     name_of,
 )
 from simulator.records.formats.layout import NAME_COLUMNS, Layout
@@ -22,6 +23,7 @@ from simulator.records.formats.seats import as_seats
 from simulator.records.formats.values import as_integer, label_in, plain_number, plain_word
 
 _MOST_HEADINGS = 30
+_WINNING = ("胜", "赢", "win", "won")
 _LACKS = {
     "result": Message("the result: a finish order, or the winner and the gain or score; or else cards"),
     "winner": Message("the winner"),
@@ -81,6 +83,8 @@ class _Guesser:
         self._guess("finish_order", self._is_order)
         self._guess("winner", self._is_team)
         self._guess_margin()
+        if {"finish_order", "gain", "score"}.isdisjoint(self._guesses.values()):
+            self._guess_results_of_sides()
         self._guess("level", _is_level, hints=("级", "level"))
         self._guess("match", _is_count, hints=("场", "局", "赛", "match", "game"), rises=True)
         self._guess("deal", _is_count, hints=("副", "把", "deal", "hand", "board"), rises=False)
@@ -105,25 +109,47 @@ class _Guesser:
         self._guesses |= guesses
         self._open = {at: column for at, column in self._open.items() if at not in guesses}
 
+    def _where(self, fits: Callable[[str], object]) -> list[int]:
+        return [at for at, column in self._open.items() if all(map(fits, column))]
+
     def _guess_players(self) -> None:
-        """Four columns of names side by side are the seats, or the places if they hold seats. Two are the teams."""
+        """Four columns of names or places side by side are the seats, and four of seats the places. Two are teams."""
         if self._layout.lineup:
             return
-        singles = [at for at, column in self._open.items() if all(map(_is_name, column))]
-        places = [at for at, column in self._open.items() if all(len(_seats(cell)) == 1 for cell in column)]
-        pairs = [at for at, column in self._open.items() if all(map(_is_pair, column))]
-        has_directions = any(len(_seats(cell)) > 1 for column in self._open.values() for cell in column)
-        sides = SEATED_SIDES if has_directions else LISTED_SIDES
+        singles = [at for at in self._where(_is_name) if at not in self._where(cells.is_result)]
+        has_directions = self._where(lambda cell: len(cells.seats_in(cell)) > 1)
+        sides: tuple[str, ...] = SEATED_SIDES if has_directions else LISTED_SIDES
+        pairs = self._where(_is_pair)
+        if any(
+            hint in self._layout.headings[at].lower() for at in (pairs or singles)[:1] for hint in _WINNING
+        ):
+            sides = WINNERS_AND_LOSERS
         for columns, names in (
-            (singles, PLAYER_COLUMNS),
-            (places, PLACE_COLUMNS),
-            (pairs, sides),
-            (singles, sides),
+            (singles, (sides[0], *sides, sides[1]) if sides == WINNERS_AND_LOSERS else PLAYER_COLUMNS),
+            (self._where(lambda cell: len(cells.seats_in(cell)) == 1), PLACE_COLUMNS),
+            (self._where(cells.is_place), PLAYER_COLUMNS),
+            (self._where(cells.is_hand), PLAYER_COLUMNS),
         ):
             for start in columns:
-                if set(run := range(start, start + len(names))).issubset(columns):
+                if set(run := range(start, start + SEATS)).issubset(columns) and self._differ_in_each_row(
+                    run
+                ):
                     self._take(dict(zip(run, names, strict=True)))
                     return
+        if len(teams := pairs or singles) > 1:
+            self._take(dict(zip(teams, sides, strict=False)))
+
+    def _differ_in_each_row(self, columns: range) -> bool:
+        return all(
+            len(set(row)) == len(row) for row in zip(*(self._open[at] for at in columns), strict=False)
+        )
+
+    def _guess_results_of_sides(self) -> None:
+        """Two columns of W and L, or of levels, beside two teams."""
+        if self._people():
+            for field, fits in (("result", cells.is_result), ("level", _is_level)):
+                if len(columns := self._where(fits)) == len(LISTED_SIDES):
+                    self._take({at: f"{field}_{side}" for at, side in zip(columns, "ab", strict=True)})
 
     def _guess_margin(self) -> None:
         game = self._layout.game
@@ -133,7 +159,10 @@ class _Guesser:
             self._guess("score", lambda cell: as_integer(cell) in range(1, 5), hints=("分", "score", "p"))
         elif "finish_order" not in self._guesses.values() or not self._people():
             self._guess("gain", _is_gain, hints=("升", "级", "gain", "up", "level"))
-        if not {"finish_order", "first", "hand", "gain", "score", "win_by"} & {*self._guesses.values()}:
+        names = {*self._guesses.values(), *self._layout.names}
+        if "winner" in names and names.isdisjoint(
+            ("finish_order", "first", "hand", "gain", "score", "win_by", "loser")
+        ):
             self._guess(game.score_column if game else "gain", _is_gain)
 
     def _people(self) -> list[str]:
@@ -149,27 +178,23 @@ class _Guesser:
 
     def _is_order(self, cell: str) -> bool:
         """An order of two is told from a team by its spaces, or by other cells of its column."""
-        count = max(len(_seats(cell)), self._named_in(cell))
+        count = max(len(cells.seats_in(cell)), self._named_in(cell))
         is_full = len(cells.names_in_order(cell)) == SEATS and not self._people()
         return is_full or count > 2 or (count == 2 and any(mark in cell for mark in " >→"))
 
     def _is_team(self, cell: str) -> bool:
         team = cells.without_win(cell)
-        return bool(_seats(team) or self._named_in(team)) or cells.side_named(team) is not None
-
-
-def _seats(cell: str) -> list[int]:
-    return [] if cell.isdigit() else as_seats(plain_word(cell)) or []
+        return bool(cells.seats_in(team) or self._named_in(team)) or cells.side_named(team) is not None
 
 
 def _is_name(cell: str) -> bool:
-    is_word = any(map(str.isalpha, cell)) and not (_seats(cell) or _is_gain(cell) or _is_level(cell))
+    is_word = any(map(str.isalpha, cell)) and not (cells.seats_in(cell) or _is_gain(cell) or _is_level(cell))
     return is_word and cells.side_named(cell) is None and not (_is_pair(cell) or cells.is_hand(cell))
 
 
 def _is_pair(cell: str) -> bool:
     with suppress(InputError):
-        return len(cells.names_in_pair(cell)) == 2 and not _seats(cell) and not _is_gain(cell)
+        return len(cells.names_in_pair(cell)) == 2 and not cells.seats_in(cell) and not _is_gain(cell)
     return False
 
 

@@ -14,6 +14,7 @@ from simulator.records.formats.headings import (
 )
 from simulator.records.formats.remarks import REMARKS
 
+_OWNERS = (*PLAYER_COLUMNS, *(side for pair in SIDE_PAIRS for side in pair))
 _ALSO_VALUES = frozenset(("", "hand", *PLAYER_COLUMNS, *PLACE_COLUMNS, *SEATED_SIDES, *LISTED_SIDES))
 """The names of headings that a row of deals may have as its cells."""
 
@@ -56,6 +57,19 @@ def two_row_headings(upper: list[str], lower: list[str], given: GivenColumns) ->
         else:
             headings.append(both.strip())
     return headings if needs_upper and subheadings > 1 else None
+
+
+def with_owners(headings: list[str], given: GivenColumns) -> list[str]:
+    """Give a repeated heading to the seat or side on its left, as in 队伍A 级数 队伍B 级数."""
+    owned_headings = []
+    owner = ""
+    for heading in headings:
+        both = f"{owner} {heading}"
+        is_repeated = bool(heading) and headings.count(heading) > 1
+        owned_headings.append(both if owner and is_repeated and given.name_of(both) else heading)
+        if given.name_of(heading) in _OWNERS:
+            owner = heading
+    return owned_headings
 
 
 def with_spans(headings: list[str], sample: list[list[str]], given: GivenColumns) -> list[str]:

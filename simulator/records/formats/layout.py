@@ -9,7 +9,7 @@ from itertools import zip_longest
 from typing import Literal
 
 from simulator.cards import SEATS
-from simulator.cards.notation import excerpt
+from simulator.cards.notation import excerpt, plain_text
 from simulator.errors import InputError
 from simulator.games import GAMES, Game, game_named
 from simulator.language import Message
@@ -73,6 +73,8 @@ _EASILY_MISSPELT = ("deal_id", "match_id", "ended_by", *FILE_COLUMNS, *PLAYER_CO
 _PARTS_OF_A_MATCH = ("轮", "轮次", "桌", "桌号", "台号")
 """Beside a column of deals, these name the match."""
 _SEAT_INITIALS = frozenset("senw")
+_SHARE_WON_BY_THE_FIRST_OUT = 0.75
+"""The least to expect. In Guandan that team wins every deal, and in Paoyao most."""
 
 
 class Layout:
@@ -90,6 +92,7 @@ class Layout:
         self._given = {at for at, heading in enumerate(headings) if given.given_name(heading)}
         self.game = game or self._stated_game()
         self.is_export = self.has("paipu")
+        self.players_in_headings: dict[int, str] = {}
         self._number_repeated_headings()
         self._drop_lone_halves()
         self._drop_second_words()
@@ -173,7 +176,7 @@ class Layout:
             is_known = (
                 name_of(heading) or at in self._given or word in _DERIVED or word.startswith(OWN_PREFIX)
             )
-            if not is_known and (close := get_close_matches(word, absent, n=1, cutoff=0.8)):
+            if not is_known and (close := _misspelt(word, absent)):
                 reason = Message(
                     'unknown column {cell} (did you mean {name}?); say what it is with --columns "{heading}={name}",'
                     ' or keep it as a remark with "{heading}=tag"',
@@ -200,6 +203,9 @@ class Layout:
                 note(Message("each new value of {cell} is taken to start a match", cell=heading))
             elif self.names[at] == "deal_id" and name_of(heading) == MATCH_OR_DEAL:
                 note(Message("the column {cell} is taken to number the deals", cell=heading))
+        if self.players_in_headings:
+            names = ", ".join(self.players_in_headings.values())
+            note(Message("the headings are taken to name the players: {names}", names=names))
         if self.unit == "match":
             note(Message("each row is taken as a whole match, of which no deals are known"))
         elif self.unit == "unknown":
@@ -273,24 +279,45 @@ class Layout:
 
     def _read_contents(self) -> None:
         """Under the seats may stand hands or places, and under `cards` whole hands."""
-        has_result = self.has("finish_order", "first", "outcome", "quitter") or (
-            self.has("winner") and self.has(*_MARGINS)
-        )
         seats = {name: at for at, name in enumerate(self.names) if name in PLAYER_COLUMNS}
         under_seats = [cell for at in seats.values() for cell in self.sample_at(at)]
-        in_words = not any(map(str.isdigit, under_seats))
-        for field, holds in (
-            ("hand", _most_are(read.is_hand, under_seats)),
-            ("place", _most_are(read.is_place, under_seats) and (in_words or not has_result)),
-        ):
-            for seat, at in seats.items() if holds else ():
+        field = "hand" if _most_are(read.is_hand, under_seats) else None
+        if _most_are(read.is_place, under_seats) and not self._may_number_players(seats):
+            field = "place"
+        for seat, at in seats.items():
+            if field:
                 self.names[at] = owned(field, seat)
+                self._take_player_in_heading(PLAYER_COLUMNS.index(seat), self.headings[at])
         if not self.has("kind", "turn", "play_rank", "hand") and _most_are(
             read.is_hand, self.sample_of("cards")
         ):
             self.names[self.names.index("cards")] = "hand"
         if not self.has("final") and _most_are(read.is_final, self.sample_of("outcome")):
             self.names[self.names.index("outcome")] = "final"
+
+    def _may_number_players(self, seats: dict[str, int]) -> bool:
+        """Whether 1 to 4 under the seats may be players. Places are needed for the result, or follow the winner."""
+        rows = [row for row in map(self.by_name, self._sample) if all(row[seat].isdigit() for seat in seats)]
+        if not rows or self.has("finish_order", "first"):
+            return bool(rows)
+        if not self.has("outcome", "quitter") and not (self.has("winner") and self.has(*_MARGINS)):
+            return False
+        firsts = [[at for at, seat in enumerate(PLAYER_COLUMNS) if row.get(seat) == "1"] for row in rows]
+        winners = [read.seats_in(row.get("winner", "")) for row in rows]
+        agreeing = sum(bool(first) and first[0] in team for first, team in zip(firsts, winners, strict=True))
+        return len({tuple(first) for first in firsts}) == 1 or agreeing < _SHARE_WON_BY_THE_FIRST_OUT * len(
+            rows
+        )
+
+    def _take_player_in_heading(self, seat: int, heading: str) -> None:
+        """Over places or hands, a heading may be the player's name, or have it in brackets as in 南(王芳)."""
+        name = (
+            plain_text(heading).removeprefix(without_hint(heading)).strip(" ()")
+            if name_of(heading)
+            else heading
+        )
+        if read.is_name(name):
+            self.players_in_headings[seat] = name
 
     def _drop_needless(self) -> None:
         """Take as the user's own what this game has not, or what other columns say better."""
@@ -393,6 +420,14 @@ class Layout:
                 taken = set(self.tag_columns.values())
                 names = (stem if number == 1 else f"{stem} {number}" for number in range(1, len(taken) + 2))
                 self.tag_columns[at] = next(name for name in names if name not in taken)
+
+
+def _misspelt(word: str, names: set[str]) -> list[str]:
+    """The name that a word seems to misspell, if any. `scorer` and `month` are words of their own."""
+    alike = [
+        name for name in names if name[0] == word[:1] and not (word.startswith(name) or name.startswith(word))
+    ]
+    return get_close_matches(word, alike, n=1, cutoff=0.8)
 
 
 def _most_are(test: Callable[[str], bool], cells: list[str]) -> bool:

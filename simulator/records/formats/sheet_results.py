@@ -56,6 +56,11 @@ class ResultReader:
         if not layout.names_sides(self._sides):
             self._sides = ()
         self._team_names = ["", ""]
+        self._side_headings = {
+            plain_heading(heading): self._sides.index(name)
+            for name, heading in zip(layout.names, layout.headings, strict=True)
+            if name in self._sides and self._sides != WINNERS_AND_LOSERS
+        }
         self._has_results_of_sides = layout.has("final") or any(map(layout.sides_with, SIDE_FIELDS))
         winners = layout.sample_of("winner") + [
             cells.split_outcome(cell)[0] for cell in layout.sample_of("gain", "outcome")
@@ -191,6 +196,8 @@ class ResultReader:
         for word in dict.fromkeys((plain_word(cell), plain_word(cells.without_win(cell)))):
             if word and names.count(word) == 1:
                 return names.index(word)
+        if (heading := plain_heading(cells.without_win(cell))) in self._side_headings:
+            return self._side_headings[heading]
         if self._has_seats:
             return self._builder.read_fact("winner", cell)
         for typed in (cell, cells.without_win(cell)):

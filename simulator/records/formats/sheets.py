@@ -22,6 +22,7 @@ from simulator.records.formats.header_rows import (
     is_same_row,
     may_start_table,
     two_row_headings,
+    with_owners,
     with_spans,
 )
 from simulator.records.formats.headings import PLAYER_COLUMNS, GivenColumns
@@ -156,7 +157,12 @@ class _SheetReader:
                 continue
             sample = list(takewhile(lambda row: not is_same_row(row, cells), rest))
             sample = [row for row in sample if len(headings) == 1 or sum(map(bool, row)) > 1] or sample
-            layout = Layout(with_spans(headings, sample, columns), sample, columns, self._builder.game)
+            layout = Layout(
+                with_spans(with_owners(headings, columns), sample, columns),
+                sample,
+                columns,
+                self._builder.game,
+            )
             if has_headings(headings, columns) and layout.lacks() is None:
                 if headings is both:
                     rows.take()
@@ -272,6 +278,7 @@ class _TableReader:
         layout = self.layout
         if not self.has_rows:
             layout.explain(self._note)
+            self._seat_players(layout.players_in_headings)
             self.has_rows = True
         cells = [
             self.last_filled.get(at, cell) if cell in DITTO_MARKS else cell
@@ -321,11 +328,14 @@ class _TableReader:
             if columns[0] in named and not self.layout.has(*PLAYER_COLUMNS):
                 names = [named.get(column, "") for column in columns]
                 if all(map(read.is_name, names)) and as_integer(named.get("deal_id")) is None:
-                    self._builder.close_deal()
-                    for seat, name in enumerate(names):
-                        self._builder.name_player(seat, name)
+                    self._seat_players(dict(enumerate(names)))
                     return True
         return False
+
+    def _seat_players(self, names: dict[int, str]) -> None:
+        for seat, name in names.items():
+            self._builder.close_deal()
+            self._builder.name_player(seat, name)
 
     def _pass_on_file_tags(self, named: Row, *names: str) -> None:
         """Give the builder the format, game or rules, if they differ from those of the rows above."""
