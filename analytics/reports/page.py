@@ -3,6 +3,7 @@
 import base64
 import io
 import os
+import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -189,5 +190,8 @@ def _table_entry(found: Result, table: str, is_club: bool) -> dict[str, Any]:
 def _image(found: Result, table: str) -> str:
     """A table's chart as a PNG in base 64."""
     image = io.BytesIO()
-    found.plot(table).savefig(image, format="png", dpi=180, metadata={"Software": None})
+    with warnings.catch_warnings():
+        # No font has the emoji in some players' names. The table beside the chart shows them.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        found.plot(table).savefig(image, format="png", dpi=180, metadata={"Software": None})
     return base64.b64encode(image.getvalue()).decode()

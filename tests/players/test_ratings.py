@@ -1,0 +1,222 @@
+"""`study players` on sheets, records and simulations."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import analytics
+import simulator
+from analytics.cli import run as paipu
+from analytics.ratings import model
+from simulator import InputError
+from simulator.language import speaking
+from tests.players.seasons import by_number, imported, season, sheet_of, strengths_of
+
+EVENINGS = """date,match,south,east,north,west,finish_order
+2025-03-07,1,Ann,Bo,Cy,Di,Ann Cy
+2025-03-07,1,,,,,Bo Ann Di
+2025-03-07,1,,,,,Ann Bo Di
+2025-03-14,2,Ann,Cy,Bo,Di,Bo Ann
+"""
+
+
+def study(run):
+    return analytics.study("players", run, workers=1)
+
+
+def rows(table, *columns):
+    return {tuple(row) for row in table[list(columns)].to_numpy().tolist()}
+
+
+def test_the_plain_record_partnerships_and_form(tmp_path):
+    found = study(imported(tmp_path / "club", EVENINGS))
+    counts = ["player", "deals", "wins", "double_wins", "first_places", "last_places", "score"]
+    assert found["record"][counts].to_numpy().tolist() == [
+        ["Ann", 4, 3, 2, 2, 0, 5],
+        ["Bo", 4, 2, 1, 2, 0, 1],
+        ["Cy", 4, 2, 1, 0, 2, -1],
+        ["Di", 4, 1, 0, 0, 0, -5],
+    ]
+    assert rows(found["partnerships"], "player", "partner", "deals", "wins", "score") == {
+        ("Ann", "Cy", 3, 2, 2),
+        ("Bo", "Di", 3, 1, -2),
+        ("Ann", "Bo", 1, 1, 3),
+        ("Cy", "Di", 1, 0, -3),
+    }
+    assert rows(found["form"].query("player == 'Cy'"), "date", "deals", "score") == {
+        ("2025-03-07", 3, 2),
+        ("2025-03-14", 1, -3),
+    }
+    ratings = found["ratings"]
+    assert list(ratings["player"][[0, 3]]) == ["Ann", "Di"]
+    assert ratings["estimate"].sum() == pytest.approx(0) and ratings["best_chance"].sum() == pytest.approx(1)
+    assert (ratings["low"] < 0).all() and (ratings["high"] > 0).all()
+    assert str(found).startswith("Who is strongest?\nNobody is clearly the best yet. Ann is the likeliest")
+    with speaking("zh"):
+        assert "还没有人明显最强" in str(found)
+
+
+def test_the_posterior_is_that_of_the_textbook_formulas():
+    from scipy import sparse, stats
+
+    rng = np.random.default_rng(0)
+    tables, scores = season(rng, strengths_of(rng, 6, 0.4), 40)
+    sides = np.zeros((40, 6))
+    np.put_along_axis(sides, tables, [[1, -1, 1, -1]], axis=1)
+    covariates = rng.normal(size=(40, 2))
+    evidence = model.Evidence(
+        sparse.csr_array(sides), covariates, scores, np.ones(40), np.zeros(40, int), 2.4
+    )
+    found = model.fit(evidence, seed=0)
+
+    noise = 1 / model._weights(evidence, scores - sides @ found.means)
+    weights, means, squares = [], [], []
+    for spread in np.linspace(0.002, 6, 600):
+        shape = spread**2 * sides @ sides.T + 0.3**2 * covariates @ covariates.T + np.diag(noise)
+        density = stats.multivariate_t.pdf(scores, shape=2.4**2 * shape, df=4)
+        weights.append(density * stats.halfcauchy.pdf(spread, scale=0.2))
+        gain = spread**2 * sides.T @ np.linalg.inv(shape)
+        variance = (4 * 2.4**2 + scores @ np.linalg.solve(shape, scores)) / (4 + 40 - 2)
+        means.append(gain @ scores)
+        squares.append(means[-1] ** 2 + variance * spread**2 * (1 - 1 / 6 - np.diag(gain @ sides)))
+    mean = np.average(means, axis=0, weights=weights)
+    deviation = np.sqrt(np.average(squares, axis=0, weights=weights) - mean**2)
+    assert found.means == pytest.approx(mean, abs=0.01)
+    assert found.draws.std(axis=1) == pytest.approx(deviation, rel=0.05)
+
+
+def test_fixed_partners_and_groups_that_never_meet_are_said_so(tmp_path):
+    sheet = "match,south,east,north,west,winner,gain\n"
+    one_table = "".join(f"{match},A,B,C,D,South-North,3\n" for match in range(1, 31))
+    found = study(imported(tmp_path / "one", sheet + one_table))
+    first, second = found["ratings"][:2].to_dict("records")
+    assert (first["always_with"], second["always_with"]) == ("C", "A")
+    assert first["estimate"] == second["estimate"] and first["best_chance"] == second["best_chance"] < 0.51
+    assert "cannot be told apart, so they have the same rating: A and C; B and D" in found.notes[0]
+    assert "one of A and C" in str(found)
+
+    found = study(imported(tmp_path / "two", sheet + one_table + "31,E,F,G,H,East-West,1\n"))
+    assert rows(found["ratings"], "player", "group") == {(name, 1 + (name > "D")) for name in "ABCDEFGH"}
+    assert "Groups that never meet cannot be compared" in found.notes[1]
+    assert "Nobody can be called the best" in str(found)
+
+
+def test_a_far_better_player_is_clearly_best_in_json(tmp_path, capsys):
+    rng = np.random.default_rng(0)
+    folder = imported(tmp_path / "club", sheet_of(*season(rng, np.array([1.25, *[-0.25] * 5]), 200)))
+    assert paipu(["study", "players", str(folder), "--format", "json"]) == 0
+    tables = json.loads(capsys.readouterr().out)
+    best = tables["ratings"][0]
+    assert (best["player"], best["best_rank"], best["worst_rank"]) == ("player 0", 1, 1)
+    assert best["low"] < 1.25 < best["high"]
+    assert (tables["top_place"][0]["is_clear"], tables["top_place"][0]["estimate"]) == (True, 0)
+
+
+def test_results_without_seats_and_whole_matches_are_rated(tmp_path):
+    ladder = "比赛时间,胜者1,胜者2,败者1,败者2\n2024-09-01 12:30,甲,乙,丙,丁\n2024-09-02 12:30,甲,丙,乙,戊\n"
+    found = study(imported(tmp_path / "ladder", ladder))
+    assert found["ratings"]["player"][0] == "甲"
+    assert rows(found["record"][:1], "player", "deals", "wins") == {("甲", 2, 2)}
+    assert found["record"]["score"].isna().all() and found["form"]["date"].nunique() == 2
+
+    matches = "队伍A,队伍B,结果A,级数A,结果B,级数B\n青松,白杨,L,5,W,A\n红枫,青松,W,Q,L,J\n"
+    found = study(imported(tmp_path / "matches", matches))
+    assert list(found["ratings"]["player"]) == ["白杨", "红枫", "青松"]
+    assert rows(found["record"], "player", "deals", "matches", "matches_won") == {
+        ("白杨", 0, 1, 1),
+        ("红枫", 0, 1, 1),
+        ("青松", 0, 2, 0),
+    }
+
+
+def test_a_penalty_counts_only_in_the_record(tmp_path):
+    sheet = "场次,南,东,北,西,胜方,升级,进贡,备注\n1,A,B,C,D,南北,3,,东家贡错牌后已出牌 按双下记分\n1,,,,,东西,1,无,\n"
+    found = study(imported(tmp_path / "club", sheet))
+    assert rows(found["record"][:1], "player", "deals", "score") == {("A", 2, 2)}
+    assert rows(found["ratings"][:1], "player", "n") == {("B", 1)}
+
+
+def test_what_cannot_be_rated_is_refused(tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="name no players"):
+        study(imported(tmp_path / "unnamed", "match,winner,gain\n1,South-North,3\n"))
+    monkeypatch.setattr(model, "MOST_PLAYERS_IN_A_GROUP", 3)
+    with pytest.raises(InputError, match="link 4 players, and at most 3"):
+        study(imported(tmp_path / "club", EVENINGS))
+
+
+def width(found):
+    return (found["ratings"]["high"] - found["ratings"]["low"]).mean()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("game", "gap"), [("guandan", 0.574), ("paoyao", 0.373)])
+def test_the_critic_narrows_the_bots_ratings_and_prices_add_their_loss(tmp_path, monkeypatch, game, gap):
+    simulator.simulate(game, deals=600, bots="expert,heuristic", out=tmp_path, progress=False)
+    analytics.annotate(tmp_path, progress=False)
+    found = study(tmp_path)
+    expert, heuristic = found["ratings"].to_dict("records")
+    assert expert["player"] == "expert" and expert["low"] < gap / 4 < expert["high"]
+    losses = analytics.study("mistakes", tmp_path, player="heuristic", sample=10)["players"]
+    assert [heuristic[name] for name in ("loss", "loss_low")] == pytest.approx(
+        losses.loc[0, ["estimate", "low"]].tolist()
+    )
+    monkeypatch.setattr("analytics.ratings.cards.card_values", lambda run: pd.Series(dtype=float))
+    assert width(found) < 0.8 * width(study(tmp_path))
+
+
+@pytest.mark.slow
+def test_duplicate_pairs_agree_with_the_arena_and_datasets_pool(tmp_path, capsys):
+    result = analytics.arena(
+        "paoyao", ["heuristic", "greedy"], pairs=500, out=tmp_path / "pairs", progress=False
+    )
+    [arena] = result["result"].query("measure == 'score'").to_dict("records")
+    best = study(tmp_path / "pairs")["ratings"].iloc[0]
+    assert best["player"] == "heuristic"
+    for column in ("estimate", "low", "high"):
+        assert 4 * best[column] == pytest.approx(arena[column], abs=0.01)
+
+    simulator.simulate(
+        "paoyao", deals=200, bots="greedy,random", seed=9, out=tmp_path / "more", progress=False
+    )
+    assert (
+        paipu(["study", "players", str(tmp_path / "pairs"), str(tmp_path / "more"), "--format", "json"]) == 0
+    )
+    ratings = json.loads(capsys.readouterr().out)["ratings"]
+    assert [(row["player"], row["n"]) for row in ratings] == [
+        ("heuristic", 1000),
+        ("greedy", 1200),
+        ("random", 200),
+    ]
+
+
+@pytest.mark.slow
+def test_hands_that_were_picked_for_their_luck_bias_nobody(tmp_path):
+    from analytics.ratings.cards import card_values
+
+    simulator.simulate("paoyao", deals=300, bots="greedy", out=tmp_path / "run", progress=False)
+    with analytics.open(tmp_path / "run") as run:
+        is_lucky = card_values(run) > 0.3
+        hands = run.sql(
+            "select list(cards order by seat) from hands group by deal_id order by deal_id"
+        ).fetchall()
+        deals = run.sql("select leader, winner, score from deals order by deal_id").fetchall()
+
+    def record(with_hands):
+        lines = ["[game paoyao]"]
+        for shown, (cards,), (leader, winner, score) in zip(with_hands, hands, deals, strict=True):
+            lines.append("[deal] [South player 0] [East player 1] [North player 0] [West player 1]")
+            lines.append(f"[leader {leader}] [winner {winner}] [score {score}]")
+            seats = ("South", "East", "North", "West")
+            lines += [f"{seat} holds {own}" for seat, own in zip(seats, cards, strict=True) if shown]
+            lines.append("")
+        return "\n".join(lines)
+
+    picked, none, every = (
+        study(imported(tmp_path / name, record(with_hands), "paoyao", ".paipu"))
+        for name, with_hands in {"picked": is_lucky, "none": [False] * 300, "every": [True] * 300}.items()
+    )
+    assert by_number(picked["ratings"]).equals(by_number(none["ratings"]))
+    assert any("picked for their luck" in note for note in picked.notes)
+    assert width(every) < 0.9 * width(none)
