@@ -13,13 +13,14 @@ from analytics.coach.reasons import with_reasons
 from analytics.coach.unseen import allowing_for_other_players, whereabouts
 from analytics.presentation.result import Result
 from analytics.viewer.judgements import PricedMove
-from simulator.bots.kinds import ADVICE_SAMPLES, MOST_ADVICE_SAMPLES, BotLike
+from simulator.bots.kinds import ADVICE_SAMPLES, MOST_ADVICE_SAMPLES, BotLike, coach_entries
 from simulator.bots.view import View
 from simulator.coach.prices import Pricer, advice_method
 from simulator.coach.stakes import stake_of
 from simulator.cores import worker_count
 from simulator.errors import InputError, checked_seed, whole_number
 from simulator.games import game_named
+from simulator.kernels.compiler import compile_together
 from simulator.language import Message
 from simulator.positions.other_rules import under_rules
 from simulator.positions.value import model_named
@@ -62,7 +63,9 @@ def advise(
         view = _with_settings(view_to_move(record, "advise"), game, rules)
     else:
         view = position(record, game=game, rules=rules, encoding=encoding)
-    pricer = Pricer(model_named(view._game, model), advice_method(samples), seed, worker_count(None))
+    judge = model_named(view._game, model)
+    compile_together(coach_entries(view._game), workers=None)
+    pricer = Pricer(judge, advice_method(samples), seed, worker_count(None))
     prices = pricer.prices(view)
     moves = with_reasons(view, prices, pricer.hands)
     stake = stake_of(view)

@@ -12,7 +12,7 @@ from analytics.coach.assumptions import assumptions_table
 from analytics.coach.reasons import with_reasons
 from analytics.presentation.result import Result
 from analytics.stats.intervals import Interval, Sums, mean_interval, proportion_interval
-from simulator.bots.kinds import BotLike
+from simulator.bots.kinds import BotLike, coach_entries
 from simulator.bots.view import View
 from simulator.cards import CARD_BITS, DECK, HAND_SIZE, SEATS, to_masks
 from simulator.cards.notation import CardsLike, parse_hold, parse_seat, read_cards
@@ -24,6 +24,7 @@ from simulator.errors import checked_seed
 from simulator.expert.appraisal import values, work_of
 from simulator.expert.model import Model
 from simulator.games import game_named
+from simulator.kernels.compiler import compile_together
 from simulator.kernels.hidden_cards import hand_out
 from simulator.kernels.layouts import SCRATCH
 from simulator.kernels.records import Array, Words, copied, new_record
@@ -79,6 +80,7 @@ def hand(
     held = parse_hold({_SOUTH: typed}, suits_matter=known.suits_matter)[_SOUTH]
     judge = model_named(known, model)
     threads = worker_count(None)
+    compile_together(coach_entries(known), threads)
 
     openings = []
     for seat in range(SEATS):

@@ -24,7 +24,7 @@ from analytics.stored_deals import stored_standing
 from analytics.viewer.comments import CoachWording, add_judgements
 from analytics.viewer.scene import scene_of
 from analytics.viewer.shown import ShownDeal, refereed
-from simulator.bots.kinds import BotLike
+from simulator.bots.kinds import BotLike, coach_entries
 from simulator.coach.prices import Method
 from simulator.coach.stakes import Stake, stake_of
 from simulator.cores import thread_pool
@@ -32,6 +32,7 @@ from simulator.dataset.prices import NoPrices
 from simulator.errors import InputError, checked_seed, whole_number
 from simulator.expert.model import Model
 from simulator.games import Game
+from simulator.kernels.compiler import compile_together
 from simulator.language import Message, said, say
 from simulator.positions.value import model_named
 from simulator.runs.progress import Progress
@@ -88,6 +89,7 @@ def review(
             raise InputError(_NOTHING)
         judge = model_named(stored.game, model)
         selection = Selection(stored, deal, player)
+        compile_together(coach_entries(stored.game), workers)
         wants_quick = len(selection.ids) > MOST_THOROUGH_DEALS if quick is None else bool(quick)
         # One deal is priced in full in any case, for its replay.
         is_quick = (

@@ -34,6 +34,8 @@ from simulator.dataset.views_file import ViewsFile
 from simulator.errors import InputError
 from simulator.expert.model import Model
 from simulator.files.atomic import is_draft
+from simulator.kernels.compiler import compile_together
+from simulator.kernels.replay import READ_CARDS
 from simulator.language import Message, say
 from simulator.positions.value import model_named, unknown_options
 from simulator.runs.job import Job
@@ -194,6 +196,9 @@ def _price_missing(
     """Price the pieces that have no file yet, and record each."""
     folder, index = prices
     missing = index.missing(source.manifest)
+    if missing and placement.scheduler is None:
+        game = source.game
+        compile_together([READ_CARDS, game.expert.bot, game.expert.critic, game.prices], placement.workers)
     total = sum(piece.deals for piece in index.pieces(source.manifest))
     progress = Progress(total, "deals", done=total - sum(piece.deals for piece in missing), shown=shown)
     work = partial(price_piece, source.folder, source.recipe, judge)

@@ -9,9 +9,11 @@ from simulator.bots.kinds import bot_from_manifest
 from simulator.dataset.manifest import Recipe
 from simulator.errors import InputError
 from simulator.games import game_named
+from simulator.kernels.compiler import Entry
+from simulator.kernels.replay import READ_CARDS
 from simulator.records.replay import RowsByTable, checked_rows, read_stored
 from simulator.runs.job import Job
-from simulator.runs.simulation import Simulation
+from simulator.runs.simulation import Simulation, entries_of
 from simulator.schema.columns import DEAL_IDS_PER_MATCH, NULL
 
 
@@ -42,6 +44,10 @@ class Remaker:
             return cls(recipe, Job(recipe, tuple(bot_from_manifest(game, bot) for bot in recipe.bots)))
         except InputError:
             return None
+
+    def entries(self) -> list[Entry]:
+        """The entry points that `rows_like` calls."""
+        return entries_of(self._job) if self._job else [READ_CARDS, self.game.replay.check]
 
     def rows_like(self, stored: RowsByTable) -> RowsByTable:
         """The rows that the deals in `stored` should have. One that cannot be made again has none."""

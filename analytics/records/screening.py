@@ -20,6 +20,7 @@ from simulator.cores import thread_pool
 from simulator.dataset.arrow import arrow_schema
 from simulator.dataset.folder import Folder
 from simulator.dataset.manifest import Manifest, Recipe, Shard
+from simulator.kernels.compiler import compile_together
 from simulator.kernels.records import Array
 from simulator.records.replay import RowsByTable
 from simulator.runs.progress import Progress
@@ -46,6 +47,7 @@ def doubtful_deals(folder: Folder, manifest: Manifest, workers: int | None) -> l
     remaker = Remaker.of(manifest.recipe)
     if remaker is None:
         return None
+    compile_together(remaker.entries(), workers)
     found = []
     try:
         with (

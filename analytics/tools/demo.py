@@ -17,7 +17,8 @@ from simulator.cards import SEATS
 from simulator.errors import InputError, whole_number
 from simulator.files.atomic import draft_of, is_replaceable
 from simulator.files.names import checked_path
-from simulator.games import GAMES
+from simulator.games import GAMES, Game
+from simulator.kernels.compiler import Entry, compile_together
 from simulator.language import Message, say
 
 log = logging.getLogger("paipu")
@@ -75,6 +76,7 @@ def demo(
     if folder.is_file():
         raise InputError(Message("{folder} is a file; name a folder", folder=folder))
     _check_outputs(folder)
+    compile_together([entry for game in GAMES for entry in _entries_of(game)], workers)
     studies = {}
     for game in GAMES:
         for name, found in _play_and_study(game.name, folder, deals, workers, progress).items():
@@ -84,6 +86,11 @@ def demo(
             with draft_of(_chart_file(folder, name, table), _CHART) as draft:
                 studies[name].plot(table).savefig(draft, format="png")
     return studies
+
+
+def _entries_of(game: Game) -> list[Entry]:
+    """The entry points that the demo calls for one game."""
+    return [game.engine.deal_hands, game.engine.play, game.heuristic.bot, game.fewest_plays]
 
 
 def _play_and_study(

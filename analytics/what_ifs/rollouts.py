@@ -19,7 +19,9 @@ from analytics.what_ifs.turns import pick_turns
 from simulator.bots.kinds import KINDS, Bot, BotsLike, bot_from_manifest, prints_diverted, seated
 from simulator.cores import thread_pool, worker_count
 from simulator.errors import InputError
+from simulator.kernels.compiler import compile_together
 from simulator.kernels.records import Array, Words
+from simulator.kernels.replay import READ_CARDS
 from simulator.language import Message, say
 from simulator.positions.seating import Seating
 from simulator.positions.stored import Options, StoredDeals
@@ -61,7 +63,11 @@ def answer_questions(
     The answers depend on the dataset's rows and the seed, and not on its shards or on the threads.
     """
     job = Job(run.source.recipe, tuple(bots))
-    Seating(job.game, bots)  # Refuses a bot that is not compiled, before any work.
+    game = job.game
+    if all(bot.kind.is_compiled for bot in bots):
+        bots_entries = [entry for bot in bots for entry in bot.entries(game)]
+        compile_together([READ_CARDS, game.replay.list_picks, game.replay.play_picks, *bots_entries], workers)
+    Seating(game, bots)  # Refuses a bot that is not compiled, before any work.
     rng = np.random.default_rng(seed)
     is_sampled = all(question.most_turns for question in questions)
     batches = batches_of(run, rng if is_sampled else None)

@@ -30,6 +30,7 @@ from simulator.cards import SEATS
 from simulator.errors import BotError, InputError, unknown
 from simulator.expert.model import Model, model_of, read_model
 from simulator.games import Game
+from simulator.kernels import hidden_cards
 from simulator.kernels.compiler import Entry
 from simulator.kernels.numba_internals import address_of
 from simulator.kernels.records import Scratch
@@ -76,7 +77,7 @@ def _seat_expert(game: Game, bot: "Bot", scratch: Scratch) -> Any:
 
 def _seat_numba(game: Game, bot: "Bot", scratch: Scratch) -> Any:
     own = bot.own_object()
-    compiled = compile_own_bot(game, own, bot.digest)
+    compiled = compile_own_bot(game, own)
     values = list(parameter_values(own, bot.parameters or {}).values())
     if takes_ranking(own):
         scratch["heuristic"] = address_of(_seat_heuristic(game, heuristic_bot(game, "heuristic"), scratch))
@@ -177,6 +178,8 @@ class Bot:
                 return [game.heuristic.bot]
             case "expert":
                 return [game.expert.bot]
+            case "coach":
+                return coach_entries(game)
             case "numba" if takes_ranking(self.own_object()):
                 return [game.heuristic.bot]
         return []
@@ -192,6 +195,17 @@ class Bot:
             "features": dict(self.features.sources) if self.features else None,
         }
         return {key: value for key, value in details.items() if value is not None}
+
+
+def coach_entries(game: Game) -> list[Entry]:
+    """The entry points that pricing a move and giving its reasons call."""
+    engine = game.engine
+    return [
+        *(engine.open_deal, engine.list_moves, engine.cards_for, engine.step),
+        *(game.expert.bot, game.expert.critic, game.likelihoods, game.play_outs),
+        *(hidden_cards.prepare, hidden_cards.draw_holders, hidden_cards.hand_out),
+        *(game.outlook, game.fewest_plays),
+    ]
 
 
 BotLike = str | os.PathLike[str] | Mapping[str, Any] | Callable[..., Any] | Bot

@@ -72,12 +72,14 @@ def compile_failure(what: str, error: Exception, layout: np.dtype[Any]) -> Input
     )
 
 
-@lru_cache(maxsize=64)
-def compile_own_bot(game: Game, function: Any, digest: str | None) -> Any:
-    """Give a user's `bot(view, moves)` the signature of a built-in bot.
+def compile_own_bot(game: Game, function: Any) -> Any:
+    """Give a user's `bot(view, moves)` the signature of a built-in bot."""
+    # In a notebook, a constant or a helper may change while the function stays the same.
+    return _compiled_version(game, function, OwnCode(function.py_func).description)
 
-    `digest` tells its versions apart, since a constant that it uses may change while the function stays the same.
-    """
+
+@lru_cache(maxsize=64)
+def _compiled_version(game: Game, function: Any, version: str) -> Any:
     layout = game.engine.layouts.VIEW
     parameters = parameters_of(function).values()
     if len(parameters) > MOST_PARAMETERS:
@@ -87,9 +89,10 @@ def compile_own_bot(game: Game, function: Any, digest: str | None) -> Any:
             )
         )
     numbers = [types.int64 if parameter.is_whole else types.float64 for parameter in parameters]
-    code = OwnCode(Message("the bot {name}", name=function.__name__), function.py_func, numbers)
-    return code.compiled(
-        "bot", bot_signature(layout), partial(_as_built_in, function, layout, numbers), allocates=True
+    what = Message("the bot {name}", name=function.__name__)
+    make = partial(_as_built_in, function, layout, numbers)
+    return OwnCode(function.py_func, numbers).compiled(
+        "bot", what, bot_signature(layout), make, allocates=True
     )
 
 

@@ -26,6 +26,9 @@ from simulator.language import Message
 _SECONDS = 2.0
 """About how long a small bot or a few features take to compile."""
 
+_MOST_BYTES_OF_AN_ARRAY = 10**6
+"""numba copies a global array into the code. Of a larger or a strided one it takes the address."""
+
 _VERSIONED = {"numba", "numpy", "simulator", *sys.stdlib_module_names}
 """The packages whose members are known by name, since the cache's key holds their versions."""
 
@@ -39,29 +42,34 @@ class OwnCode:
     `roots` holds the functions, and whatever else decides what is compiled from them.
     """
 
-    def __init__(self, what: Message, *roots: Any) -> None:
-        self._what = what
+    def __init__(self, *roots: Any) -> None:
         self._functions: list[Any] = []
         """Callees before their callers."""
         self._modules: list[ModuleType] = []
         self._names: set[str] = set()
         """Every name that might stand for a member of a module."""
         self._seen: dict[Any, int] = {}
-        self._is_known = not is_extended()
+        self._is_known = True
         """Whether the description has all that the code depends on. Only then is the code cached."""
-        self._description = repr([self._describe(roots), self._describe_modules()])
+        self.description = repr([self._describe(roots), self._describe_modules()])
 
-    def compiled(self, name: str, signature: Any, make: Callable[[], Any], *, allocates: bool = False) -> Any:
-        """The entry point that `make` returns, as a jitted function. `make` is called only if it is not cached."""
+    def compiled(
+        self, name: str, what: Message, signature: Any, make: Callable[[], Any], *, allocates: bool = False
+    ) -> Any:
+        """The entry point that `make` returns, as a jitted function. `make` is called only if it is not cached.
+
+        `name` tells it from the others that are made of this code, and `what` names it for the user who waits.
+        """
         paipu = map(source_digest, ("simulator.compiled", "simulator.bots.own_features"))
-        file = code_file(name, *paipu, self._description, str(signature))
-        code = read_code(file) if self._is_known else None
+        file = code_file(name, *paipu, self.description, str(signature))
+        is_known = self._is_known and not is_extended()
+        code = read_code(file) if is_known else None
         if code is None:
-            with compiling([self._what], self._is_known and can_keep_code(), _SECONDS, lambda: _SECONDS):
+            with compiling([what], is_known and can_keep_code(), _SECONDS, lambda: _SECONDS):
                 while self._functions:
                     forget_compiled(self._functions.pop(0))
                 code = build(make(), signature, allocates=allocates)
-            if self._is_known:
+            if is_known:
                 write_code(file, code)
         return load(code, signature)
 
@@ -70,6 +78,8 @@ class OwnCode:
         if isinstance(thing, Enum):
             return [self._describe(type(thing)), thing.name]
         if isinstance(thing, np.ndarray | np.generic) and not thing.dtype.hasobject:
+            if thing.nbytes > _MOST_BYTES_OF_AN_ARRAY or not thing.flags.forc:
+                return self._unknown(thing)
             layout = thing.dtype, thing.shape, thing.strides
             return [type(thing).__name__, layout, hashlib.sha256(thing.tobytes()).hexdigest()]
         if isinstance(thing, _PLAIN):
@@ -89,8 +99,12 @@ class OwnCode:
                 return ["again", self._seen[thing]]
             self._seen[thing] = len(self._seen)
             return self._describe_definition(thing)
+        return self._unknown(thing)
+
+    def _unknown(self, thing: Any) -> Any:
+        """Describe a thing by its identity, which holds only within this process."""
         self._is_known = False
-        return None
+        return ["unknown", id(thing)]
 
     def _describe_definition(self, thing: Any) -> Any:
         """Describe a module, a class or a function, when it is first met."""

@@ -44,20 +44,20 @@ class CompiledFeatures:
     def __init__(self, game: Game, program: Program) -> None:
         self._game = game
         self._features = own_features(game, program)
-        what = Message("the features in {file}", file=program.name)
+        self._what = Message("the features in {file}", file=program.name)
         self._code = OwnCode(
-            what, [(feature.name, feature.occasion, feature.function) for feature in self._features]
+            [(feature.name, feature.occasion, feature.function) for feature in self._features]
         )
 
     @cached_property
     def score(self) -> Any:
         """Returns the sum of the features, by those weights."""
-        return self._code.compiled("score", self._game.heuristic.own_signature, self._scorer)
+        return self._code.compiled("score", self._what, self._game.heuristic.own_signature, self._scorer)
 
     @cached_property
     def measure(self) -> Any:
         """Writes their values there."""
-        return self._code.compiled("measure", self._game.heuristic.own_signature, self._measurer)
+        return self._code.compiled("measure", self._what, self._game.heuristic.own_signature, self._measurer)
 
     @cached_property
     def _guarded(self) -> Features:

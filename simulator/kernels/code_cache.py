@@ -106,6 +106,6 @@ def _read(file: Path) -> Any:
 
 
 def _write(file: Path, value: Any) -> None:
-    # A full disk costs only another compile.
-    with suppress(OSError, pickle.PicklingError), replacing(file) as draft:
+    # A full disk costs only another compile, and so does a user's local class, which `pickle` cannot name.
+    with suppress(OSError, pickle.PicklingError, AttributeError), replacing(file) as draft:
         draft.write_bytes(zlib.compress(pickle.dumps(value)))

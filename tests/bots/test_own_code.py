@@ -13,6 +13,7 @@ from simulator.bots.own_code import OwnCode
 from simulator.language import Message
 from tests.support import ROOT, all_rows
 
+WHAT = Message("the bot {name}", name="mine")
 HEAD = """
 import enum, math, typing
 import numpy as np
@@ -30,14 +31,14 @@ def module_of(source, **members):
 
 
 def code_of(module):
-    return OwnCode(Message("the bot {name}", name="mine"), module.f)
+    return OwnCode(module.f)
 
 
 def description(source, value):
     helpers = module_of(f"K = {value if 'helpers' in source else 0}\n@njit\ndef g(): return K")
     code = code_of(module_of(source.replace("$", value), helpers=helpers))
     assert code._is_known
-    return code._description
+    return code.description
 
 
 @pytest.mark.parametrize(
@@ -82,6 +83,22 @@ def test_code_that_uses_what_cannot_be_described_is_not_kept():
     assert not code_of(module_of(source))._is_known
 
 
+@pytest.mark.slow
+def test_a_users_overload_is_noticed():
+    program = """
+from numba.extending import overload
+import simulator.compiled
+from simulator.kernels.numba_internals import is_extended
+print(is_extended())
+overload(max)(lambda x: None)
+print(is_extended())
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True).split() == [
+        "False",
+        "True",
+    ]
+
+
 def test_a_helper_that_numba_compiled_with_an_older_constant_is_compiled_again(tmp_path, monkeypatch):
     monkeypatch.setenv("PAIPU_CACHE_DIR", str(tmp_path))
     module = module_of(
@@ -90,7 +107,7 @@ def test_a_helper_that_numba_compiled_with_an_older_constant_is_compiled_again(t
     made = []
 
     def result():
-        return code_of(module).compiled("f", types.int64(), lambda: made.append(module.K) or module.f)()
+        return code_of(module).compiled("f", WHAT, types.int64(), lambda: made.append(module.K) or module.f)()
 
     results = []
     for module.K in (1, 2, 1, 2):
@@ -104,8 +121,19 @@ def test_a_large_table_is_right_in_every_process(tmp_path, monkeypatch):
     """numba keeps its address, which no other process may use."""
     monkeypatch.setenv("PAIPU_CACHE_DIR", str(tmp_path))
     module = module_of("K = np.arange(500_000)\ndef f(i): return K[i]")
-    assert code_of(module).compiled("f", types.int64(types.int64), lambda: module.f)(400_000) == 400_000
+    assert code_of(module).compiled("f", WHAT, types.int64(types.int64), lambda: module.f)(400_000) == 400_000
     assert not list(tmp_path.rglob("*.code"))
+
+
+@pytest.mark.slow
+def test_a_bot_follows_a_constant_that_is_changed_within_one_process():
+    helpers = module_of("PLACE = 0")
+    bot = module_of("@njit\ndef f(view, moves): return moves[helpers.PLACE]", helpers=helpers).f
+    view = simulator.State("paoyao").view
+    chosen = []
+    for helpers.PLACE in (0, 1):
+        chosen.append(simulator.choose(bot, view))
+    assert chosen == list(view.moves[:2])
 
 
 BOT = """

@@ -39,6 +39,32 @@ def test_a_second_process_compiles_nothing_to_play(tmp_path):
     assert run(program, tmp_path) == ("", False)
 
 
+def test_cached_code_loads_without_numbas_compiler(tmp_path):
+    program = "import simulator, sys; simulator.fewest_plays('paoyao', '456'); print('numba.np.linalg' in sys.modules)"
+    cache = {"PAIPU_CACHE_DIR": str(tmp_path / "cache")}
+    assert run(program, tmp_path, **cache) == ("True", True)
+    assert run(program, tmp_path, **cache) == ("False", False)
+
+
+def test_a_script_without_a_main_guard_runs_once_and_two_may_start_together(tmp_path):
+    (tmp_path / "script.py").write_text(
+        """
+import simulator
+from simulator.games import PAOYAO
+from simulator.kernels import compiler
+print("begun")
+compiler._SECONDS_TO_START_A_PROCESS = -1
+compiler.compile_together([PAOYAO.fewest_plays, PAOYAO.greedy], workers=2)
+print(simulator.fewest_plays("paoyao", "456"))
+"""
+    )
+    environment = os.environ | {"PAIPU_CACHE_DIR": str(tmp_path / "cache")}
+    options = {"cwd": tmp_path, "env": environment, "stdout": subprocess.PIPE, "text": True}
+    scripts = [subprocess.Popen([sys.executable, "script.py"], **options) for _ in range(2)]
+    assert [script.communicate()[0].split() for script in scripts] == [["begun", "1"]] * 2
+    assert len(list((tmp_path / "cache").rglob("*.code"))) == 2
+
+
 def test_it_runs_without_a_folder_to_cache_in(tmp_path):
     (tmp_path / "file").touch()
     program = "import simulator, numba; print(simulator.fewest_plays('paoyao', '456'), repr(numba.config.CACHE_DIR))"
