@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache, partial
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -10,6 +11,7 @@ import numpy as np
 from numba import types
 from numba.extending import register_jitable
 
+from simulator.bots.fingerprint import is_installed
 from simulator.bots.own_code import OwnCode
 from simulator.bots.parameters import arguments_of, parameters_of
 from simulator.bots.programs import Program, at_line
@@ -28,7 +30,7 @@ FIRST_PARAMETER = MOST_WEIGHTS - MOST_PARAMETERS
 _SUITS_ARE_PICKED = 1 << 62
 """A bit of `keep` that stands for no card. While `keep` is 0, the engine picks the suits for a user's bot."""
 _MOVES = types.Array(types.int64, 1, "C", readonly=True)
-_PLACE = re.compile(r'File "(?:[^"]*[/\\])?([^"]+)", line (\d+):')
+_PLACE = re.compile(r'File "([^"]+)", line (\d+):')
 _NOISE = (
     "Failed in nopython mode",
     "No implementation of function",
@@ -65,8 +67,10 @@ def compile_failure(what: str, error: Exception, layout: np.dtype[Any]) -> Input
     summary = re.split(r"During: |File \"", text)[0]
     lines = [line for line in map(str.strip, summary.splitlines()) if not line.startswith(_NOISE)]
     cause = _VIEW_TYPE.sub("the view", " ".join(lines)).strip() or text
-    if place := _PLACE.search(text):
-        what = at_line(what, place[1], place[2])
+    for file, line in _PLACE.findall(text):
+        if not is_installed(Path(file).resolve()):
+            what = at_line(what, Path(file).name, line)
+            break
     return InputError(
         Message("numba cannot compile {what}: {cause}", what=what, cause=" ".join(cause.split())[:400])
     )

@@ -106,6 +106,17 @@ def test_a_bot_that_does_not_load_is_refused(source, name, cause, tmp_path):
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("call", "cause"), [("count(view.counts, 'A')", "mul"), ("count(view.counts)", "missing .* 'rank'")]
+)
+def test_a_wrong_call_of_a_kernel_is_placed_in_the_users_file(call, cause, tmp_path):
+    head = "from numba import njit\nfrom simulator.compiled import count\n@njit\n"
+    (tmp_path / "bot.py").write_text(f"{head}def bot(view, moves):\n return {call}")
+    with pytest.raises(InputError, match=f"at bot.py:5: .*{cause}"):
+        simulator.choose(f"{tmp_path}/bot.py:bot", simulator.State("paoyao").view)
+
+
 def test_a_changed_bot_does_not_carry_on_a_run(tmp_path):
     file = tmp_path / "bot.py"
     file.write_text("def bot(view): return view.moves[-1]")
