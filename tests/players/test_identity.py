@@ -31,6 +31,7 @@ def test_spellings_are_one_player_and_a_sheets_p1_is_a_person(tmp_path):
         assert dict(analytics.study("players", run)["ratings"][["player", "n"]].to_numpy()) == expected
 
 
+@pytest.mark.slow
 def test_spellings_are_one_player_across_datasets(tmp_path):
     heading, *lines = SPELLINGS.splitlines()
     folders = [imported(tmp_path / str(number), f"{heading}\n{lines[number]}") for number in (0, 2)]

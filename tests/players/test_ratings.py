@@ -58,6 +58,7 @@ def test_the_plain_record_partnerships_and_form(tmp_path):
         assert "还没有人明显最强" in str(found)
 
 
+@pytest.mark.slow
 def test_the_posterior_is_that_of_the_textbook_formulas():
     from scipy import sparse, stats
 
@@ -87,6 +88,7 @@ def test_the_posterior_is_that_of_the_textbook_formulas():
     assert found.draws.std(axis=1) == pytest.approx(deviation, rel=0.05)
 
 
+@pytest.mark.slow
 def test_fixed_partners_and_groups_that_never_meet_are_said_so(tmp_path):
     sheet = "match,south,east,north,west,winner,gain\n"
     one_table = "".join(f"{match},A,B,C,D,South-North,3\n" for match in range(1, 31))
@@ -103,6 +105,7 @@ def test_fixed_partners_and_groups_that_never_meet_are_said_so(tmp_path):
     assert "Nobody can be called the best" in str(found)
 
 
+@pytest.mark.slow
 def test_a_far_better_player_is_clearly_best_in_json(tmp_path, capsys):
     rng = np.random.default_rng(0)
     folder = imported(tmp_path / "club", sheet_of(*season(rng, np.array([1.25, *[-0.25] * 5]), 200)))
@@ -114,6 +117,7 @@ def test_a_far_better_player_is_clearly_best_in_json(tmp_path, capsys):
     assert (tables["top_place"][0]["is_clear"], tables["top_place"][0]["estimate"]) == (True, 0)
 
 
+@pytest.mark.slow
 def test_results_without_seats_and_whole_matches_are_rated(tmp_path):
     ladder = "比赛时间,胜者1,胜者2,败者1,败者2\n2024-09-01 12:30,甲,乙,丙,丁\n2024-09-02 12:30,甲,丙,乙,戊\n"
     found = study(imported(tmp_path / "ladder", ladder))
