@@ -95,6 +95,16 @@ def test_winners_and_losers(imported, sheet, game):
     }
 
 
+def test_a_name_in_a_cell_of_its_own_is_never_split(imported):
+    _, folder = imported("winner1;winner2;loser1;loser2\nLee, Ann;R/2;天下 第一;Bo & Co", game="paoyao")
+    assert sorted(stored(folder, "sides", "won", "player")) == [
+        (False, "Bo & Co"),
+        (False, "天下 第一"),
+        (True, "Lee, Ann"),
+        (True, "R/2"),
+    ]
+
+
 def test_winners_and_losers_of_the_deals_of_a_match(imported):
     sheet = "场次,胜方,负方,升级\n1,王芳/陈静,李伟/赵强,3\n1,赵强/李伟,王芳/陈静,1\n1,陈静/王芳,李伟/赵强,2"
     report, folder = imported(sheet, game="guandan")

@@ -67,8 +67,15 @@ def test_a_date_in_doubt_is_kept_as_typed(imported, typed):
     )
 
 
+def test_the_user_may_give_the_order(imported):
+    sheet = dated("3/4/24 20:30", heading="时间")
+    assert tags_of(imported(sheet, game="guandan")[1])[0]["date_as_typed"] == "3/4/24 20:30"
+    _, folder = imported(sheet, game="guandan", columns="时间=date_mdy")
+    assert tags_of(folder) == [{"date": "2024-03-04", "time": "20:30:00"}]
+
+
 def test_where_and_when_hold_for_later_rows_and_other_remarks_do_not(imported):
-    sheet = "日期,桌号,赛事,场次,名次,备注,茶水,\n2024/3/1,2,春季赛,决赛,南 北,好牌,龙井,x\n,,,,南 北,-,,"
+    sheet = "日期,桌号,赛事,场次,名次,备注,茶水,\n2024/3/1,2.0,春季赛,决赛,南 北,好牌,龙井,x\n,,,,南 北,-,,"
     lasting = {"date": "2024-03-01", "table": "2", "event": "春季赛", "match_name": "决赛"}
     own = {"note": "好牌", "茶水": "龙井", "column 8": "x"}
     assert tags_of(imported(sheet, game="guandan")[1]) == [lasting | own, lasting]
@@ -99,7 +106,7 @@ def test_the_remarks_of_a_text_record(imported):
 @pytest.mark.parametrize("ending", ["paipu", "csv", "xlsx"])
 def test_tags_survive_an_export(imported, tmp_path, ending):
     rows = [
-        ["日期", "轮次", "场次", "名次", "备注", "a=b, [c]", "tag:level", "tag:date"],
+        ["日期", "地点", "场次", "名次", "备注", "a=b, [c]", "tag:level", "tag:date"],
         ["2024/3/1 20:00", "007", 1, "南 北", "合计", "+1", 'say "hi"] # x\ny', "周五"],
         [None, None, 1, "南 北"],
     ]
@@ -107,9 +114,7 @@ def test_tags_survive_an_export(imported, tmp_path, ending):
     _, folder = imported(
         "副,名次,日期\n1,南 北,周五", workbook(a=rows), "副,名次\n1,东 西", turns, game="guandan"
     )
-    assert (
-        tags_of(folder)[1].items() >= {"round": "007", "a_b, [c]": "+1", "level": 'say "hi"] # x y'}.items()
-    )
+    assert tags_of(folder)[1].items() >= {"site": "007", "a_b, [c]": "+1", "level": 'say "hi"] # x y'}.items()
     analytics.export(folder, out := tmp_path / f"out.{ending}")
     report, again = imported(out.read_bytes())
     assert (report.faults, report.notes[1:], query(again, "from tags")) == (

@@ -6,9 +6,11 @@ import zipfile
 
 import pytest
 
+import analytics
 import simulator
 from simulator import InputError
-from simulator.files.worksheets import read_worksheets
+from simulator.files.workbook import MOST_ROWS
+from simulator.files.worksheets import LARGEST_WORKBOOK, read_worksheets
 from tests.records.helpers import query, workbook
 
 RESULTS = [["副", "胜方", "升级"], [1, "南北", 3], [2, "东西", 1]]
@@ -114,6 +116,21 @@ def test_only_the_rows_that_hold_something_are_read_and_keep_their_place():
     with zipfile.ZipFile(file) as archive:
         rows = [row[:2] for sheet in read_worksheets(file, archive, "a") for row in sheet.rows]
     assert rows == [(2, ["", "1", "2.5", "2024-03-01"])]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["guandan", "paoyao"])
+def test_an_export_that_fills_a_sheet_is_within_the_limit_and_a_larger_one_is_refused(
+    runs, tmp_path, monkeypatch, game
+):
+    analytics.export(runs[game], out := tmp_path / "out.xlsx")
+    with zipfile.ZipFile(out) as archive:
+        sheet = archive.read("xl/worksheets/sheet1.xml")
+    assert 1.25 * len(sheet) / sheet.count(b"<row ") * MOST_ROWS < LARGEST_WORKBOOK
+    monkeypatch.setattr("simulator.files.worksheets.LARGEST_WORKBOOK", len(sheet))
+    with pytest.raises(InputError, match="write CSV instead"):
+        analytics.export(runs[game], tmp_path / "large.xlsx")
+    assert list(tmp_path.iterdir()) == [out]
 
 
 def test_the_lock_file_of_an_open_workbook_is_passed_over(imported, paipu, tmp_path):

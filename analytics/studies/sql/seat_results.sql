@@ -9,4 +9,4 @@ select
     if(won, stake, -stake) as score,
     if(finish_order is null, null, place is not distinct from 1) as first_out
 from seats join stakes using (deal_id)
-where won is not null
+where won is not null and seat is not null

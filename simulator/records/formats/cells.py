@@ -11,6 +11,8 @@ from simulator.records.formats.facts import CHINESE_LABELS, gain_in
 from simulator.records.formats.seats import as_seats
 from simulator.records.formats.values import is_blank, plain_number, plain_word
 
+NEXT_CELL = "\x1f"
+"""Joins cells into one text. Nobody types it, and no workbook can hold it."""
 BOTH_LAST = "双下"
 """The last two of a 双下 have no order, so a sheet may say just that."""
 
@@ -52,6 +54,8 @@ _LONGEST_OUTCOME = 60
 
 def names_in_pair(cell: str) -> list[str]:
     """The players in a cell such as 王芳/陈静. A team's own name comes back whole."""
+    if NEXT_CELL in cell:
+        return [name for name in cell.split(NEXT_CELL) if not is_blank(name)]
     names = [name for name in _BETWEEN_NAMES.split(cell) if not is_blank(name)]
     if len(names) == 1:
         for between in (_WITHIN_A_PAIR, *(() if cell.isascii() else (_WITHIN_A_CHINESE_PAIR,))):

@@ -16,8 +16,8 @@ from simulator.referee.written import Fault
 
 AS_TYPED = "_as_typed"
 """Ends the name of a date or a time that cannot be put into the one form."""
+ORDERS = ("ymd", "dmy", "mdy")
 
-_ORDERS = ("ymd", "dmy", "mdy")
 _MOST_DEALS_HELD = 5000
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = re.compile(rf"(?<![a-z])({'|'.join(_MONTHS)})[a-z]*")
@@ -30,6 +30,14 @@ _EXCEL_DAYS = re.compile(r"(?P<days>[3-6][0-9]{4}|0(?=[.,]))(?:[.,](?P<fraction>
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)
 _SECONDS_A_DAY = 86_400
 _CHINESE_NUMBER = re.compile("[〇零一二三四五六七八九十]+(?=[年月日号])")
+
+_IN_TWO_WAYS = Message(
+    "the date can be read in two ways, so it is kept as the tag date_as_typed; write it like 2024-03-01, or give"
+    ' the order of day, month and year with --columns "HEADING=date_dmy" (or date_mdy, date_ymd)'
+)
+_NOT_A_WHOLE_DATE = Message(
+    "this is no date with a year, month and day, so it is kept as the tag date_as_typed; write it like 2024-03-01"
+)
 
 
 class Moment(NamedTuple):
@@ -55,7 +63,7 @@ def read_moment(typed: str) -> Moment:
 def _from_excel(days: int, fraction: str | None) -> Moment:
     seconds = min(round(float(f"0.{fraction or 0}") * _SECONDS_A_DAY), _SECONDS_A_DAY - 1)
     moment = datetime.datetime.combine(_EXCEL_EPOCH, datetime.time()) + datetime.timedelta(days, seconds)
-    dates = dict.fromkeys(_ORDERS, str(moment.date())) if days else {}
+    dates = dict.fromkeys(ORDERS, str(moment.date())) if days else {}
     return Moment(dates, str(moment.time()) if seconds else None, str(days or ""))
 
 
@@ -86,9 +94,9 @@ def _dates_in(text: str) -> dict[str, str]:
     elif len(numbers[0]) == 4 or "年" in text:
         date = _date(*numbers)
     else:
-        dates = {order: _date(*(numbers[order.index(part)] for part in "ymd")) for order in _ORDERS}
+        dates = {order: _date(*(numbers[order.index(part)] for part in "ymd")) for order in ORDERS}
         return {order: date for order, date in dates.items() if date}
-    return dict.fromkeys(_ORDERS, date) if date else {}
+    return dict.fromkeys(ORDERS, date) if date else {}
 
 
 def _date(year: str, month: str, day: str) -> str | None:
@@ -98,12 +106,18 @@ def _date(year: str, month: str, day: str) -> str | None:
     return None
 
 
+def in_order(typed: str, order: str) -> str:
+    """A date and any time in the one form, given the order of its parts. Anything else stays as it is."""
+    moment = read_moment(typed)
+    return f"{moment.dates[order]} {moment.time or ''}" if order in moment.dates else typed
+
+
 def with_plain_dates(records: Iterable[TypedDeal | Fault], note: Note) -> Iterator[TypedDeal | Fault]:
     """Pass on a file's deals with their `date` and `time` in the one form.
 
     3/4/2024 can be read in two ways, so its deal is held back until another date shows the file's order.
     """
-    orders = set(_ORDERS)
+    orders = set(ORDERS)
     held: list[TypedDeal | Fault] = []
     in_doubt: dict[str, Moment] = {}
     for record in records:
@@ -137,12 +151,8 @@ def _settled(record: TypedDeal | Fault, orders: set[str], note: Note) -> TypedDe
         if len(dates) == 1:
             remarks["date"] = dates.pop()
         elif moment.day_as_typed or not moment.time:
-            remarks[name + AS_TYPED] = text
-            if name == "date" or dates:
-                reason = Message(
-                    "the date does not show its year, month and day beyond doubt, so it is kept as the tag {name};"
-                    " write it like 2024-03-01",
-                    name=name + AS_TYPED,
-                )
-                note(reason, record.line)
+            what = "date" if dates else name
+            remarks[what + AS_TYPED] = text
+            if what == "date":
+                note(_IN_TWO_WAYS if dates else _NOT_A_WHOLE_DATE, record.line)
     return record

@@ -13,6 +13,7 @@ from simulator.cards.notation import SEAT_NAMES, excerpt, plain_text
 from simulator.errors import InputError
 from simulator.games import GAMES
 from simulator.language import Message
+from simulator.records.formats.dates import ORDERS
 from simulator.records.formats.facts import fact_names
 from simulator.records.formats.notes import unknown_word
 from simulator.records.formats.remarks import OWN, REMARKS
@@ -33,6 +34,8 @@ OWN_PREFIX = f"{OWN}:"
 """Makes any heading one of the user's own."""
 MATCH_OR_DEAL = "match_or_deal"
 """局 is a deal to some, and to others a match whose deals are 副."""
+DATES_IN_ORDER = {f"date_{order}": order for order in ORDERS}
+"""The names for a column of dates such as 3/4/24, which say in what order the day, month and year stand."""
 
 _ROW_FIELDS = {
     "match_id": "match match_no match_number match_# matchid 场 场次 场号 场数 第几场 比赛 比赛编号",
@@ -114,7 +117,9 @@ _PART = re.compile(
 )
 _LONGEST_HEADING = 30
 
-ROW_NAMES = frozenset((*_ROW_FIELDS, "ended_by", *FILE_COLUMNS, *TURN_COLUMNS, *FACT_COLUMNS, *REMARKS))
+ROW_NAMES = frozenset(
+    (*_ROW_FIELDS, *DATES_IN_ORDER, "ended_by", *FILE_COLUMNS, *TURN_COLUMNS, *FACT_COLUMNS, *REMARKS)
+)
 _OFFERED_NAMES = (
     *("match", "deal", *PLAYER_COLUMNS, *SEATED_SIDES, *LISTED_SIDES, "finish_order", *PLACE_COLUMNS),
     *(*WINNERS_AND_LOSERS, "gain", "level", "score", "win_by", "snow", "level_a", "level_b", "result_a"),

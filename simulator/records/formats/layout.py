@@ -17,6 +17,7 @@ from simulator.records.formats import cells as read
 from simulator.records.formats.deal_builder import FileError
 from simulator.records.formats.facts import fact_names
 from simulator.records.formats.headings import (
+    DATES_IN_ORDER,
     FACT_COLUMNS,
     FILE_COLUMNS,
     LISTED_SIDES,
@@ -90,6 +91,9 @@ class Layout:
         self._sample = sample
         self._given_columns = given
         self._given = {at for at, heading in enumerate(headings) if given.given_name(heading)}
+        self.date_order = next((DATES_IN_ORDER[name] for name in self.names if name in DATES_IN_ORDER), None)
+        """The order of day, month and year, if the user has given it."""
+        self.names = ["date" if name in DATES_IN_ORDER else name for name in self.names]
         self.game = game or self._stated_game()
         self.is_export = self.has("paipu")
         self.players_in_headings: dict[int, str] = {}
@@ -143,10 +147,10 @@ class Layout:
         return [row[at] for row in self._sample if at < len(row) and not is_blank(row[at])]
 
     def by_name(self, cells: list[str]) -> dict[str, str]:
-        """A row's cells by the names of their columns. The players of one side are joined, as on two lines."""
+        """A row's cells by the names of their columns. The players of one side are joined."""
         row: dict[str, str] = {}
         for name, cell in zip_longest(self.names, cells[: len(self.names)], fillvalue=""):
-            row[name] = f"{row[name]}\n{cell}" if name in _SIDE_PLAYERS and name in row else cell
+            row[name] = row[name] + read.NEXT_CELL + cell if name in _SIDE_PLAYERS and name in row else cell
         return row
 
     def lacks(self) -> Literal["result", "winner", "players", "margin"] | None:

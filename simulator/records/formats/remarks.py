@@ -1,5 +1,7 @@
 """The remarks on a deal, which become its rows of `tags`."""
 
+import unicodedata
+
 from simulator.files.safe_text import printable
 
 OCCASIONS = ("date", "table", "round", "group", "session", "event", "site")
@@ -30,7 +32,7 @@ REMARKS_OF_SIDES = (*TEAM_NAMES, RESULT_OF, *FINAL_LEVELS, *FINAL_SCORES, DRAW)
 
 def remark_text(typed: str) -> str:
     """A remark's value on one line, without control characters."""
-    return printable(" ".join(typed.split()))
+    return printable(" ".join(unicodedata.normalize("NFC", typed).split()))
 
 
 def remark_name(heading: str) -> str:

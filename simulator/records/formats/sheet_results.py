@@ -56,6 +56,8 @@ class ResultReader:
         if not layout.names_sides(self._sides):
             self._sides = ()
         self._team_names = ["", ""]
+        self._first_written = 0
+        """The side that the row names first."""
         self._side_headings = {
             plain_heading(heading): self._sides.index(name)
             for name, heading in zip(layout.names, layout.headings, strict=True)
@@ -88,10 +90,12 @@ class ResultReader:
         if self._layout.lineup == "order":
             self._take_sides(self._sides_in_order(row))
         elif self._sides:
-            sides = [_side_in(row, owner) for owner in self._sides]
-            self._take_sides(
-                self._in_stored_order(row, sides) if self._sides == WINNERS_AND_LOSERS else sides
+            as_written = [_side_in(row, owner) for owner in self._sides]
+            sides = (
+                self._in_stored_order(row, as_written) if self._sides == WINNERS_AND_LOSERS else as_written
             )
+            self._first_written = sides.index(as_written[0])
+            self._take_sides(sides)
         for tag, name in zip(TEAM_NAMES, self._team_names, strict=True):
             self._builder.remark(tag, name)
         has_only_teams = any(self._team_names) and not any(self._builder.players)
@@ -176,6 +180,9 @@ class ResultReader:
             check_not_places(stated["finish_order"], places_are_likely=self._order_may_be_places)
 
     def _take_winner(self, stated: Row) -> None:
+        if self._sides == WINNERS_AND_LOSERS:
+            self._set_winner(self._first_written)
+            return
         for has_lost, owner in enumerate(WINNERS_AND_LOSERS):
             for cell in filter(None, (stated.get(owner), stated.get(owned("players", owner)))):
                 self._take_team(cell, has_lost=bool(has_lost))

@@ -15,7 +15,7 @@ from simulator.records.formats import cells as read
 from simulator.records.formats import csv_rows
 from simulator.records.formats.column_hints import not_understood
 from simulator.records.formats.csv_rows import CsvFormat, SheetRow
-from simulator.records.formats.dates import read_moment
+from simulator.records.formats.dates import in_order, read_moment
 from simulator.records.formats.deal_builder import DealBuilder
 from simulator.records.formats.header_rows import (
     has_headings,
@@ -49,8 +49,6 @@ from simulator.schema.options import plain_name
 
 _MOST_ROWS_ABOVE_A_HEADER = 100
 _ROWS_IN_A_SAMPLE = 20
-_CELL_SEPARATOR = "\x1f"
-"""Joins the cells of a worksheet's row into a line. No workbook can hold it."""
 
 
 class Given(NamedTuple):
@@ -78,10 +76,10 @@ def read_csv(
 
 def read_rows(rows: Iterable[SheetRow], given: Given, note: Note) -> Iterator[TypedDeal | Fault]:
     """The same for the rows of a worksheet."""
-    reader = _SheetReader(given, note, _CELL_SEPARATOR)
+    reader = _SheetReader(given, note, read.NEXT_CELL)
     takes = reader.shortcut.takes
     return reader.deals(
-        row for row in rows if row.merged or not takes(row.line, _CELL_SEPARATOR.join(row.cells))
+        row for row in rows if row.merged or not takes(row.line, read.NEXT_CELL.join(row.cells))
     )
 
 
@@ -208,8 +206,11 @@ class _SheetReader:
             return False
         if is_remark(layout, row.cells):
             return True
-        is_alone = len(filled) == 1 < len(layout.names) and filled != ["deal_id"]
-        if is_alone and read_title(" ".join(row.cells)):
+        read_cells = {
+            layout.names[at]: row.cells[at] for at in layout.read_columns if any(row.cells[at : at + 1])
+        }
+        is_alone = len(read_cells) <= 1 < len(layout.names) and "deal_id" not in read_cells
+        if is_alone and read_title(" ".join(read_cells.values() or row.cells)):
             return True
         if any(name in RESULT_COLUMNS or name in CARD_COLUMNS or name == "kind" for name in filled):
             return False
@@ -362,6 +363,10 @@ class _TableReader:
     def _take_tags(self, row: SheetRow, repeated: dict[int, str]) -> None:
         for at, name in self.layout.tag_columns.items():
             cell = repeated.get(at, row.cells[at])
+            if name in ("table", "round") and not self.layout.is_export:
+                cell = label_in(cell)
+            elif name == "date" and self.layout.date_order:
+                cell = in_order(cell, self.layout.date_order)
             is_kept = self.layout.is_export or not (
                 is_blank(cell) or cell in FORMULA_ERRORS or cell in DITTO_MARKS
             )
