@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from copy import copy as shallow_copy
 from itertools import combinations
 from typing import NamedTuple
 
@@ -40,8 +41,7 @@ class KnownHands:
         self.limits: list[HandLimit] = []
 
     def copy(self) -> "KnownHands":
-        twin = KnownHands({})
-        twin.known = self.known
+        twin = shallow_copy(self)
         twin.dealt = [cards.copy() for cards in self.dealt]
         twin.held = [cards.copy() for cards in self.held]
         twin.limits = list(self.limits)

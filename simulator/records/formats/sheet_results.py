@@ -10,6 +10,7 @@ from simulator.errors import InputError
 from simulator.games import Game
 from simulator.language import Message
 from simulator.records.formats import cells
+from simulator.records.formats.columns import SIDE_FIELDS
 from simulator.records.formats.deal_builder import DealBuilder
 from simulator.records.formats.digits import check_no_zero_dropped, check_not_places
 from simulator.records.formats.facts import ORDER_FACTS, gain_in
@@ -23,7 +24,7 @@ from simulator.records.formats.headings import (
     owned,
     plain_heading,
 )
-from simulator.records.formats.layout import SEAT_PLACES, SIDE_FIELDS, Layout
+from simulator.records.formats.layout import SEAT_PLACES, Layout
 from simulator.records.formats.remarks import (
     DRAW,
     FINAL_LEVELS,

@@ -1,0 +1,212 @@
+"""Naming the columns of a table: by each heading, by the other headings, and by what stands below."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import zip_longest
+
+from simulator.cards.notation import plain_text
+from simulator.errors import InputError
+from simulator.games import Game, game_named
+from simulator.records.formats import cells as read
+from simulator.records.formats.facts import fact_names
+from simulator.records.formats.headings import (
+    DATES_IN_ORDER,
+    FACT_COLUMNS,
+    LISTED_SIDES,
+    MATCH_OR_DEAL,
+    OWN_PREFIX,
+    PLACE_COLUMNS,
+    PLAYER_COLUMNS,
+    SEATED_SIDES,
+    SIDE_PAIRS,
+    TURN_COLUMNS,
+    WINNERS_AND_LOSERS,
+    GivenColumns,
+    name_of,
+    owned,
+    plain_heading,
+    preference,
+    without_hint,
+)
+from simulator.records.formats.remarks import OWN, REMARKS
+from simulator.records.formats.values import is_blank
+
+MARGINS = ("gain", "score", "win_by", "snow", "quitter")
+SIDE_FIELDS = ("result", "gain", "score", "total", "level")
+SIDE_PLAYERS = frozenset(owned("players", owner) for pair in SIDE_PAIRS for owner in pair)
+_SEAT_INITIALS = frozenset("senw")
+_SHARE_WON_BY_THE_FIRST_OUT = 0.75
+"""The least to expect. In Guandan that team wins every deal, and in Paoyao most."""
+
+
+class Columns:
+    """What each column holds, by its heading and, where that leaves a choice, by the `sample` of rows below."""
+
+    def __init__(
+        self, headings: list[str], sample: list[list[str]], given: GivenColumns, game: Game | None
+    ) -> None:
+        self.headings = headings
+        """As they were typed."""
+        self.names = [self._first_name(heading, given) for heading in headings]
+        """The name of each column; empty for one of the user's own."""
+        self._sample = sample
+        self._given_columns = given
+        self._given = {at for at, heading in enumerate(headings) if given.given_name(heading)}
+        self.date_order = next((DATES_IN_ORDER[name] for name in self.names if name in DATES_IN_ORDER), None)
+        """The order of day, month and year, if the user has given it."""
+        self.names = ["date" if name in DATES_IN_ORDER else name for name in self.names]
+        self.game = game or self._stated_game()
+        self.is_export = self.has("paipu")
+        self.players_in_headings: dict[int, str] = {}
+        self._number_repeated_headings()
+        self._drop_lone_halves()
+        self._drop_second_words()
+        self._read_contents()
+        self._drop_needless()
+
+    def has(self, *names: str) -> bool:
+        """Whether there is a column of any of these names."""
+        return not set(names).isdisjoint(self.names)
+
+    def sides_with(self, field: str) -> tuple[str, ...]:
+        """The two sides that each have a column of this field; empty if there are none."""
+        return next((pair for pair in SIDE_PAIRS if self.has(owned(field, pair[0]))), ())
+
+    def names_sides(self, pair: tuple[str, ...]) -> bool:
+        """Whether both sides have a column for their name or their players."""
+        return all(self.has(owner, owned("players", owner)) for owner in pair)
+
+    def sample_of(self, *names: str) -> list[str]:
+        """The sample's filled cells in the columns of these names."""
+        return [cell for at, name in enumerate(self.names) if name in names for cell in self.sample_at(at)]
+
+    def sample_at(self, at: int) -> list[str]:
+        return [row[at] for row in self._sample if at < len(row) and not is_blank(row[at])]
+
+    def by_name(self, cells: list[str]) -> dict[str, str]:
+        """A row's cells by the names of their columns. The players of one side are joined."""
+        row: dict[str, str] = {}
+        for name, cell in zip_longest(self.names, cells[: len(self.names)], fillvalue=""):
+            row[name] = row[name] + read.NEXT_CELL + cell if name in SIDE_PLAYERS and name in row else cell
+        return row
+
+    def _first_name(self, heading: str, given: GivenColumns) -> str:
+        word = plain_heading(heading)
+        # An initial is a seat only among all four: `n` alone is more likely a count.
+        is_lone_initial = word in _SEAT_INITIALS and not _SEAT_INITIALS.issubset(
+            map(plain_heading, self.headings)
+        )
+        is_own = is_lone_initial or word.startswith(OWN_PREFIX)
+        name = given.given_name(heading) if is_own else given.name_of(heading)
+        return "" if name == OWN else name
+
+    def _stated_game(self) -> Game | None:
+        with suppress(InputError, IndexError):
+            return game_named(self.sample_of("game")[0])
+        return None
+
+    def _columns_of(self, name: str) -> list[int]:
+        return [at for at, own in enumerate(self.names) if own == name]
+
+    def _drop(self, *names: str) -> None:
+        """Take the columns of these names as the user's own."""
+        self.names = ["" if name in names else name for name in self.names]
+
+    def _number_repeated_headings(self) -> None:
+        """The same heading over several columns stands for the places of an order, or the players of a side."""
+        for name in ("finish_order", *(owner for pair in SIDE_PAIRS for owner in pair)):
+            columns = self._columns_of(name)
+            is_repeated = len({plain_heading(self.headings[at]) for at in columns}) == 1
+            if len(columns) > 1 and (is_repeated or self._given.issuperset(columns)):
+                parts = PLACE_COLUMNS if name == "finish_order" else [owned("players", name)] * 2
+                for at, part in zip(columns, parts, strict=False):
+                    self.names[at] = part
+
+    def _drop_lone_halves(self) -> None:
+        """A column about one side counts only if the other side has one too."""
+        for pair in SIDE_PAIRS:
+            lone = [] if pair == WINNERS_AND_LOSERS or self.names_sides(pair) else [*pair]
+            lone += [owned("players", owner) for owner in lone]
+            for field in SIDE_FIELDS:
+                both = [owned(field, owner) for owner in pair]
+                lone += [] if all(map(self.has, both)) else both
+            for at, name in enumerate(self.names):
+                if name in lone:
+                    other = name_of(without_hint(self.headings[at]))
+                    self.names[at] = "" if other == name or at in self._given else other
+
+    def _drop_second_words(self) -> None:
+        """Of two different headings for one column, keep the user's choice or else the more usual."""
+        for name, count in Counter(self.names).items():
+            if count > 1 and name not in ("", MATCH_OR_DEAL, *SIDE_PLAYERS):
+                ranks = {
+                    at: -1 if at in self._given else preference(self.headings[at])
+                    for at in self._columns_of(name)
+                }
+                best = min(ranks, key=ranks.__getitem__)
+                for at, rank in ranks.items():
+                    if rank > ranks[best] or (name in REMARKS and at != best):
+                        self.names[at] = ""
+
+    def _read_contents(self) -> None:
+        """Under the seats may stand hands or places, and under `cards` whole hands."""
+        seats = {name: at for at, name in enumerate(self.names) if name in PLAYER_COLUMNS}
+        under_seats = [cell for at in seats.values() for cell in self.sample_at(at)]
+        field = "hand" if _most_are(read.is_hand, under_seats) else None
+        if _most_are(read.is_place, under_seats) and not self._may_number_players(seats):
+            field = "place"
+        for seat, at in seats.items():
+            if field:
+                self.names[at] = owned(field, seat)
+                self._take_player_in_heading(PLAYER_COLUMNS.index(seat), self.headings[at])
+        may_be_hands = not self.has("kind", "turn", "play_rank", "hand")
+        if may_be_hands and _most_are(read.is_hand, self.sample_of("cards")):
+            self.names[self.names.index("cards")] = "hand"
+        if not self.has("final") and _most_are(read.is_final, self.sample_of("outcome")):
+            self.names[self.names.index("outcome")] = "final"
+
+    def _may_number_players(self, seats: dict[str, int]) -> bool:
+        """Whether 1 to 4 under the seats may be players. Places are needed for the result, or follow the winner."""
+        rows = [row for row in map(self.by_name, self._sample) if all(row[seat].isdigit() for seat in seats)]
+        if not rows or self.has("finish_order", "first"):
+            return bool(rows)
+        if not self.has("outcome", "quitter") and not (self.has("winner") and self.has(*MARGINS)):
+            return False
+        firsts = [[at for at, seat in enumerate(PLAYER_COLUMNS) if row.get(seat) == "1"] for row in rows]
+        winners = [read.seats_in(row.get("winner", "")) for row in rows]
+        agreeing = sum(bool(first) and first[0] in team for first, team in zip(firsts, winners, strict=True))
+        never_change = all(first == firsts[0] for first in firsts)
+        return never_change or agreeing < _SHARE_WON_BY_THE_FIRST_OUT * len(rows)
+
+    def _take_player_in_heading(self, seat: int, heading: str) -> None:
+        """Over places or hands, a heading may be the player's name, or have it in brackets as in 南(王芳)."""
+        name = (
+            plain_text(heading).removeprefix(without_hint(heading)).strip(" ()")
+            if name_of(heading)
+            else heading
+        )
+        if read.is_name(name):
+            self.players_in_headings[seat] = name
+
+    def _drop_needless(self) -> None:
+        """Take as the user's own what this game has not, or what other columns say better."""
+        if self.game:
+            self._drop(*set(FACT_COLUMNS).difference(fact_names(self.game)))
+            self._drop(*(() if self.game.has_tribute else ("resisted",)))
+        if self.has("cards"):
+            self._drop("hand", "outcome")
+            self._drop(*(() if self.is_export else ("round",)))  # In a sheet of turns, 轮 is a trick.
+        elif not self.has("hand"):
+            self._drop(*TURN_COLUMNS)
+        # Beside a finish order, First and Last are more likely somebody's own columns.
+        if self.has("finish_order") or not self.has("first"):
+            self._drop(*PLACE_COLUMNS)
+        if self.has("finish_order", "second") or (self.has("winner") and self.has(*MARGINS)):
+            self._drop("outcome")
+        if self.has(*PLAYER_COLUMNS) or self.names_sides(SEATED_SIDES):
+            self._drop(*LISTED_SIDES, *(owned("players", owner) for owner in LISTED_SIDES))
+
+
+def _most_are(test: Callable[[str], bool], cells: list[str]) -> bool:
+    return bool(cells) and 2 * sum(map(test, cells)) >= len(cells)
