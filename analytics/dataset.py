@@ -65,7 +65,10 @@ class Dataset:
         """The folder, manifest and recipe of the dataset. Several that were opened together are refused."""
         if len(self.sources) > 1:
             raise InputError(
-                Message("deal ids, bots and rules belong to one dataset; open the datasets one at a time")
+                Message(
+                    "deal ids, bots and rules belong to one dataset;"
+                    " open the datasets one at a time, or one cell of a sweep"
+                )
             )
         return self.sources[0]
 

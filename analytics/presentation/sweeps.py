@@ -97,8 +97,10 @@ class SweepResult(Result):
         A share that rises from 0 or falls to it comes last: that mostly says again what the rule says.
         """
 
-        def rank(row: Row) -> tuple[bool, float]:
-            return row["is_share"] and not (row["before"] and row["after"]), -abs(row["standardised"])
+        def rank(row: Row) -> tuple[bool, float, float]:
+            is_at_zero = row["is_share"] and not (row["before"] and row["after"])
+            # A measure that never varies within a cell has only infinite sizes.
+            return is_at_zero, -abs(row["standardised"]), -abs(row["estimate"])
 
         largest: dict[str, dict[_Subject, Row]] = {}
         for row in sorted(self._clear_rows("effects"), key=rank):
