@@ -52,6 +52,12 @@ def make_move(kind: int, height: int, rung: int, base: int, width: int, length: 
 
 
 @kernel
+def at_height(move: int, height: int) -> int:
+    """A move of height 0, with this height instead."""
+    return move | (height << _HEIGHT)
+
+
+@kernel
 def with_rank(move: int, rank: int) -> int:
     """The same cards, under another rank in the `plays` table."""
     return (move & ~(_BYTE << _RANK)) | (rank << _RANK)

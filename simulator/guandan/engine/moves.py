@@ -8,6 +8,8 @@ height is above `floor`, and spend a wild only where a card is missing.
 
 from typing import NamedTuple
 
+import numpy as np
+
 from simulator.guandan.engine.ranks import (
     LEVEL_HEIGHT,
     STRAIGHT_LENGTH,
@@ -38,6 +40,7 @@ NO_FLOOR = -1
 # The ladder of bombs (G5): 4 cards, 5 cards, a straight flush, 6 to 10 cards, the four jokers.
 FLUSH_RUNG = 3
 JOKERS_RUNG = 9
+LARGEST_BOMB = 10
 
 _SMALL_JOKERS = m.make_move(FOUR_JOKERS, 0, JOKERS_RUNG, w.SMALL, 2, 1)
 FOUR_JOKERS_MOVE = m.with_rank(m.with_side(_SMALL_JOKERS, w.BIG, 2), w.BIG)
@@ -86,14 +89,25 @@ def heights_with(hand: Hand, size: int) -> int:
     return natural | helped_by_wilds | wilds_alone
 
 
+def _make_set_move(size: int, rank: int, held: int) -> int:
+    """The set of height 0 for one who holds so many of the rank, or the pass if two wilds are too few."""
+    kind = size if size < 4 else BOMB
+    rung = 0 if size < 4 else bomb_rung(size)
+    missing = max(size - held, 0)
+    return (
+        m.with_wilds_for(m.make_move(kind, 0, rung, rank, size, 1), rank, missing) if missing <= 2 else PASS
+    )
+
+
+_SETS_SHAPE = (LARGEST_BOMB + 1, w.N_RANKS, 9)
+_SET_MOVES = np.reshape([_make_set_move(*index) for index in np.ndindex(_SETS_SHAPE)], _SETS_SHAPE)
+
+
 @inlined
 def set_move(hand: Hand, height: int, size: int) -> int:
     """The set of `size` cards at `height`, with wilds for those that the hand lacks."""
     rank = rank_at(height, hand.level)
-    kind = size if size < 4 else BOMB
-    rung = 0 if size < 4 else bomb_rung(size)
-    missing = max(size - w.count(hand.counts, rank), 0)
-    return m.with_wilds_for(m.make_move(kind, height, rung, rank, size, 1), rank, missing)
+    return m.at_height(_SET_MOVES[size, rank, w.count(hand.counts, rank)], height)
 
 
 @kernel
@@ -181,11 +195,12 @@ def add_sequences(moves: Words, n: int, hand: Hand, kind: int, floor: int) -> in
         start = w.lowest(starts)
         starts &= starts - 1
         places = w.row_of(length) << (4 * start)
+        ranks = from_line(places)
         missing = from_line(lacking & (w.NIBBLE * places))
         move = _with_wilds_filling(m.make_move(kind, start, 0, rank_on_line(start), width, length), missing)
-        if kind == STRAIGHT and not missing and is_one_suit(hand.cards & (w.NIBBLE * m.naturals(move))):
+        if kind == STRAIGHT and not missing and is_one_suit(hand.cards & (w.NIBBLE * ranks)):
             # G4: these five are only a straight flush, unless a wild stands in for one of them.
-            replaceable = m.naturals(move) if hand.wilds else 0
+            replaceable = ranks if hand.wilds else 0
             while replaceable:
                 moves[n] = m.with_wild(move, w.lowest(replaceable))
                 n += 1
@@ -228,7 +243,7 @@ def _floor_on(rung: int, to_beat: int) -> int:
 @kernel
 def add_bombs(moves: Words, n: int, hand: Hand, to_beat: int) -> int:
     """Add the bombs of every kind that beat `to_beat`, from the weakest up."""
-    for size in range(4, 11):
+    for size in range(4, LARGEST_BOMB + 1):
         if size == 6 and m.rung(to_beat) <= FLUSH_RUNG:
             n = add_straight_flushes(moves, n, hand, _floor_on(FLUSH_RUNG, to_beat))
         naturals = size - hand.wilds

@@ -24,7 +24,8 @@ def choose(view: ViewRecord, scratch: Scratch) -> int:
     jokers = p.joker_move(w.count(counts, w.SMALL), w.count(counts, w.BIG))
     fours = w.count(counts, FOUR_HEIGHT)
     yao = p.yao_move(fours) if fours >= 2 and 1 <= w.count(counts, ACE_HEIGHT) <= 2 else m.PASS
-    counts -= by_height(m.naturals(jokers) + m.naturals(yao))
+    counts = counts if jokers == m.PASS else counts & w.PLAIN
+    counts -= 0 if yao == m.PASS else fours * w.one(FOUR_HEIGHT) + w.one(ACE_HEIGHT)
     bombs = w.at_least(counts, 3)
     loose = counts & ~(w.NIBBLE * bombs)
 

@@ -1,12 +1,12 @@
 """Picking the cards for a move. Suits never matter (P1)."""
 
 from simulator.kernels import moves as m
-from simulator.kernels.compiler import kernel
+from simulator.kernels.compiler import inlined, kernel
 from simulator.kernels.moves import PASS
 from simulator.kernels.records import ViewRecord
 
 
-@kernel
+@inlined
 def cards_for(view: ViewRecord, move: int, keep: int) -> tuple[int, int]:
     """The masks of the cards that make `move`."""
     if move == PASS:
