@@ -8,7 +8,7 @@ from simulator.expert import inputs
 from simulator.expert.layouts import CAN_ANSWER, CAN_BOMB, CAN_GO_OUT, work_in
 from simulator.expert.network import N_OUTPUTS, add_rows, model_at, run_later_layers
 from simulator.expert.sparse import Inputs
-from simulator.heuristic.scoring import PositionKernels
+from simulator.heuristic.contract import PositionKernels
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
 from simulator.kernels.compiler import kernel

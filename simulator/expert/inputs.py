@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 from simulator.cards import SEATS
 from simulator.expert.sparse import Inputs, amount, count_ranks, flag, flag_if, flag_ranks, steps
-from simulator.heuristic.scoring import Choice
+from simulator.heuristic.contract import Choice
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
 from simulator.kernels.compiler import kernel

@@ -4,12 +4,14 @@ import numpy as np
 
 from simulator.cards import SEATS
 from simulator.expert.network import N_OUTPUTS, SECOND_WIDTH, WIDTH
-from simulator.kernels.layouts import MOST_WEIGHTS, SCRATCH, layout
-from simulator.kernels.moves import MOST_MOVES
+from simulator.heuristic.lanes import SCORED
+from simulator.kernels.layouts import SCRATCH, layout
 from simulator.kernels.numba_internals import record_at
 
 SHORTLIST = 8
 """The most moves that the network ranks."""
+MOST_FEATURES = 64
+"""The heuristic has fewer, so that each can have a bit of one word."""
 MOST_ENTRIES = 320
 MOST_MOVE_ENTRIES = 160
 
@@ -69,8 +71,10 @@ WORK = layout(
         WIDTH,
     ),  # the position's share of the first layer, which all moves have in common
     hidden=(np.int32, SECOND_WIDTH),
-    features=(float, MOST_WEIGHTS),  # the heuristic's, of one move
-    scores=(float, MOST_MOVES),  # the heuristic's, of every candidate
+    features=(float, MOST_FEATURES),  # the heuristic's, of one move
+    feature_entries=(np.int32, MOST_FEATURES),
+    listed=(int, SHORTLIST),  # the index in `scored` of each move on the shortlist
+    scored=SCORED,  # every candidate, by the heuristic
 )
 """How `expert` lays out the workspace of its scratch space."""
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from simulator.cards import SEATS
 from simulator.expert import inputs
-from simulator.expert.layouts import SHORTLIST, work_in
+from simulator.expert.layouts import MOST_FEATURES, SHORTLIST, work_in
 from simulator.expert.network import OUTPUT_ONE, PREFERENCE, add_rows, model_at, run_later_layers
-from simulator.expert.sparse import Inputs, amount
-from simulator.heuristic.scoring import Heuristic
+from simulator.expert.sparse import Inputs, append, entry, in_steps
+from simulator.heuristic.scoring import Heuristic, first_best
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
 from simulator.kernels.compiler import kernel
@@ -66,8 +66,7 @@ def position_lister(own: inputs.GameInputs) -> Callable[[ViewRecord, Any], int]:
 def move_lister(heuristic: Heuristic, own: inputs.GameInputs) -> Callable[[ViewRecord, Any, Any, int], int]:
     """Make a game's `list_move`."""
     measure = heuristic.features.measure_kernel()
-    n_features = len(heuristic.features)
-    assert n_features < 64, "each has a bit of one word"
+    assert len(heuristic.features) < MOST_FEATURES
     move_start = position_inputs(own).size
     own_move_start = move_start + inputs.MOVE.size
     features_start = own_move_start + own.MOVE.size
@@ -86,15 +85,16 @@ def move_lister(heuristic: Heuristic, own: inputs.GameInputs) -> Callable[[ViewR
         n = inputs.move(view, choice, hand, spent, shortfall, work.histories, entries, move_start)
         n = own.move(view, choice, entries, n, own_move_start)
 
-        for feature in range(n_features):
+        for feature in range(MOST_FEATURES):
             work.features[feature] = 0
         measure(view, choice, work.features)
         non_zero = 0  # Most features are 0, and vector instructions find the others.
-        for feature in range(n_features):
-            non_zero |= (work.features[feature] != 0) << feature
+        for feature in range(MOST_FEATURES):
+            value = in_steps(work.features[feature] / 2)
+            work.feature_entries[feature] = entry(features_start + feature, value)
+            non_zero |= (value != 0) << feature
         while non_zero:
-            feature = lowest_bit(non_zero)
-            n = amount(entries, n, features_start + feature, work.features[feature] / 2)
+            n = append(entries, n, work.feature_entries[lowest_bit(non_zero)])
             non_zero &= non_zero - 1
         return n
 
@@ -111,13 +111,11 @@ def prior(score_less_best: float) -> int:
 def _shortlist(moves: Words, n: int, work: Any) -> None:
     """Put the best scored of `moves[:n]` in the decision, best first, and the pass too. It spoils their scores."""
     decision = work.decision
-    scores = work.scores
+    scores = work.scored.scores
     decision.n_moves = 0
     best_score = 0.0
     for place in range(min(n, SHORTLIST)):
-        top = 0
-        for index in range(1, n):
-            top = index if scores[index] > scores[top] else top
+        top = first_best(scores, n)
         if place == 0:
             best_score = scores[top]
         is_out_of_reach = scores[top] < best_score - _REACH
@@ -126,6 +124,7 @@ def _shortlist(moves: Words, n: int, work: Any) -> None:
                 top = 0
             elif is_out_of_reach:
                 break
+        work.listed[place] = top
         decision.moves[place] = moves[top]
         decision.priors[place] = prior(scores[top] - best_score)
         decision.n_moves += 1
@@ -159,7 +158,7 @@ def _drawn(decision: Any, random_word: int, running_odds: Array) -> int:
 def player(heuristic: Heuristic, own: inputs.GameInputs) -> Callable[[ViewRecord, Scratch], int]:
     """Make a game's bot."""
     position = heuristic.position
-    score = heuristic.features.score_kernel()
+    score_moves, choice_at = heuristic.scorer
     list_position = position_lister(own)
     list_move = move_lister(heuristic, own)
 
@@ -176,9 +175,7 @@ def player(heuristic: Heuristic, own: inputs.GameInputs) -> Callable[[ViewRecord
         if n == 1 and not (work.appraises or position.suits_matter(view, scratch.moves[0])):
             return scratch.moves[0]
         at = position.situation(view, scratch)
-        for index in range(n):
-            candidate = position.choice(view, scratch, at, scratch.moves[index])
-            work.scores[index] = score(view, candidate, model.weights)
+        score_moves(view, scratch, at, model.weights, n, work.scored)
         _shortlist(scratch.moves, n, work)
 
         asks_network = decision.n_moves > 1 or work.appraises
@@ -188,7 +185,7 @@ def player(heuristic: Heuristic, own: inputs.GameInputs) -> Callable[[ViewRecord
                 work.position_sums, network.first_bias, network.first, decision.position, decision.n_position
             )
         for place in range(decision.n_moves):
-            choice = position.choice(view, scratch, at, decision.moves[place])
+            choice = choice_at(work.scored, at, work.listed[place])
             decision.keeps[place] = choice.keep
             if not asks_network:
                 decision.n_moves = 0
@@ -204,7 +201,7 @@ def player(heuristic: Heuristic, own: inputs.GameInputs) -> Callable[[ViewRecord
 
         if decision.n_moves > 1:
             decision.chosen = (
-                _drawn(decision, view.luck, work.scores) if work.explores else _preferred(decision)
+                _drawn(decision, view.luck, work.scored.scores) if work.explores else _preferred(decision)
             )
         scratch.keep = decision.keeps[decision.chosen]
         return decision.moves[decision.chosen]

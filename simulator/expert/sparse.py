@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from simulator.kernels.compiler import inlined
-from simulator.kernels.numba_internals import lowest_bit
 from simulator.kernels.records import Array
-from simulator.kernels.words import N_RANKS, NIBBLE
+from simulator.kernels.words import at_least, count, lowest
 
 STEPS = 16
 """An amount is listed in sixteenths, and a flag as 1."""
@@ -61,38 +60,54 @@ class Inputs(list[Block]):
 
 
 @inlined
+def entry(index: int, value: int) -> int:
+    """The entry that gives the input at `index` a value, as far as a byte holds that."""
+    clipped = max(-_MOST_STEPS, min(value, _MOST_STEPS))
+    return (index << VALUE_BITS) | (clipped & _VALUE)
+
+
+@inlined
+def in_steps(value: float) -> int:
+    """An amount, rounded towards 0 to whole steps."""
+    return int(value * STEPS)
+
+
+@inlined
+def append(entries: Array, n: int, new_entry: int, condition: int = 1) -> int:
+    """Append an entry, unless `condition` is 0."""
+    entries[np.uint64(n)] = new_entry  # An unsigned index spares the test for one that counts from the end.
+    return n + (condition != 0)
+
+
+@inlined
 def flag(entries: Array, n: int, index: int) -> int:
     """Set the flag at `index`."""
-    entries[n] = (index << VALUE_BITS) | 1
-    return n + 1
+    return append(entries, n, entry(index, 1))
 
 
 @inlined
 def flag_if(entries: Array, n: int, index: int, condition: int) -> int:
     """Set the flag at `index`, unless `condition` is 0."""
-    entries[n] = (index << VALUE_BITS) | 1
-    return n + (condition != 0)
+    return append(entries, n, entry(index, 1), condition)
 
 
 @inlined
 def steps(entries: Array, n: int, index: int, value: int) -> int:
-    """Set the amount at `index` to so many steps, as far as a byte holds them."""
-    clipped = max(-_MOST_STEPS, min(value, _MOST_STEPS))
-    entries[n] = (index << VALUE_BITS) | (clipped & _VALUE)
-    return n + (value != 0)
+    """Set the amount at `index` to so many steps."""
+    return append(entries, n, entry(index, value), value)
 
 
 @inlined
 def amount(entries: Array, n: int, index: int, value: float) -> int:
-    """Set the amount at `index`, rounded towards 0 to whole steps."""
-    return steps(entries, n, index, int(value * STEPS))
+    """Set the amount at `index`."""
+    return steps(entries, n, index, in_steps(value))
 
 
 @inlined
 def flag_ranks(entries: Array, n: int, index: int, ranks: int) -> int:
     """Of the 15 flags from `index` on, set those of a set of ranks."""
     while ranks:
-        rank = lowest_bit(ranks) >> 2
+        rank = lowest(ranks)
         n = flag(entries, n, index + rank)
         ranks &= ranks - 1
     return n
@@ -101,7 +116,9 @@ def flag_ranks(entries: Array, n: int, index: int, ranks: int) -> int:
 @inlined
 def count_ranks(entries: Array, n: int, index: int, counts: int, steps_a_card: int) -> int:
     """Set the 15 amounts from `index` on to the counts of the ranks."""
-    for rank in range(N_RANKS):
-        cards = (counts >> (4 * rank)) & NIBBLE
-        n = steps(entries, n, index + rank, steps_a_card * cards)
+    ranks = at_least(counts, 1)
+    while ranks:
+        rank = lowest(ranks)
+        n = append(entries, n, entry(index + rank, steps_a_card * count(counts, rank)))
+        ranks &= ranks - 1
     return n

@@ -3,7 +3,8 @@
 Each takes the view and `c`, the choice. Its docstring is the meaning that users read.
 """
 
-from simulator.heuristic.scoring import Choice, when
+from simulator.heuristic.contract import Choice
+from simulator.heuristic.scoring import when
 from simulator.heuristic.threats import nearness
 from simulator.kernels import moves as m
 from simulator.kernels.compiler import inlined

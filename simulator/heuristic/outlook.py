@@ -3,7 +3,7 @@
 import numba
 from numba import types
 
-from simulator.heuristic.scoring import PositionKernels
+from simulator.heuristic.contract import PositionKernels
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
 from simulator.kernels.compiler import Entry, part_of

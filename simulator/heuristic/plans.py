@@ -14,7 +14,7 @@ from simulator.kernels.compiler import inlined, kernel
 from simulator.kernels.layouts import MOST_PARTS, MOST_PLANS
 from simulator.kernels.numba_internals import copy_record, lowest_bit
 from simulator.kernels.records import Array, Plan, Scratch, ViewRecord
-from simulator.kernels.words import N_RANKS, contains
+from simulator.kernels.words import N_RANKS, SMALL, contains
 
 _SLACK = 60
 """A plan that is this much worse than the one it grew from is dropped."""
@@ -26,6 +26,24 @@ _SHORTLISTED = (1 << _SHORTLIST) - 1
 _INDEX_BITS = 8
 _LAST_INDEX = (1 << _INDEX_BITS) - 1
 _WORST_KEY = -(1 << 40)
+
+_RANKS_AT_ONCE = 3
+"""A row of a `rank_table` has an entry for all counts of so many ranks."""
+_THREE_COUNTS = (1 << (4 * _RANKS_AT_ONCE)) - 1
+_MOST_OF_A_RANK = 8
+
+
+class Need(NamedTuple):
+    """What a move takes from a plan, and the plans that may spare it. A set of plans has a bit for each."""
+
+    counts: int
+    wilds: int
+    cards: int
+    """The mask of the cards that must be in none of the plan's flushes."""
+    fitting: int
+    """The plans on the shortlist that can spare it."""
+    untried: int
+    """The other plans that are to be tried."""
 
 
 class Rest(NamedTuple):
@@ -46,24 +64,31 @@ class Planner(NamedTuple):
     best_plan: Callable[..., Rest]
 
 
-def byte_worths(worth_of_set: Callable[[int, int], int]) -> Array:
-    """Tabulate the worth of every value of each byte of a word of counts, from `worth_of_set(height, size)`."""
-    worths = np.zeros((16, 16), np.int16)
-    for height in range(N_RANKS):
-        for size in range(1, 9):
-            worths[height, size] = worth_of_set(height, size)
-    high_nibbles = worths[1::2, :, None]
-    low_nibbles = worths[0::2, None, :]
-    return (high_nibbles + low_nibbles).reshape(8, 256)
+def rank_table(of_set: Callable[[int, int], int], of_jokers: Callable[[int, int], int]) -> Array:
+    """Tabulate the sum of `of_set(height, size)` for all counts of each three heights, for `sum_over_ranks`.
+
+    The jokers are among the last three, and count together as `of_jokers(small, big)`.
+    """
+    sets = np.zeros((N_RANKS, 16), np.int32)
+    for height in range(SMALL):
+        for size in range(1, _MOST_OF_A_RANK + 1):
+            sets[height, size] = of_set(height, size)
+    high = sets[2::3, : _MOST_OF_A_RANK + 1, None, None]
+    middle = sets[1::3, None, :, None]
+    low = sets[0::3, None, None, :]
+    sums = high + middle + low
+    for small, big in np.ndindex(3, 3):
+        sums[-1, big, small] += of_jokers(small, big)
+    return sums.reshape(len(sums), -1)
 
 
-@kernel
-def sum_over_ranks(worths: Array, counts: int) -> int:
-    """The worth of playing each rank as one set, by a table from `byte_worths`."""
-    worth = 0
-    for byte in range(8):
-        worth += worths[byte, (counts >> (8 * byte)) & 0xFF]
-    return worth
+@inlined
+def sum_over_ranks(table: Array, counts: int) -> int:
+    """The sum for playing each rank as one set, by a table from `rank_table`."""
+    found = 0
+    for row in range(N_RANKS // _RANKS_AT_ONCE):
+        found += table[row, (counts >> (4 * _RANKS_AT_ONCE * row)) & _THREE_COUNTS]
+    return found
 
 
 @kernel
@@ -104,6 +129,33 @@ def _can_spare(plan: Plan, counts: int, wilds: int, cards: int) -> bool:
     return contains(plan.counts, counts) & (wilds <= plan.wilds) & ((plan.flush & cards) == 0)
 
 
+@inlined
+def need_of(scratch: Scratch, counts: int, wilds: int, cards: int, is_sequence: bool) -> Need:
+    """The need of a move with these counts and wilds, and this mask of cards. It has no branch, for vectors' sake.
+
+    A sequence is best taken from a plan that lacks it, which need not be a good plan for the whole hand. So for
+    a sequence every plan is tried, and for other moves only the shortlist.
+    """
+    all_plans = (1 << scratch.n_plans) - 1
+    fitting = 0
+    for index in range(_SHORTLIST):
+        fitting |= _can_spare(scratch.plans[index], counts, wilds, cards) << index
+    untried = (all_plans & ~_SHORTLISTED) if is_sequence else 0
+    return Need(counts, wilds, cards, fitting & all_plans, untried)
+
+
+@inlined
+def _fitting_parts(scratch: Scratch, plan: Plan) -> int:
+    """Those of the plan's addable parts that it can spare. That is hard to predict, so there is no branch on it."""
+    fitting = 0
+    untried = plan.addable
+    while untried:
+        part = scratch.parts[lowest_bit(untried)]
+        fitting |= (untried & -untried) * _can_spare(plan, part.counts, part.wilds, part.flush)
+        untried &= untried - 1
+    return fitting
+
+
 @kernel
 def _bring_best_forward(scratch: Scratch) -> None:
     """Move the best plans onto the shortlist. The one without parts stays first, since it can spare any move."""
@@ -135,51 +187,40 @@ def planner(worth_in_sets: Callable[[int, int], int]) -> Planner:
         plans[0].addable = (1 << scratch.n_parts) - 1
         n_plans = 1
         visited = 0
-        while visited < n_plans:
+        while visited < n_plans < MOST_PLANS:
             plan = plans[visited]
             visited += 1
             first_child = n_plans
             good_parts = 0
-            untried = plan.addable
-            while untried and n_plans < MOST_PLANS:
-                part = scratch.parts[lowest_bit(untried)]
-                if _can_spare(plan, part.counts, part.wilds, part.flush):
-                    child = plans[n_plans]
-                    child.counts = plan.counts - part.counts
-                    child.wilds = plan.wilds - part.wilds
-                    child.flush = plan.flush | part.flush
-                    child.worth = plan.worth + part.worth
-                    child.n_sequences = plan.n_sequences + part.n_sequences
-                    child.n_flushes = plan.n_flushes + part.n_flushes
-                    child.total = child.worth + worth_in_sets(child.counts, child.wilds)
-                    child.addable = untried
-                    is_good = child.total >= plan.total - _SLACK
-                    n_plans += is_good
-                    good_parts |= (untried & -untried) * is_good
-                untried &= untried - 1
+            fitting = _fitting_parts(scratch, plan)
+            while fitting and n_plans < MOST_PLANS:
+                part = scratch.parts[lowest_bit(fitting)]
+                child = plans[n_plans]
+                child.counts = plan.counts - part.counts
+                child.wilds = plan.wilds - part.wilds
+                child.flush = plan.flush | part.flush
+                child.worth = plan.worth + part.worth
+                child.n_sequences = plan.n_sequences + part.n_sequences
+                child.n_flushes = plan.n_flushes + part.n_flushes
+                child.total = child.worth + worth_in_sets(child.counts, child.wilds)
+                child.addable = fitting
+                is_good = child.total >= plan.total - _SLACK
+                n_plans += is_good
+                good_parts |= (fitting & -fitting) * is_good
+                fitting &= fitting - 1
             for index in range(first_child, n_plans):
                 plans[index].addable &= good_parts
         scratch.n_plans = n_plans
         _bring_best_forward(scratch)
 
     @inlined
-    def best_plan(scratch: Scratch, counts: int, wilds: int, cards: int, is_sequence: bool) -> Rest:
-        """What the best plan has left once these counts and wilds, and this mask of cards, are played.
-
-        A sequence is best taken from a plan that lacks it, which need not be a good plan for the whole hand. So for
-        a sequence every plan is tried, and for other moves only the shortlist.
-        """
-        # Which plans fit is hard to predict, so that is found first, without branches. A set has a bit for each plan.
-        all_plans = (1 << scratch.n_plans) - 1
-        fitting = 0
-        for index in range(_SHORTLIST):
-            fitting |= _can_spare(scratch.plans[index], counts, wilds, cards) << index
-        fitting &= all_plans
-        others = (all_plans & ~_SHORTLISTED) if is_sequence else 0
-        while others:
-            fits = _can_spare(scratch.plans[lowest_bit(others)], counts, wilds, cards)
-            fitting |= (others & -others) * fits
-            others &= others - 1
+    def best_plan(scratch: Scratch, need: Need) -> Rest:
+        """What the best plan has left once it has met the need."""
+        counts, wilds, cards, fitting, untried = need
+        while untried:
+            fits = _can_spare(scratch.plans[lowest_bit(untried)], counts, wilds, cards)
+            fitting |= (untried & -untried) * fits
+            untried &= untried - 1
 
         best_key = _WORST_KEY
         while fitting:

@@ -2,72 +2,26 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol, get_type_hints
+from typing import Any, NamedTuple, get_type_hints
 
 import numba
 import numpy as np
 from numba import types
 
-from simulator.heuristic.lanes import (
-    LANE_WORDS,
-    LANES,
-    LANES_PAY,
-    MOST_AT_ONCE,
-    fill_lane,
-    pad_lanes,
-    rest_in,
-)
+from simulator.heuristic.contract import Choice, PositionKernels
+from simulator.heuristic.lanes import SCORED, scorer
 from simulator.heuristic.occasions import SAMPLE_MOVES, Occasions, occasions_of
-from simulator.heuristic.plans import Rest
 from simulator.kernels.compiler import Entry, inlined, kernel, part_of
 from simulator.kernels.layouts import MOST_WEIGHTS, SCRATCH, bot_signature
 from simulator.kernels.narrowing import narrow
-from simulator.kernels.numba_internals import features_caller, numba_type, on_stack
+from simulator.kernels.numba_internals import features_caller, n_lanes, numba_type, record_at
 from simulator.kernels.records import Array, Scratch, ViewRecord, Words
 from simulator.language import Message
 
 FeatureFunction = Callable[[ViewRecord, Any], float]
 
-
-class Choice(Protocol):
-    """A move as features see it. Each game's `position.py` has the members of `at` and `after`."""
-
-    @property
-    def at(self) -> Any:
-        """The situation at the table, which is the same for all moves."""
-
-    @property
-    def move(self) -> int: ...
-
-    @property
-    def after(self) -> Any:
-        """The hand that the move leaves, as its best plan splits it."""
-
-    @property
-    def keep(self) -> int:
-        """The mask of the cards that this plan needs in their suits."""
-
-
-class PositionKernels(Protocol):
-    """How a game sizes up a position, once, and then each move in it."""
-
-    def candidates(self, view: ViewRecord, moves: Words) -> int:
-        """List the legal moves that are worth scoring, which come first among all. Returns their number."""
-
-    def suits_matter(self, view: ViewRecord, move: int) -> bool:
-        """Whether a move needs a plan to pick its suits, even when it is the only one."""
-
-    def situation(self, view: ViewRecord, scratch: Scratch) -> Any:
-        """List the hand's plans in the scratch space, and return the `at` of every choice."""
-
-    def rest_after(self, view: ViewRecord, scratch: Scratch, move: int) -> Rest:
-        """What the best of those plans has left after a move."""
-
-    def choice_from(self, view: ViewRecord, at: Any, move: int, rest: Rest) -> Choice:
-        """Describe a move for the features, given that rest."""
-
-    def choice(self, view: ViewRecord, scratch: Scratch, at: Any, move: int) -> Choice:
-        """`rest_after` and `choice_from` in one."""
+assert SCORED.itemsize <= SCRATCH["workspace"].itemsize
+_scored_in = record_at(SCORED)
 
 
 class Feature(NamedTuple):
@@ -136,12 +90,12 @@ class Features(list[Feature]):
             lines += [f"        values[{index}] = f{index}(view, choice)" for index in indices]
         return kernel(self._define("measure", lines))
 
-    def lanes_kernel(self, position: PositionKernels) -> Callable[..., None]:
-        """Make `score_lanes(view, at, weights, lanes, sums, count)`, which gives each lane exactly its `score`.
+    def lanes_kernel(self, choice_in: Callable[..., Choice]) -> Callable[..., None]:
+        """Make `sum_features(view, at, choices, weights, sums)`, which gives each lane exactly its `score`.
 
         Each occasion has a loop without branches, which the compiler turns into vector instructions.
         """
-        lines = ["def score_lanes(view, at, weights, lanes, sums, count):"]
+        lines = ["def sum_features(view, at, choices, weights, sums):"]
         for number, (occasion, indices) in enumerate(self._by_occasion().items()):
             if number == 0:  # The first loop always runs, and starts the sums.
                 may_count = "True"
@@ -151,13 +105,12 @@ class Features(list[Feature]):
                 so_far = "sums[lane]"
             lines += [
                 f"    if {may_count}:",
-                "        for lane in range(count):",
-                "            choice = choice_from(view, at, lanes[lane], rest_in(lanes, lane))",
+                "        for lane in range(n_lanes()):",
+                "            choice = choice_in(choices, lane, at)",
                 f"            terms = {_weighted_sum(indices)}",
-                f"            counts = occasions_of(view, choice.move).{occasion}",
-                f"            sums[lane] = {so_far} + (terms if counts else 0.0)",
+                f"            sums[lane] = {so_far} + terms * occasions_of(view, choice.move).{occasion}",
             ]
-        return inlined(self._define("score_lanes", lines, choice_from=position.choice_from, rest_in=rest_in))
+        return inlined(self._define("sum_features", lines, choice_in=choice_in, n_lanes=n_lanes))
 
     def _by_occasion(self) -> dict[str, list[int]]:
         """The indices of each occasion's features."""
@@ -178,11 +131,22 @@ def _weighted_sum(indices: list[int]) -> str:
     return " + ".join(f"weights[{index}] * f{index}(view, choice)" for index in indices)
 
 
+@kernel
+def first_best(scores: Array, n: int) -> int:
+    """The index of the highest of `scores[:n]`, and the first if there are several."""
+    best = 0
+    best_score = scores[0]
+    for index in range(1, n):
+        best = index if scores[index] > best_score else best
+        best_score = max(best_score, scores[index])
+    return best
+
+
 class Heuristic:
     """A game's two entry points for `heuristic`: the `bot`, and `measure`, which explains it.
 
     Both also call a user's features, by the address in the scratch space's `own_features`, so that a new idea
-    compiles only itself. That is a function of `own_signature`. `in_lanes` changes only the speed.
+    compiles only itself. That is a function of `own_signature`.
     """
 
     def __init__(
@@ -192,7 +156,6 @@ class Heuristic:
         view_layout: np.dtype[Any],
         features: Features,
         position: PositionKernels,
-        in_lanes: bool = LANES_PAY,
     ) -> None:
         self.features = features
         self.position = position
@@ -202,65 +165,27 @@ class Heuristic:
         self.own_signature = types.float64(view_type, choice_type, types.float64[::1])
         call_own = features_caller(self.own_signature)
         first_own = len(features)
-        score = features.score_kernel()
-        score_lanes = features.lanes_kernel(position)
         measure = features.measure_kernel()
-
-        def best_one_by_one(view: ViewRecord, scratch: Scratch, situation: Any, n: int) -> int:
-            """The first best of `scratch.moves[:n]`. It leaves their scores in the workspace, and sets `keep`."""
-            scores = scratch.workspace.view(np.float64)
-            best = scratch.moves[0]
-            best_score = -np.inf
-            for index in range(n):
-                choice = position.choice(view, scratch, situation, scratch.moves[index])
-                value = score(view, choice, scratch.weights)
-                if scratch.own_features:
-                    value += call_own(scratch.own_features, view, choice, scratch.weights[first_own:])
-                scores[index] = value
-                if value > best_score:
-                    best = choice.move
-                    best_score = value
-                    scratch.keep = choice.keep
-            return best
-
-        def best_in_lanes(view: ViewRecord, scratch: Scratch, situation: Any, n: int) -> int:
-            """As `best_one_by_one`, but it scores many moves at once."""
-            scores = scratch.workspace.view(np.float64)
-            best = scratch.moves[0]
-            best_score = -np.inf
-            lanes = on_stack(np.int64, LANE_WORDS)
-            sums = on_stack(np.float64, LANES)
-            for first in range(0, n, MOST_AT_ONCE):
-                count = min(n - first, MOST_AT_ONCE)
-                for lane in range(count):
-                    move = scratch.moves[first + lane]
-                    fill_lane(lanes, lane, move, position.rest_after(view, scratch, move))
-                score_lanes(view, situation, scratch.weights, lanes, sums, pad_lanes(lanes, count))
-                if scratch.own_features:
-                    for lane in range(count):
-                        choice = position.choice_from(view, situation, lanes[lane], rest_in(lanes, lane))
-                        sums[lane] += call_own(
-                            scratch.own_features, view, choice, scratch.weights[first_own:]
-                        )
-                best_lane = -1
-                for lane in range(count):
-                    value = scores[first + lane] = sums[lane]
-                    best_lane = lane if value > best_score else best_lane
-                    best_score = value if value > best_score else best_score
-                if best_lane >= 0:
-                    best = lanes[best_lane]
-                    scratch.keep = position.choice_from(view, situation, best, rest_in(lanes, best_lane)).keep
-            return best
-
-        best_move = inlined(best_in_lanes if in_lanes else best_one_by_one)
+        self.scorer = scorer(position, features.lanes_kernel)
+        score_moves, choice_at = self.scorer
 
         def choose(view: ViewRecord, scratch: Scratch) -> int:
-            """The bot. A forced move is scored only if that picks its suits."""
+            """The bot, which leaves SCORED in the workspace. A forced move is scored only to pick its suits."""
             n = narrow(scratch, position.candidates(view, scratch.moves))
             scratch.keep = 0
-            if n > 1 or position.suits_matter(view, scratch.moves[0]):
-                return best_move(view, scratch, position.situation(view, scratch), n)
-            return scratch.moves[0]
+            if n == 1 and not position.suits_matter(view, scratch.moves[0]):
+                return scratch.moves[0]
+            at = position.situation(view, scratch)
+            scored = _scored_in(scratch.workspace)
+            score_moves(view, scratch, at, scratch.weights, n, scored)
+            if scratch.own_features:
+                own_weights = scratch.weights[first_own:]
+                for index in range(n):
+                    choice = choice_at(scored, at, index)
+                    scored.scores[index] += call_own(scratch.own_features, view, choice, own_weights)
+            best = choice_at(scored, at, first_best(scored.scores, n))
+            scratch.keep = best.keep
+            return best.move
 
         def measure_all(view: ViewRecord, scratch: Scratch, values: Array, keeps: Words) -> int:
             """Write every feature, and the cards to keep, for each move that the scratch space lists.

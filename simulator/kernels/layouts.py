@@ -74,12 +74,12 @@ SCRATCH = layout(
     n_parts=int,
     n_plans=int,
     weights=(float, MOST_WEIGHTS),
-    sequences=(int, 256),  # the moves that `parts` are made from
+    sequences=(int, MOST_MOVES),  # what `parts` are made from. As long as `moves`, to share their kernels
     parts=(PLAN, MOST_PARTS),
     plans=(PLAN, MOST_PLANS + 1),
     moves=(int, MOST_MOVES),
     allowed=(int, MOST_MOVES),
-    workspace=(int, 4096),  # for a bot to lay out as it likes
+    workspace=(int, 30_000),  # for a bot to lay out as it likes
     estimate=(int, 3),  # the outputs of a critic, which it leaves in the first seat's scratch space
 )
 """One bot's weights and working space."""

@@ -18,7 +18,7 @@ from simulator.kernels.contract import (
 )
 from simulator.kernels.layouts import MOST_TURNS, OVER, SCRATCH, SNOWING, bot_signature
 from simulator.kernels.narrowing import is_among, narrow
-from simulator.kernels.numba_internals import call_bot, copy_record
+from simulator.kernels.numba_internals import call_bot, copy_record, never_inline
 from simulator.kernels.records import Output, Records, Scratch, StateRecord, ViewRecord, Words, new_record
 from simulator.kernels.rng import below
 from simulator.kernels.rows import has_room
@@ -112,6 +112,7 @@ class Engine:
         @kernel
         def close_deal(state: StateRecord, out: Output) -> int:
             """Write a finished deal's rows, and move the run on to its next deal. Returns 0 or ENDLESS_MATCH."""
+            never_inline()
             run = state.run
             hand_rows.add_rows(state, out.hands)
             deal.add_rows(state, out)

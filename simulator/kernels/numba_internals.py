@@ -7,7 +7,7 @@ the signature and an `emit` function, which writes the LLVM instructions.
 import inspect
 import sys
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, get_type_hints
@@ -19,7 +19,7 @@ from llvmlite import ir as llvm
 from numba import _dynfunc, types
 from numba.core import cgutils, imputils, ir
 from numba.core.caching import NullCache
-from numba.core.codegen import JITCodeLibrary, get_host_cpu_features
+from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, Flags, compile_extra, compile_result
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.environment import lookup_environment
@@ -50,13 +50,6 @@ _ADDRESSES = ("numba.dynamic.globals", ".numba.unresolved")
 _INT16 = llvm.IntType(16)
 _INT32 = llvm.IntType(32)
 _WORD_TO_WORD = types.int64(types.int64)
-
-
-def has_instructions(name: str) -> bool:
-    """Whether numba compiles for a processor with this extension, such as `avx2`."""
-    chosen = numba.config.CPU_FEATURES
-    features = get_host_cpu_features() if chosen is None else chosen
-    return f"+{name}" in features.split(",")
 
 
 def numba_type(hint: Any) -> Any:
@@ -472,17 +465,6 @@ def _copy_position(context: Any, target: Any, source: Any) -> Any:
     return types.void(target, target), _emit_copy(history_start)
 
 
-def _on_stack(context: Any, kind: Any, length: Any) -> Any:
-    """Reserve room for a constant number of values. LLVM knows that nothing else lies there, so it can vectorise."""
-    if not isinstance(length, types.IntegerLiteral):
-        return None
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return cgutils.alloca_once(builder, context.get_data_type(kind.dtype), length.literal_value)
-
-    return types.CPointer(kind.dtype)(kind, length), emit
-
-
 def _data_of(context: Any, builder: Any, array_type: Any, array: Any, pointer_type: Any) -> Any:
     """The address of an array's first element, as a pointer of the given type."""
     return builder.bitcast(context.make_array(array_type)(context, builder, array).data, pointer_type)
@@ -506,7 +488,113 @@ def record_at(layout: np.dtype[Any]) -> Callable[[int | Array], Any]:
 
 copy_record: Callable[[Any, Any], None] = intrinsic(_copy_record)
 copy_position: Callable[[Any, Any], None] = intrinsic(_copy_position)
-on_stack: Callable[[Any, int], Any] = intrinsic(prefer_literal=True)(_on_stack)
+
+
+# Lanes: values side by side, for loops that LLVM turns into vector instructions
+
+LANES = 8
+"""So many words fill the widest vector."""
+
+
+def _new_lanes(context: Any, kind: Any) -> Any:
+    """Reserve room on the stack for a value in each lane. `kind` is numba's type for a number or a tuple of numbers.
+
+    LLVM knows that nothing else lies there. Each member of a tuple has a row of its own, which is one vector.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        room = cgutils.alloca_once(builder, context.get_data_type(kind.instance_type), LANES)
+        room.align = 8 * LANES
+        return room
+
+    return types.CPointer(kind.instance_type)(kind), emit
+
+
+def _lanes_in(context: Any, words: Any, kind: Any) -> Any:
+    """Read the memory of an array as lanes like those of `new_lanes`."""
+    lanes = types.CPointer(kind.instance_type)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _data_of(context, builder, words, values[0], context.get_value_type(lanes))
+
+    return lanes(words, kind), emit
+
+
+def _set_lane(context: Any, lanes: Any, lane: Any, value: Any) -> Any:
+    """Put a tuple of 64-bit numbers, which may be nested, in a lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes, lane, value = values
+        for path, place in _places_in_lane(builder, lanes, lane, value.type):
+            builder.store(builder.extract_value(value, path), place)
+        return context.get_dummy_value()
+
+    return types.void(lanes, types.int64, lanes.dtype), emit
+
+
+def _in_lane(context: Any, lanes: Any, lane: Any) -> Any:
+    """The tuple that `set_lane` put in a lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes, lane = values
+        value = context.get_constant_null(signature.return_type)
+        for path, place in _places_in_lane(builder, lanes, lane, value.type):
+            value = builder.insert_value(value, builder.load(place), path)
+        return value
+
+    return lanes.dtype(lanes, types.int64), emit
+
+
+def _places_in_lane(builder: Any, lanes: Any, lane: Any, kind: Any) -> Iterator[tuple[list[int], Any]]:
+    """For each number in an LLVM tuple type, the indices that lead to it, and its address in a lane."""
+    for row, (path, number) in enumerate(_numbers_in(kind, [])):
+        first = builder.bitcast(lanes, number.as_pointer())
+        yield path, builder.gep(first, [builder.add(lane, lane.type(row * LANES))], inbounds=True)
+
+
+def _numbers_in(kind: Any, path: list[int]) -> Iterator[tuple[list[int], Any]]:
+    if isinstance(kind, llvm.Aggregate):
+        for index, member in enumerate(kind.elements):
+            yield from _numbers_in(member, [*path, index])
+    else:
+        yield path, kind
+
+
+def _n_lanes(context: Any) -> Any:
+    """`LANES`, for the length of a loop. LLVM would unroll a short loop of known length, and then use no vectors.
+
+    So the number depends on whether an argument is a constant, which LLVM denies only just before it vectorises.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        argument = builder.ptrtoint(builder.function.args[0], cgutils.intp_t)
+        test_type = llvm.FunctionType(cgutils.bool_t, [argument.type])
+        is_constant = builder.module.declare_intrinsic("llvm.is.constant", [argument.type], test_type)
+        never = builder.call(is_constant, [argument])
+        return builder.select(never, argument, argument.type(LANES))
+
+    return types.intp(), emit
+
+
+def _never_inline(context: Any) -> Any:
+    """Keep the kernel that calls this out of its callers.
+
+    Inlined in a loop, its vectors of constants would be made ahead of that, and then saved and loaded all the time.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.function.attributes.add("noinline")
+        return context.get_dummy_value()
+
+    return types.void(), emit
+
+
+new_lanes: Callable[[Any], Any] = intrinsic(_new_lanes)
+lanes_in: Callable[[Array, Any], Any] = intrinsic(_lanes_in)
+set_lane: Callable[[Any, int, Any], None] = intrinsic(_set_lane)
+in_lane: Callable[[Any, int], Any] = intrinsic(_in_lane)
+n_lanes: Callable[[], int] = intrinsic(_n_lanes)
+never_inline: Callable[[], None] = intrinsic(_never_inline)
 
 
 # Calls by address

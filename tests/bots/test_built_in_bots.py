@@ -1,4 +1,8 @@
+import os
+import subprocess
+import sys
 from collections import Counter
+from random import Random
 
 import pytest
 
@@ -7,10 +11,7 @@ import simulator
 from simulator import InputError, State, explain
 from simulator.bots.weights import settings_text, weights_of
 from simulator.games import GUANDAN, PAOYAO
-from simulator.guandan.engine import layouts as guandan_layouts
-from simulator.heuristic.lanes import LANES_PAY
-from simulator.heuristic.scoring import Heuristic
-from simulator.paoyao.engine import layouts as paoyao_layouts
+from simulator.heuristic.plans import rank_table, sum_over_ranks
 from tests.support import assert_same_rows, guandan_is_slow, value
 
 GAMES = ["guandan", "paoyao"]
@@ -81,22 +82,25 @@ def test_explain_shows_the_move_that_the_heuristic_plays(game, tmp_path):
     assert_same_rows(tmp_path / "explained", tmp_path / "compiled")
 
 
-@pytest.mark.slow  # It compiles the heuristic.
-@pytest.mark.parametrize(
-    ("game", "layouts"), [(GUANDAN, guandan_layouts), (PAOYAO, paoyao_layouts)], ids=GAMES
-)
-def test_the_heuristic_plays_alike_in_lanes_and_move_by_move(game, layouts, tmp_path, monkeypatch):
-    simulator.simulate(game.name, matches=100, out=tmp_path / "usual")
-    usual = game.heuristic
-    other = Heuristic(
-        "simulator.heuristic.scoring", game.name, layouts.VIEW, usual.features, usual.position, not LANES_PAY
-    )
-    # Both games' bots would have one name in a shared cache.
-    monkeypatch.setenv("PAIPU_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setattr(usual, "bot", other.bot)
-    simulator.simulate(game.name, matches=100, out=tmp_path / "other")
-    assert list((tmp_path / "cache").glob("compiled/choose-*.code"))
-    assert_same_rows(tmp_path / "usual", tmp_path / "other")
+@pytest.mark.slow  # It compiles the heuristic and the engine.
+@pytest.mark.parametrize("game", GAMES)
+def test_the_heuristic_plays_alike_on_a_processor_without_wide_vectors(game, tmp_path):
+    simulator.simulate(game, matches=100, out=tmp_path / "usual")
+    plain = {"NUMBA_CPU_NAME": "generic", "PAIPU_CACHE_DIR": str(tmp_path / "cache")}
+    code = f"import simulator; simulator.simulate({game!r}, matches=100, out='plain', workers=1)"
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=os.environ | plain, check=True)
+    assert_same_rows(tmp_path / "usual", tmp_path / "plain")
+
+
+def test_a_rank_table_sums_each_rank_once_and_the_jokers_together():
+    table = rank_table(lambda height, size: 10 * height - size, lambda small, big: 1000 * small + 3000 * big)
+    random = Random(0)
+    for _ in range(200):
+        sizes = [random.randint(0, 8) for _ in range(13)]
+        small, big = random.randint(0, 2), random.randint(0, 2)
+        counts = sum(size << (4 * height) for height, size in enumerate([*sizes, small, big]))
+        sets = sum(10 * height - size for height, size in enumerate(sizes) if size)
+        assert sum_over_ranks(table, counts) == sets + 1000 * small + 3000 * big
 
 
 def test_the_heuristic_spends_the_suits_that_keep_a_straight_flush():

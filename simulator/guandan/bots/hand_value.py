@@ -7,14 +7,15 @@ The figures only choose how to split a hand; the tuned weights say how much the 
 from simulator.guandan.engine import moves as g
 from simulator.guandan.engine.moves import Hand
 from simulator.guandan.engine.ranks import LEVEL_HEIGHT, by_height
-from simulator.heuristic.plans import add_part, byte_worths, planner, start_planning, sum_over_ranks
+from simulator.heuristic.plans import add_part, planner, rank_table, start_planning, sum_over_ranks
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
 from simulator.kernels.compiler import inlined, kernel
 from simulator.kernels.numba_internals import popcount
 from simulator.kernels.records import Scratch, ViewRecord
 
-CARRIED_PAIRS = w.row_of(LEVEL_HEIGHT - 1)
+_CARRIED_HEIGHTS = LEVEL_HEIGHT - 1
+_CARRIED_PAIRS = w.row_of(_CARRIED_HEIGHTS)
 """The pairs that are low enough to be shed in a full house."""
 
 # By height: the twelve plain ranks from the lowest, then the level rank and the jokers.
@@ -26,6 +27,11 @@ _CARRYING_A_PAIR = 90
 _FREE_WILD = 45
 _FOUR_JOKERS = 60
 
+# A tally holds a worth above a byte of triples and a byte of carried pairs, so that one sum counts all three.
+_WORTH_SHIFT = 16
+_TRIPLES_SHIFT = 8
+_BYTE = 0xFF
+
 
 def _worth_of_set(height: int, size: int) -> int:
     if size < 4:
@@ -33,7 +39,18 @@ def _worth_of_set(height: int, size: int) -> int:
     return _BOMBS[size] + 3 * height
 
 
-_BYTE_WORTHS = byte_worths(_worth_of_set)
+def _tally_of_set(height: int, size: int) -> int:
+    is_triple = size == 3
+    is_carried_pair = size == 2 and height < _CARRIED_HEIGHTS
+    return (_worth_of_set(height, size) << _WORTH_SHIFT) + (is_triple << _TRIPLES_SHIFT) + is_carried_pair
+
+
+def _tally_of_jokers(small: int, big: int) -> int:
+    sets = sum(_worth_of_set(height, size) for height, size in ((w.SMALL, small), (w.BIG, big)) if size)
+    return (sets + _FOUR_JOKERS * (small + big == 4)) << _WORTH_SHIFT
+
+
+_TALLIES = rank_table(_tally_of_set, _tally_of_jokers)
 
 
 @kernel
@@ -55,7 +72,7 @@ def place_wilds(counts: int, wilds: int) -> tuple[int, int]:
 @kernel
 def full_houses(counts: int) -> int:
     """How many triples can carry a low pair."""
-    return min(popcount(w.exactly(counts, 3)), popcount(w.exactly(counts, 2) & CARRIED_PAIRS))
+    return min(popcount(w.exactly(counts, 3)), popcount(w.exactly(counts, 2) & _CARRIED_PAIRS))
 
 
 @inlined
@@ -63,9 +80,9 @@ def _worth_in_sets(counts: int, wilds: int) -> int:
     """The worth of cards that are played rank by rank, or in full houses."""
     if wilds:
         counts, wilds = place_wilds(counts, wilds)
-    has_four_jokers = (counts & ~w.PLAIN) == w.FOUR_JOKERS
-    extras = _CARRYING_A_PAIR * full_houses(counts) + _FREE_WILD * wilds + _FOUR_JOKERS * has_four_jokers
-    return sum_over_ranks(_BYTE_WORTHS, counts) + extras
+    tally = sum_over_ranks(_TALLIES, counts)
+    houses = min((tally >> _TRIPLES_SHIFT) & _BYTE, tally & _BYTE)
+    return (tally >> _WORTH_SHIFT) + _CARRYING_A_PAIR * houses + _FREE_WILD * wilds
 
 
 _list_plans, best_plan = planner(_worth_in_sets)

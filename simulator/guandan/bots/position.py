@@ -9,7 +9,7 @@ from simulator.guandan.bots import hand_value
 from simulator.guandan.engine import moves as g
 from simulator.guandan.engine.ranks import by_height
 from simulator.heuristic.occasions import is_play
-from simulator.heuristic.plans import Rest
+from simulator.heuristic.plans import Need, Rest, need_of
 from simulator.heuristic.threats import chance_at, chances_unbeaten, nearness, sum_of_chances
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
@@ -19,6 +19,7 @@ from simulator.kernels.records import Scratch, ViewRecord
 from simulator.kernels.seats import partner_of, seat_after
 
 candidates = g.frugal_moves
+best_plan = hand_value.best_plan
 
 _TOP_STRAIGHT = 9
 """The height of the straight from ten to ace."""
@@ -75,10 +76,11 @@ def situation(view: ViewRecord, scratch: Scratch) -> Situation:
     unseen = by_height(w.WHOLE_PACK - view.played - view.counts, view.level)
     next_left = view.left[seat_after(view.seat, 1)]
     previous_left = view.left[seat_after(view.seat, 3)]
+    singles, pairs, triples, _, _ = chances_unbeaten(view, unseen, jokers_pair=True)
     return Situation(
-        chances_unbeaten(view, unseen, 1),
-        chances_unbeaten(view, unseen, 2),
-        chances_unbeaten(view, unseen, 3),
+        singles,
+        pairs,
+        triples,
         view.left[partner_of(view.seat)],
         next_left,
         previous_left,
@@ -128,17 +130,18 @@ def _outlook(at: Situation, rest: Rest) -> Outlook:
 
 
 @inlined
-def rest_after(view: ViewRecord, scratch: Scratch, move: int) -> Rest:
+def need(view: ViewRecord, scratch: Scratch, move: int) -> Need:
     naturals = m.naturals(move)
     wilds = m.wilds(move)
+    cards = m.allowed_cards(move) & (w.NIBBLE * naturals)
     # A returned wild is listed as a natural card, but plans count it as a wild.
-    if m.kind(move) == m.RETURN and (m.allowed_cards(move) & (w.NIBBLE * naturals)) == view.wild:
+    if (m.kind(move) == m.RETURN) & (cards == view.wild):
         naturals = 0
         wilds = 1
     # A move in a fixed suit breaks a planned flush if it takes a card's only copy.
-    only_copies = (m.allowed_cards(move) & (w.NIBBLE * naturals) & ~view.twice) if m.is_suited(move) else 0
+    only_copies = (cards if m.is_suited(move) else 0) & ~view.twice
     is_sequence = m.length(move) > 1
-    return hand_value.best_plan(scratch, by_height(naturals, view.level), wilds, only_copies, is_sequence)
+    return need_of(scratch, by_height(naturals, view.level), wilds, only_copies, is_sequence)
 
 
 @inlined
@@ -149,4 +152,4 @@ def choice_from(view: ViewRecord, at: Situation, move: int, rest: Rest) -> Choic
 
 @inlined
 def choice(view: ViewRecord, scratch: Scratch, at: Situation, move: int) -> Choice:
-    return choice_from(view, at, move, rest_after(view, scratch, move))
+    return choice_from(view, at, move, best_plan(scratch, need(view, scratch, move)))

@@ -6,7 +6,7 @@ The figures only choose how to split a hand; the tuned weights say how much the 
 
 import numpy as np
 
-from simulator.heuristic.plans import add_part, byte_worths, planner, start_planning, sum_over_ranks
+from simulator.heuristic.plans import add_part, planner, rank_table, start_planning, sum_over_ranks
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
 from simulator.kernels.compiler import inlined, kernel
@@ -26,9 +26,7 @@ def _worth_of_bomb(move: int) -> int:
 
 
 def _worth_of_set(height: int, size: int) -> int:
-    """The worth of all the cards of one plain rank. Jokers are valued together, apart from these."""
-    if height >= w.SMALL:
-        return 0
+    """The worth of all the cards of one plain rank."""
     if size < 3:
         return (_SINGLES, _PAIRS)[size - 1][height]
     return _worth_of_bomb(p.set_move(height, size))
@@ -49,8 +47,7 @@ def _gain_of_yao(fours: int, aces: int) -> int:
     return max(_worth_of_bomb(p.yao_move(fours)) + other_aces - apart, 0)
 
 
-_BYTE_WORTHS = byte_worths(_worth_of_set)
-_JOKERS = np.array([[_worth_of_jokers(small, big) for big in range(3)] for small in range(3)])
+_WORTHS = rank_table(_worth_of_set, _worth_of_jokers)
 _YAO_GAINS = np.array([[_gain_of_yao(fours, aces) for aces in range(9)] for fours in range(9)])
 
 
@@ -63,8 +60,7 @@ def yao_gain(counts: int) -> int:
 @inlined
 def _worth_in_sets(counts: int, wilds: int) -> int:
     """The worth of cards that are played rank by rank, or as a yao."""
-    jokers = _JOKERS[w.count(counts, w.SMALL), w.count(counts, w.BIG)]
-    return sum_over_ranks(_BYTE_WORTHS, counts) + yao_gain(counts) + jokers
+    return sum_over_ranks(_WORTHS, counts) + yao_gain(counts)
 
 
 _list_plans, best_plan = planner(_worth_in_sets)

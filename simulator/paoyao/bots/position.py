@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simulator.heuristic.occasions import is_play
-from simulator.heuristic.plans import Rest
+from simulator.heuristic.plans import Need, Rest, need_of
 from simulator.heuristic.threats import chance_at, chances_unbeaten, nearness
 from simulator.kernels import moves as m
 from simulator.kernels import words as w
@@ -23,6 +23,7 @@ from simulator.paoyao.engine.deal import FLAG_POINTS, WINNING_POINTS
 from simulator.paoyao.engine.ranks import ACE_HEIGHT, FOUR_HEIGHT, by_height, points_in
 
 candidates = p.legal_moves
+best_plan = hand_value.best_plan
 
 # For each rung, the size of bomb that it stands on or just above.
 _SIZE_AT_RUNG = np.array([2, 3, 3, 4, 4, 4, 5, 5, 5, 6, 6, 6, 7, 8, 8, 8, 8, 8, 8, 8])
@@ -85,12 +86,13 @@ def situation(view: ViewRecord, scratch: Scratch) -> Situation:
     unseen = by_height(w.WHOLE_PACK - view.played - view.counts)
     next_left = view.left[seat_after(view.seat, 1)]
     previous_left = view.left[seat_after(view.seat, 3)]
+    singles, pairs, threes, fours, fives = chances_unbeaten(view, unseen, jokers_pair=False)
     return Situation(
-        chances_unbeaten(view, unseen, 1),
-        chances_unbeaten(view, unseen & w.PLAIN, 2),
-        chances_unbeaten(view, unseen, 3),
-        chances_unbeaten(view, unseen, 4),
-        chances_unbeaten(view, unseen, 5),
+        singles,
+        pairs,
+        threes,
+        fours,
+        fives,
         view.left[partner_of(view.seat)],
         next_left,
         previous_left,
@@ -144,9 +146,9 @@ def _outlook(rest: Rest) -> Outlook:
 
 
 @inlined
-def rest_after(view: ViewRecord, scratch: Scratch, move: int) -> Rest:
+def need(view: ViewRecord, scratch: Scratch, move: int) -> Need:
     spent = by_height(m.naturals(move))
-    return hand_value.best_plan(scratch, spent, wilds=0, cards=0, is_sequence=m.length(move) > 1)
+    return need_of(scratch, spent, wilds=0, cards=0, is_sequence=m.length(move) > 1)
 
 
 @inlined
@@ -157,4 +159,4 @@ def choice_from(view: ViewRecord, at: Situation, move: int, rest: Rest) -> Choic
 
 @inlined
 def choice(view: ViewRecord, scratch: Scratch, at: Situation, move: int) -> Choice:
-    return choice_from(view, at, move, rest_after(view, scratch, move))
+    return choice_from(view, at, move, best_plan(scratch, need(view, scratch, move)))
