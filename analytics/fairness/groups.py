@@ -17,9 +17,6 @@ from simulator.cards.names import SEAT, TEAM
 from simulator.language import Message
 from simulator.schema.columns import NULL
 
-ALL_HANDS = Message("all hands")
-AFTER_A_LOSS = Message("after a loss")
-
 _SEAT_OF_ROW = np.arange(SEATS)[:, None]
 
 
@@ -55,7 +52,7 @@ class Group(NamedTuple):
 
 def groups_of(hands: DealtHands, history: History, measures: Mapping[str, Measure]) -> Iterator[Group]:
     """Every group of a batch of deals."""
-    yield Group(ALL, ALL_HANDS, np.ones(hands.once.shape, bool))
+    yield Group(ALL, Message("all hands"), np.ones(hands.once.shape, bool))
     for seat, name in enumerate(SEAT):
         yield Group(OF_A_SEAT, name, (seat == _SEAT_OF_ROW) & hands.has_seats)
     yield Group(WITHOUT_SEATS, Message("each deal's first hand"), (_SEAT_OF_ROW == 0) & ~hands.has_seats)
@@ -79,7 +76,7 @@ def _by_results(hands: DealtHands, history: History) -> Iterator[Group]:
     for_own_team = np.where(_SEAT_OF_ROW % 2, -1, 1).astype(np.int8) * hands.has_seats
     last = history.before("result", for_own_team * np.sign(hands.score).astype(np.int8))
     last_but_one = history.before("last result", last)
-    yield Group(BY_RESULTS, AFTER_A_LOSS, last < 0)
+    yield Group(BY_RESULTS, Message("after a loss"), last < 0)
     yield Group(BY_RESULTS, Message("after two losses"), (last < 0) & (last_but_one < 0))
     yield Group(BY_RESULTS, Message("after a win"), last > 0)
     yield Group(BY_RESULTS, Message("after two wins"), (last > 0) & (last_but_one > 0))

@@ -12,11 +12,10 @@ import pandas as pd
 
 from analytics.fairness.groups import ALL, OF_A_PLAYER, OF_A_SEAT, OF_A_TEAM
 from analytics.fairness.tallies import Tally
-from analytics.stats.exact_test import SMALLEST_P, ExactTest, exact_test
+from analytics.stats.exact_test import LEVEL, SMALLEST_P, ExactTest, exact_test
 from analytics.stats.intervals import Sums, ratio_interval
 from simulator.language import Message
 
-LEVEL = 0.05
 POWER = 0.9
 """The chance of showing a bias that counts as `detectable`."""
 

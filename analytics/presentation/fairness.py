@@ -4,9 +4,6 @@ import math
 
 import pandas as pd
 
-from analytics.fairness.groups import AFTER_A_LOSS, ALL_HANDS
-from analytics.fairness.measures import BOMBS, JOKERS
-from analytics.fairness.verdict import LEVEL
 from analytics.presentation import figures, terms
 from analytics.presentation.charts import Chart
 from analytics.presentation.passages import Passage, TextColumn, TextTable, paragraph, rows_of
@@ -14,8 +11,15 @@ from analytics.presentation.result import Result
 from analytics.presentation.section import Section, Sentences
 from analytics.presentation.setting import Setting
 from analytics.presentation.tables import basis_table
+from analytics.stats.exact_test import LEVEL
 from simulator.cards.names import SEAT
 from simulator.language import Message, said, say
+
+# The measures and groups that people ask about first, as the table `tests` names them.
+_BOMBS = Message("natural bombs")
+_JOKERS = Message("jokers held")
+_ALL_HANDS = Message("all hands")
+_AFTER_A_LOSS = Message("after a loss")
 
 _MOST_NAMED = 3
 _MOST_DRAWN = 8
@@ -86,8 +90,8 @@ def _bias(test: figures.Row) -> str:
 
 def _detectable(tests: pd.DataFrame) -> Sentences:
     """The smallest rise in bombs, and in one seat's or player's jokers, that so many deals would have shown."""
-    bombs = tests[(tests["measure"] == BOMBS) & (tests["kind"] == "all")]["detectable"].min()
-    jokers = tests[tests["measure"] == JOKERS]
+    bombs = tests[(tests["measure"] == _BOMBS) & (tests["kind"] == "all")]["detectable"].min()
+    jokers = tests[tests["measure"] == _JOKERS]
     of_a_seat = jokers[jokers["kind"] == "seat"]["detectable"].max()
     of_all = jokers[jokers["kind"] == "all"]["detectable"].max()
     if math.isnan(bombs) or (math.isnan(of_a_seat) and math.isnan(of_all)):
@@ -115,9 +119,11 @@ def _off(tests: pd.DataFrame) -> pd.DataFrame:
 def _leading(tests: pd.DataFrame) -> pd.DataFrame:
     """The tests that are most off, and then bombs and jokers in all hands, by seat and after a loss."""
     off = _off(tests).head(_MOST_DRAWN)
-    is_first_suspect = tests["kind"].isin(["all", "seat"]) | (tests["group"] == AFTER_A_LOSS)
-    usual = tests[is_first_suspect & tests["measure"].isin([BOMBS, JOKERS])].drop(off.index, errors="ignore")
-    places = {group: place for place, group in enumerate([ALL_HANDS, *SEAT, AFTER_A_LOSS, BOMBS, JOKERS])}
+    is_first_suspect = tests["kind"].isin(["all", "seat"]) | (tests["group"] == _AFTER_A_LOSS)
+    usual = tests[is_first_suspect & tests["measure"].isin([_BOMBS, _JOKERS])].drop(
+        off.index, errors="ignore"
+    )
+    places = {group: place for place, group in enumerate([_ALL_HANDS, *SEAT, _AFTER_A_LOSS, _BOMBS, _JOKERS])}
     return pd.concat([off, usual.sort_values(["measure", "group"], key=lambda names: names.map(places))])
 
 
