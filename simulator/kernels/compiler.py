@@ -63,14 +63,18 @@ class Entry:
             compile_together([self], workers=1)
         return self._jitted
 
-    def _file(self, digest: str) -> Path:
+    def _file(self) -> Path:
         return code_file(
-            self._function.__name__, self._module, digest, self._function.__qualname__, str(self._signature)
+            self._function.__name__,
+            self._module,
+            self._digest,
+            self._function.__qualname__,
+            str(self._signature),
         )
 
     def _load(self) -> bool:
         """Load it from the cache, if need be. Return whether it is ready."""
-        if self._jitted is None and (code := read_code(self._file(self._digest))):
+        if self._jitted is None and (code := read_code(self._file())):
             self._jitted = load(code, self._signature)
         return self._jitted is not None
 
@@ -78,7 +82,7 @@ class Entry:
         """Compile it, unless another process has done so by now."""
         if not self._load():
             code = build(self._function, self._signature)
-            write_code(self._file(self._digest), code)
+            write_code(self._file(), code)
             self._jitted = load(code, self._signature)
 
     @cached_property
