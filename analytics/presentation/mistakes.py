@@ -45,7 +45,7 @@ def _how_to_check(row: figures.Row) -> Passage:
     lines = [
         Verbatim(say("Its SQL condition: {condition}", condition=row["condition"])),
         say("Real play-outs give what it costs each time:"),
-        Verbatim(f"  {row['command']}"),
+        *(Verbatim(f"  {command}") for command in row["command"].split("\n")),
     ]
     return Passage(title, lines)
 

@@ -84,7 +84,8 @@ def _mistakes(context: StudyContext) -> TablesByName:
     found = costly_situations(run, players.name, f"{players.wanted} and deal_id in ({first_half})")
     situations = _situations_table(context, players, found, f"{unit} % 2 <> 0")
     folder = run.source.folder.shown
-    first_step = "" if is_annotated else f"{command_line('annotate', folder)} && "
+    # Two commands get a line each, since no way of joining them works in every shell.
+    first_step = "" if is_annotated else command_line("annotate", folder) + "\n"
     model = _model_as_typed(context, prices)
     situations["command"] = [
         first_step + check_command(folder, situation, _in_a_what_if(context, players.is_named(name)), model)

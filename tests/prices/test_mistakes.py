@@ -109,7 +109,10 @@ def test_a_name_stays_text_in_the_command(tmp_path, capsys):
     simulator.import_records(tmp_path / "deals.paipu", tmp_path / "run")
     found = analytics.study("mistakes", tmp_path / "run", player=NAME)
     assert "<b>" not in found._repr_html_()
-    for command in found["situations"]["command"][0].split(" && "):
+    commands = found["situations"]["command"][0].splitlines()
+    assert [command.split()[1] for command in commands] == ["annotate", "what-if"]
+    assert "&&" not in str(found) and f"\n  {commands[0]}\n  {commands[1]}\n" in str(found)
+    for command in commands:
         assert paipu(shlex.split(command)[1:]) == 0
 
 
