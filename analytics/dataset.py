@@ -67,7 +67,8 @@ class Dataset:
             raise InputError(
                 Message(
                     "deal ids, bots and rules belong to one dataset;"
-                    " open the datasets one at a time, or one cell of a sweep"
+                    " open the datasets one at a time, or one cell of a sweep, such as {first}",
+                    first=self.sources[0].folder.shown,
                 )
             )
         return self.sources[0]

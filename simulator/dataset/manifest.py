@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, reduce
 from typing import Any, Literal
@@ -21,6 +22,7 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 SHARD_FILE_NAME = re.compile(r"\w+/\d{12,}-\d{12,}\.parquet")
 _DIFFERENCES_NAMED = 3
+_MOST_ENTRIES_SEARCHED = 20
 
 Kind = Literal["hands", "deals", "matches", "replayed", "imported"]
 ForcedSnow = Literal["always", "never"] | None
@@ -155,12 +157,7 @@ class Manifest:
             if version == FORMAT_VERSION:
                 return cls._parsed(document)
         except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
-            raise InputError(
-                Message(
-                    "{folder} is no dataset: it has no manifest.json; make one with paipu deal, simulate or import",
-                    folder=folder.shown,
-                )
-            ) from None
+            raise InputError(_why_no_dataset(folder)) from None
         except (ValueError, LookupError, TypeError, RecursionError) as error:
             raise InputError(
                 Message(
@@ -292,3 +289,19 @@ def _flattened(value: Any, name: str = "") -> dict[str, Any]:
     for key, item in value.items() if isinstance(value, dict) else enumerate(value):
         leaves |= _flattened(item, f"{name}.{key}" if name else str(key))
     return leaves
+
+
+def _why_no_dataset(folder: Folder) -> Message:
+    """What to say of a folder without a manifest. That of a sweep, for one, has datasets inside it."""
+    with suppress(OSError):
+        for name in sorted(folder.listing())[:_MOST_ENTRIES_SEARCHED]:
+            if f"{name}/{MANIFEST}" in folder.listing(name):
+                return Message(
+                    "{folder} is no dataset, but holds some; name one, such as {inner}",
+                    folder=folder.shown,
+                    inner=folder.subfolder(name).shown,
+                )
+    return Message(
+        "{folder} is no dataset: it has no manifest.json; make one with paipu deal, simulate or import",
+        folder=folder.shown,
+    )

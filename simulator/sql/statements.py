@@ -12,6 +12,7 @@ from simulator.errors import InputError
 from simulator.language import said
 from simulator.schema.columns import Table, Twin
 from simulator.sql.comparisons import Comparisons, refusal
+from simulator.sql.joins import notes_on_joins
 from simulator.sql.rewriter import Rewriter
 from simulator.sql.scopes import Field, Scope, as_table, view_fields
 from simulator.sql.syntax import (
@@ -42,13 +43,15 @@ _COMPARES = (
 class RankAwareSql:
     """Rewrites SQL on `views`, and on the tables and views that the SQL itself creates from them.
 
-    `kinds` are the game's kinds of play, which a query may also name in Chinese.
+    `kinds` are the game's kinds of play, which a query may also name in Chinese. With `several_datasets`,
+    a join that mixes them gets a warning.
     """
 
     def __init__(
         self, views: Mapping[str, Table], kinds: Sequence[str], several_datasets: bool = False
     ) -> None:
         self._kinds = kinds
+        self._views_with_dataset = set(views) if several_datasets else set()
         self._tables = {name: view_fields(view, several_datasets) for name, view in views.items()}
 
     def run(
@@ -113,6 +116,8 @@ class RankAwareSql:
 
     def _query(self, text: str, query: Node, comparisons: Comparisons) -> tuple[str, list[Field]]:
         """A query's text after rewriting, and the columns of its result."""
+        if self._views_with_dataset:
+            comparisons.notes += notes_on_joins(query, self._views_with_dataset)
         edits = comparisons.edits
         result = Rewriter(comparisons).query(query, Scope(tables=self._tables))
         return query_text(query) if comparisons.edits > edits else text, result
