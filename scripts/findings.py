@@ -382,7 +382,12 @@ def draw_shuffles(shuffles: pd.DataFrame, out: Path) -> None:
             panels.append(rows.assign(measure=name + unit, drawn=rows["deal_packet"].map(PACKETS), **scaled))
     title = "How many riffles are enough?"
     chart = analytics.plot(
-        pd.concat(panels), "riffles", series="drawn", title=title, label="less a perfect shuffle", curve=True
+        pd.concat(panels),
+        "riffles",
+        series="drawn",
+        title=title,
+        label="change from a perfect shuffle",
+        curve=True,
     )
     chart.savefig(out)
 

@@ -87,6 +87,7 @@ def sweep(
         matches=matches,
         query=query,
         by=by or (),
+        chart=charted or (),
         bots=bots,
         seed=seed,
         level=level,
@@ -98,7 +99,7 @@ def sweep(
         workers=workers,
         scheduler=scheduler,
     )
-    figure = found.plot(measures=charted or ())
+    figure = found.plot()
     if form is Format.table:
         print_answer(found.answer(everything), has_more=not everything)
     else:

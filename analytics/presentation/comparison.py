@@ -8,19 +8,31 @@ from analytics.presentation import figures, labels
 from analytics.presentation.figures import Row, Unit
 from analytics.presentation.passages import Passage
 from analytics.presentation.tables import basis_table, text_table
-from simulator.language import say
+from simulator.language import Message, said, say
 
 MOST_SENTENCES = 3
+_OF_A_HAND = {
+    "natural_bombs": Message("natural bombs in a hand"),
+    "max_bombs": Message("playable bombs in a hand"),
+}
 
 
-def comparison_answer(tables: Mapping[str, pd.DataFrame], everything: bool) -> list[Passage]:
-    """The differences that are largest against their intervals, then all of them, then how the datasets differ."""
+def comparison_answer(
+    tables: Mapping[str, pd.DataFrame], everything: bool, is_standard: bool
+) -> list[Passage]:
+    """The differences that are largest against their intervals, then all of them, then how the datasets differ.
+
+    `is_standard` is false for the measures of a user's query.
+    """
     difference = tables["difference"]
-    if "deals_a_match" in set(difference["measure"]):
+    if is_standard:
         difference = difference[difference["measure"] != "deals"]  # The same under another name.
     basis = tables["basis"]
     game = basis["first"].iloc[0]
-    keys = list(difference.columns[: list(difference).index("measure") + 1])
+    keys = list(difference.columns[: list(difference).index("measure")])
+
+    def measure(row: Row) -> str:
+        return measure_label(row["measure"], game, is_standard)
 
     clear = [row for row in difference.to_dict("records") if row["clear"]]
     clear.sort(key=lambda row: (row["high"] - row["low"]) / abs(row["estimate"]))
@@ -28,12 +40,12 @@ def comparison_answer(tables: Mapping[str, pd.DataFrame], everything: bool) -> l
     for row in clear[:MOST_SENTENCES]:
         sentence = say(
             "{measure}: {first} in the first dataset and {second} in the second, a difference of {change}.",
-            measure=", ".join(labels.label(key, row[key], game) for key in keys),
+            measure=", ".join([*(labels.label(key, row[key], game) for key in keys), measure(row)]),
             first=plain_mean(row, "first"),
             second=plain_mean(row, "second"),
             change=figures.figure(row, unit_of_change(row)),
         )
-        sentences.append(sentence[0].upper() + sentence[1:])
+        sentences.append(capitalised(sentence) if is_standard else sentence)
 
     table = text_table(
         difference,
@@ -41,6 +53,7 @@ def comparison_answer(tables: Mapping[str, pd.DataFrame], everything: bool) -> l
         game=game,
         headings={"estimate": say("first less second"), "clear": say("clear")},
         cells={
+            "measure": measure,
             "first": lambda row: plain_mean(row, "first"),
             "second": lambda row: plain_mean(row, "second"),
         },
@@ -48,6 +61,17 @@ def comparison_answer(tables: Mapping[str, pd.DataFrame], everything: bool) -> l
     )
     facts = basis if everything else basis[basis["first"] != basis["second"]]
     return [Passage("", sentences, table), Passage("", (), basis_table(facts) if len(facts) else None)]
+
+
+def measure_label(measure: str, game: str, is_standard: bool) -> str:
+    """A standard measure in words. A user's own keeps its name, since its `turns` may be a trick's or a match's."""
+    if not is_standard:
+        return measure
+    return said(_OF_A_HAND[measure]) if measure in _OF_A_HAND else labels.label("measure", measure, game)
+
+
+def capitalised(sentence: str) -> str:
+    return sentence[:1].upper() + sentence[1:]
 
 
 def count_of_clear(clear: int, comparisons: int) -> str:

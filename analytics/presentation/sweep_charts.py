@@ -28,10 +28,14 @@ _COLUMN_WIDTH = 1.15
 _ROW_HEIGHT = 0.45
 
 
-def draw_lines(title: str, panels: Panels, values: Values, is_change: bool) -> Figure:
-    """A line along the values of one option: to scale if they are whole numbers, and else evenly spaced."""
+def draw_one_option(title: str, panels: Panels, values: Values, is_change: bool) -> Figure:
+    """A line along the values of one option: to scale if they are whole numbers, and else evenly spaced.
+
+    Bots have long names and no order, so they run down the side, with no line between them.
+    """
     [(option, texts)] = values.items()
-    is_to_scale = all(text.removeprefix("-").isdecimal() for text in texts)
+    is_line = option != "bots"
+    is_to_scale = is_line and all(text.removeprefix("-").isdecimal() for text in texts)
     drawn = []
     for label, rows in panels.items():
         unit = _unit(rows, is_change)
@@ -41,7 +45,7 @@ def draw_lines(title: str, panels: Panels, values: Values, is_change: bool) -> F
             _axis_label(label, unit),
             percent=unit.is_share,
             points=is_change,
-            curve=True,
+            curve=is_line,
             reference=0 if is_change else None,
         )
         drawn.append(Panel(chart, rows.astype({option: int}) if is_to_scale else rows, unit))

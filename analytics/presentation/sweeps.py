@@ -7,13 +7,19 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from analytics.presentation import figures, labels
-from analytics.presentation.comparison import count_of_clear, plain_mean, unit_of_change
+from analytics.presentation.comparison import (
+    capitalised,
+    count_of_clear,
+    measure_label,
+    plain_mean,
+    unit_of_change,
+)
 from analytics.presentation.figures import Row, Unit
 from analytics.presentation.passages import Passage, TextColumn, TextTable, paragraph
 from analytics.presentation.result import Result
 from analytics.presentation.tables import text_table
 from simulator.errors import unknown
-from simulator.language import Message, say, say_count
+from simulator.language import Message, said, say, say_count
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -42,14 +48,27 @@ def setting_text(option: str, value: object) -> str:
 
 
 class SweepResult(Result):
-    """The tables of a sweep in which each cell played `count` of `unit`: `deals` or `matches`."""
+    """The tables of a sweep in which each cell played `count` of `unit`: `deals` or `matches`.
+
+    `is_standard` is false for the measures of a user's query. `charted` are those that `plot` draws by default.
+    """
 
     def __init__(
-        self, game: str, tables: Mapping[str, pd.DataFrame], notes: Sequence[str], count: int, unit: str
+        self,
+        game: str,
+        tables: Mapping[str, pd.DataFrame],
+        notes: Sequence[str],
+        count: int,
+        unit: str,
+        *,
+        is_standard: bool,
+        charted: Sequence[str] = (),
     ) -> None:
         super().__init__("sweep", game, tables, notes)
         self._count = count
         self._unit = unit
+        self._is_standard = is_standard
+        self._charted = charted
         self._options = list(self["cells"].columns.drop("dataset"))
         columns = list(self["results"].columns)
         self._subject_columns = columns[len(self._options) : columns.index("measure") + 1]
@@ -71,7 +90,7 @@ class SweepResult(Result):
         return {"effects": paragraph(self._sentences())}
 
     def plot(self, table: str = "results", measures: str | Sequence[str] = ()) -> "Figure":
-        """Draw `results`, `differences` or `effects`, for the `measures` or else those that move most.
+        """Draw `results`, `differences` or `effects`, for the `measures`, the sweep's `chart`, or those that move most.
 
         One option gives lines, and two give heat maps. For more, the effects are drawn.
         """
@@ -80,14 +99,16 @@ class SweepResult(Result):
         if table not in _PLOTTED_TABLES:
             raise unknown(Message("chart"), table, _PLOTTED_TABLES)
         table = "effects" if len(self._options) > 2 else table
-        panels = {self._label(subject): self._rows(table, subject) for subject in self._subjects_of(measures)}
+        subjects = self._subjects_of(measures or self._charted)
+        panels = {self._label(subject): self._rows(table, subject) for subject in subjects}
         if table == "effects":
             return sweep_charts.draw_effects(_effects_title(), panels)
         values = {option: self._as_typed(self["cells"])[option].unique().tolist() for option in self._options}
-        draw = sweep_charts.draw_lines if len(values) == 1 else sweep_charts.draw_heat_maps
+        draw = sweep_charts.draw_one_option if len(values) == 1 else sweep_charts.draw_heat_maps
         if table == "differences":
             return draw(say("Each cell less the first"), panels, values, is_change=True)
-        return draw(self._size(), panels, values, is_change=False)
+        title = say("{game}: {size}", game=said(labels.GAMES[self.game]), size=self._size())
+        return draw(title, panels, values, is_change=False)
 
     # What matters most
 
@@ -140,7 +161,7 @@ class SweepResult(Result):
 
     def _label(self, subject: _Subject) -> str:
         groups = map(setting_text, self._subject_columns[:-1], subject[:-1])
-        return ", ".join([labels.label("measure", subject[-1], self.game), *groups])
+        return ", ".join([measure_label(subject[-1], self.game, self._is_standard), *groups])
 
     # Sentences
 
@@ -167,20 +188,26 @@ class SweepResult(Result):
         by_option = self._largest_effects()
         if by_option and len(self._options) > 1:
             option = by_option[0][0]["option"]
-            yield say("On average over the other options, {option} has the largest effect.", option=option)
+            yield say(
+                "{option} has the largest effect. Each effect below is an average over the other options.",
+                option=option,
+            )
         for rows in by_option:
             each = min(max(MOST_SENTENCES // len(by_option), 1), MOST_SENTENCES_AN_OPTION)
             for row in rows[:each]:
-                yield say(
-                    "With {setting} in the place of {against}, {measure}: from {before} to {after},"
-                    " a change of {change}.",
-                    setting=setting_text(row["option"], row["value"]),
-                    against=row["against"],
-                    measure=self._label(self._subject(row)),
-                    before=plain_mean(row, "before"),
-                    after=plain_mean(row, "after"),
-                    change=figures.figure(row, unit_of_change(row)),
-                )
+                yield self._on_effect(row)
+
+    def _on_effect(self, row: Row) -> str:
+        sentence = say(
+            "{measure}: {before} with {first} and {after} with {setting}, a change of {change}.",
+            measure=self._label(self._subject(row)),
+            before=plain_mean(row, "before"),
+            first=setting_text(row["option"], row["against"]),
+            after=plain_mean(row, "after"),
+            setting=setting_text(row["option"], row["value"]),
+            change=figures.figure(row, unit_of_change(row)),
+        )
+        return capitalised(sentence) if self._is_standard else sentence
 
     def _on_other_options(self) -> Iterator[str]:
         effects = self["effects"]

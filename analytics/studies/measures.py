@@ -3,7 +3,7 @@
 Each is defined in the folder `sql`, and listed in docs/sweeps.md.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -59,7 +59,7 @@ def has_unequal_teams(recipe: Recipe) -> bool:
     return sorted(names[0::2]) != sorted(names[1::2])
 
 
-def notes_on_measures(measures: Collection[str], all_rules: Iterable[Mapping[str, Any]]) -> list[str]:
+def notes_on_measures(measures: Collection[str], all_rules: Sequence[Mapping[str, Any]]) -> list[str]:
     """What the reader must know of these standard measures, in datasets that have these rules."""
     notes: list[str] = []
     if "minutes_a_match" in measures:
@@ -73,6 +73,12 @@ def notes_on_measures(measures: Collection[str], all_rules: Iterable[Mapping[str
                 "Minutes assume {turn} seconds for every turn and {pause} between deals",
                 turn=turn,
                 pause=pause,
+            )
+        )
+    if "deals_a_match" in measures and any(rules.get("riffles") is not None for rules in all_rules):
+        notes.append(
+            Message(
+                "With riffles, a match's first deal is still shuffled perfectly, and these figures include it"
             )
         )
     if "better_team_wins" in measures:

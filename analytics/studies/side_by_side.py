@@ -1,6 +1,7 @@
 """Two datasets side by side, for weighing one set of house rules against another."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 
@@ -87,7 +88,8 @@ def side_by_side(
         "difference": difference.assign(paired=deals > 0),
         "notes": pd.DataFrame({"note": notes}, dtype=object),
     }
-    return Result("comparison", one.game.name, tables, notes, answer=comparison_answer)
+    answer = partial(comparison_answer, is_standard=query is None)
+    return Result("comparison", one.game.name, tables, notes, answer=answer)
 
 
 def _questions(one: StudyContext, other: StudyContext) -> list[str]:

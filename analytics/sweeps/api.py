@@ -9,7 +9,7 @@ from analytics.stats.questions import keys_of
 from analytics.studies.measures import has_unequal_teams, notes_on_measures, standard_questions
 from analytics.sweeps.grid import VaryLike, cells_of
 from analytics.sweeps.playing import play_cells, unfinished_cells
-from analytics.sweeps.tables import check_keys, check_query, sweep_tables
+from analytics.sweeps.tables import check_keys, check_questions, sweep_tables
 from simulator.bots.kinds import BotsLike
 from simulator.dataset.folder import Folder, Location
 from simulator.dataset.manifest import Kind
@@ -31,6 +31,7 @@ def sweep(
     matches: int | None = None,
     query: str | None = None,
     by: str | Sequence[str] = (),
+    chart: str | Sequence[str] = (),
     bots: BotsLike = None,
     seed: int = 0,
     level: str | int | None = None,
@@ -53,6 +54,7 @@ def sweep(
     out: the folder that gets a dataset for each cell. `analytics.open(out)` opens them together.
     deals, matches: how many each cell plays.
     query, by: your own measures, as in `estimate`, in the place of those in docs/sweeps.md.
+    chart: the measures that `.plot()` draws, in the place of those that move most.
     rules: the options that all cells share. A varied one goes on top.
     game, bots, seed, level, hold, where, leader, plays, workers, scheduler, progress: as in `simulator.simulate`.
 
@@ -72,19 +74,21 @@ def sweep(
     )
     jobs = {cell.name: job_of(cell.bots, rules=cell.rules) for cell in cells}
     recipes = [job.recipe for job in jobs.values()]
+    standard = standard_questions(known, {"hands", "deals", kind}, any(map(has_unequal_teams, recipes)))
+    questions = standard if query is None else [query]
+    charted = [chart] if isinstance(chart, str) else list(chart)
 
     home = Folder(out)
     unfinished = unfinished_cells(home, jobs, count)
-    if unfinished and query is not None:
-        check_query(query, keys, home, recipes)
+    if unfinished and (query is not None or charted):
+        check_questions(questions, keys, charted, home, recipes)
     play_cells(home, jobs, count, unfinished, placement, progress)
 
     sources = [checked_source(home.subfolder(name).shown) for name in jobs]
-    standard = standard_questions(known, {"hands", "deals", kind}, any(map(has_unequal_teams, recipes)))
-    tables = sweep_tables(cells, sources, standard if query is None else [query], keys, workers)
+    tables = sweep_tables(cells, sources, questions, keys, workers)
     measures = set(tables["results"]["measure"]) if query is None else set()
     notes = notes_on_measures(measures, [recipe.rules for recipe in recipes])
-    return SweepResult(known.name, tables, notes, count, kind)
+    return SweepResult(known.name, tables, notes, count, kind, is_standard=query is None, charted=charted)
 
 
 def _kind_and_count(deals: object, matches: object) -> tuple[Kind, int]:

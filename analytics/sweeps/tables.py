@@ -17,7 +17,7 @@ from analytics.studies.measures import are_clear, stacked
 from analytics.sweeps.grid import Cell
 from simulator.dataset.folder import Folder
 from simulator.dataset.manifest import Manifest, Recipe
-from simulator.errors import InputError
+from simulator.errors import InputError, unknown
 from simulator.language import Message
 
 _OWN_COLUMNS = ("option", "value", "against", "before", "after", "standardised", "is_share", "clear")
@@ -49,13 +49,29 @@ def check_keys(keys: Sequence[str], query: str | None, options: Sequence[str]) -
         )
 
 
-def check_query(query: str, keys: Sequence[str], folder: Folder, recipes: Sequence[Recipe]) -> None:
-    """Refuse a query that would fail on the cells of `recipes`, by trying it on two that have no rows yet."""
+def check_questions(
+    questions: Sequence[str],
+    keys: Sequence[str],
+    charted: Sequence[str],
+    folder: Folder,
+    recipes: Sequence[Recipe],
+) -> None:
+    """Refuse questions that would fail on the cells of `recipes`, or that lack a measure which is to be `charted`.
+
+    They are tried on two cells that have no rows yet.
+    """
     empty_cells = {
         name: Source(folder, Manifest(recipe, 0)) for name, recipe in zip("ab", recipes, strict=False)
     }
-    with _observed(empty_cells, [query], workers=1) as [seen]:
-        seen.means(measures_of(seen, [*keys, ARM]), keys)
+    known = []
+    with _observed(empty_cells, questions, workers=1) as observed:
+        for seen in observed:
+            measures = measures_of(seen, [*keys, ARM])
+            seen.means(measures, keys)
+            known += measures
+    for measure in charted:
+        if measure not in known:
+            raise unknown(Message("measure"), measure, known)
 
 
 def sweep_tables(

@@ -67,7 +67,7 @@ def test_people_get_the_clearest_difference_first(runs, capsys):
     query = "select deal_id, turns, winner = 0 as won from deals"
     assert paipu(["compare", str(runs["house"]), str(runs["usual"]), "--query", query]) == 0
     out = capsys.readouterr().out
-    assert out.splitlines()[1].startswith(f"Turns in a deal: {turns(runs['house']).mean():.1f} in the first")
+    assert out.splitlines()[1].startswith(f"turns: {turns(runs['house']).mean():.1f} in the first")
     assert "pass_locks_out=true" in out
 
 

@@ -70,10 +70,40 @@ def test_the_folder_opens_as_all_its_cells(found, home, capsys):
     assert capsys.readouterr().out.split()[1:] == ["2,1,80", "2,3,80", "4,1,160", "4,3,160"]
 
 
+@pytest.mark.parametrize(
+    ("joined", "is_mixed"),
+    [
+        ("hands join seats using (deal_id, seat)", True),
+        ("datasets join hands using (dataset) join Seats using (DEAL_ID, seat)", True),
+        ("(from matches m join deals d on m.match_id = d.match_id)", True),
+        ("hands join seats using (dataset, deal_id, seat)", False),
+        ("matches m join deals d on m.match_id = d.match_id and m.dataset = d.dataset", False),
+        ("hands natural join seats", False),
+        ("deals one join deals other using (deal_id)", False),
+        ("(select 1 as deal_id) join deals using (deal_id)", False),
+    ],
+)
+def test_a_join_that_mixes_the_cells_gets_a_warning(found, home, caplog, joined, is_mixed):
+    analytics.open(home).sql(f"select count(*) from {joined}")
+    assert ("mixes rows of different datasets" in caplog.text) == is_mixed
+
+
+def test_a_join_in_one_cell_gets_no_warning(found, home, caplog):
+    analytics.open(home / found["cells"]["dataset"][0]).sql("from hands join seats using (deal_id, seat)")
+    assert caplog.text == ""
+
+
+@pytest.mark.parametrize("command", [["verify"], ["study", "bombs"]])
+def test_a_command_for_one_dataset_names_a_cell(found, home, capsys, command):
+    assert paipu([*command, str(home)]) == 2
+    assert f"such as {home / found['cells']['dataset'][0]}" in capsys.readouterr().err
+
+
 def test_the_sentences_name_what_matters_and_what_does_not(found):
     text = str(found)
     assert "deals_per_match has the largest effect" in text
-    assert "With deals_per_match=4 in the place of 2, deals in a match: from 2.00 to 4.00" in text
+    assert "Deals in a match: 2.00 with deals_per_match=2 and 4.00 with deals_per_match=4" in text
+    assert "natural bombs in a hand" in str(found.answer(everything=True))
     assert re.search("deal_packet (has no clear effect|changed none)", text)
     assert "Minutes assume 4 seconds for every turn and 60 between deals" in text
     with speaking("zh"):
@@ -108,6 +138,8 @@ def test_the_sentences_name_what_matters_and_what_does_not(found):
         ({"wilds": "true,false"}, {"query": "select deal_id, turn from plays", "plays": False}, "plays"),
         ({"tribute": "true,false"}, {"query": "from deals", "by": "tribute"}, "column tribute"),
         ({"wilds": "true,false"}, {"by": "level"}, "give a query too"),
+        ({"wilds": "true,false"}, {"chart": "turn"}, "did you mean turns"),
+        ({"wilds": "true,false"}, {"chart": ["gain"], "query": TURNS}, "unknown measure 'gain'"),
     ],
 )
 def test_bad_input_is_refused_before_anything_is_played(tmp_path, vary, more, cause):
@@ -195,7 +227,9 @@ def test_the_command_takes_values_as_people_type_them(tmp_path, capsys):
         str(tmp_path / "a"),
     ]
     assert paipu([*words, "--bots", "greedy", "--format", "json", "--save", str(tmp_path / "a.xlsx")]) == 0
-    tables = json.loads(capsys.readouterr().out)
+    printed = capsys.readouterr()
+    assert "first deal is still shuffled perfectly" in printed.err
+    tables = json.loads(printed.out)
     assert [row["riffles"] for row in tables["results"] if row["measure"] == "turns"] == [None, 1, 3]
     assert (tmp_path / "a" / "sweep.png").read_bytes().startswith(b"\x89PNG")
     assert openpyxl.load_workbook(tmp_path / "a.xlsx").sheetnames == list(tables)
@@ -212,6 +246,21 @@ def test_bots_are_varied_as_the_view_datasets_names_them(tmp_path, bots):
     stored = analytics.open(tmp_path).sql("select bots from datasets").df()["bots"]
     assert results["bots"].unique().tolist() == stored.tolist() == ["greedy", "greedy,random"]
     assert results.query("measure == 'better_team_wins'")["bots"].tolist() == ["greedy,random"]
+
+
+@pytest.mark.slow
+def test_the_chart_of_bots_names_them_down_the_side(tmp_path):
+    [marks] = sweep(tmp_path, {"bots": "greedy,greedy+random"}, deals=40, chart="team_0_wins").plot().axes
+    assert [name.get_text() for name in marks.get_yticklabels()] == ["greedy", "greedy,random"]
+    assert marks.get_xlabel() == "won by South and North"
+
+
+@pytest.mark.slow
+def test_a_users_own_measure_is_not_taken_for_the_standard_one_of_that_name(found, home):
+    query = "select deal_id, turns from tricks"
+    cells = [home / name for name in found["cells"]["dataset"][:2]]
+    for answer in sweep(home, query=query), analytics.side_by_side(*cells, query):
+        assert "turns" in str(answer) and "in a deal" not in str(answer)
 
 
 @pytest.mark.slow
@@ -235,7 +284,7 @@ def test_a_query_may_have_groups(found, home):
     grouped = sweep(home, query=query, by="leader")
     assert len(grouped["results"]) == 4 * 4 * 2
     assert set(grouped["differences"].query("is_share")["measure"]) == {"won"}
-    assert "turns in a deal, leader=0" in str(grouped)
+    assert "turns, leader=0" in str(grouped)
     assert grouped.notes == []
 
 
