@@ -1,6 +1,7 @@
 """The standard measures of `sweep` and `compare`: how long, how close and how eventful deals and matches are.
 
-Each is defined in the folder `sql`, and listed in docs/sweeps.md.
+Each is defined in the folder `sql`, and listed in docs/sweeps.md. The files in its subfolders `measures` read
+the steps that `standard_questions` names, so they do not run alone.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -38,18 +39,22 @@ def standard_questions(game: Game, views: Collection[str], with_better_team: boo
     if "deals" in views:
         questions.append(sql("deal_outline"))
         if game.has_tribute:
-            questions.append(with_steps({"tribute_cases": sql("tribute")}, sql("tribute_outline")))
+            questions.append(with_steps({"tribute_cases": sql("tribute")}, sql("measures/tribute_outline")))
         if game.has_snow:
-            questions.append(with_steps({"endings": sql("endings")}, sql("snow_outline")))
+            questions.append(with_steps({"endings": sql("endings")}, sql("measures/snow_outline")))
     if "matches" in views:
         clock = "select " + ", ".join(f"{seconds} as {name}" for name, seconds in ASSUMED_CLOCK.items())
-        steps = {"assumed_clock": clock, "match_facts": sql("match_facts")}
-        questions.append(with_steps(steps, sql("match_outline")))
+        steps = {"assumed_clock": clock, "match_facts": sql("measures/match_facts")}
+        questions.append(with_steps(steps, sql("measures/match_outline")))
     if "hands" in views:
         questions.append(sql("hand_bombs"))
     for view in ("deals", "matches"):
         if with_better_team and view in views:
-            questions.append(with_steps({"better_teams": sql("better_teams")}, sql(f"better_team_{view}")))
+            questions.append(
+                with_steps(
+                    {"better_teams": sql("measures/better_teams")}, sql(f"measures/better_team_{view}")
+                )
+            )
     return questions
 
 
