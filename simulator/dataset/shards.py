@@ -94,7 +94,7 @@ class _ParquetFile:
             memory_pool=POOL,
             # Only the key is sorted, so only its statistics let a reader skip anything.
             write_statistics=[table.columns[0].name],
-            write_batch_size=8192,
+            write_batch_size=1 << 16,
             max_rows_per_page=1 << 16,
         )
 
@@ -137,6 +137,6 @@ def _has_dictionary(table: Table, column: Column, is_small: bool) -> bool:
 
 def _codec(table: Table, column: Column) -> str:
     """zstd, but for the long columns in which it would save few bytes for its time."""
-    if table.name == "plays" and column.name in ("deal_id", "turn", "cards_left"):
+    if table.name == "plays" and column.name in ("deal_id", "turn", "seat", "cards_left", "wilds"):
         return "lz4"
     return "zstd"
