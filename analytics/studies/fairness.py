@@ -119,6 +119,14 @@ def _note_how_dealt(context: StudyContext) -> None:
                 " to the end, or are not as they were first dealt, it says nothing of the dealer"
             )
         )
+    if recipe.hands_from is not None:
+        context.note(
+            Message(
+                "The dealer never saw these bots' wins and losses. To learn whether it favours winners or losers,"
+                " study {name} itself",
+                name=recipe.hands_from,
+            )
+        )
 
 
 def _note_assumed_level(context: StudyContext) -> None:

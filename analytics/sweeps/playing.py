@@ -6,7 +6,7 @@ from analytics.sweep_folder import SweepIndex, read_index
 from simulator.dataset.folder import Folder
 from simulator.dataset.writer import existing_manifest, manifest_unless_empty
 from simulator.errors import InputError
-from simulator.language import Message
+from simulator.language import Message, say
 from simulator.runs.job import Job
 from simulator.runs.placement import Placement
 from simulator.runs.plan import check_space
@@ -52,9 +52,14 @@ def play_cells(
         index.save(home)
         done = count * (len(jobs) - len(unfinished)) + sum(unfinished.values())
         progress = Progress(count * len(jobs), to_play[0].recipe.unit, done=done, shown=shown)
-        for name in unfinished:
-            with resumable(home.subfolder(name), jobs[name], count) as writer:
-                fill(writer, jobs[name], count, workers, progress)
+        for finished, name in enumerate(unfinished, len(jobs) - len(unfinished)):
+            try:
+                with resumable(home.subfolder(name), jobs[name], count) as writer:
+                    fill(writer, jobs[name], count, workers, progress)
+            except BaseException as error:
+                # The note that the error has by now counts only the cell under way.
+                error.add_note(say("Finished cells: {done:,} of {count:,}.", done=finished, count=len(jobs)))
+                raise
         progress.close()
 
 

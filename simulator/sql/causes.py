@@ -3,6 +3,7 @@
 import re
 from string import Formatter
 
+from simulator.cards.names import either
 from simulator.language import Message
 
 _BLANKS = {"name": "", "other": "", "cause": ""}
@@ -59,6 +60,8 @@ def as_message(text: str) -> str:
             values = match.groupdict()
             if "cause" in values:
                 values["cause"] = as_message(values["cause"])
+            if "(use: {other})" in known.template:
+                values["other"] = either(values["other"].split(" or "))
             return Message(known.template, **values)
     return text
 

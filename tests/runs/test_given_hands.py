@@ -134,6 +134,13 @@ def test_what_cannot_be_played_is_refused_and_nothing_is_written(tmp_path):
         played("paoyao", source, hands=source)
 
 
+@pytest.mark.slow
+def test_the_study_of_fairness_says_that_the_dealer_never_saw_these_results(tmp_path):
+    source = played("paoyao", tmp_path / "source", matches=5)
+    again = played("paoyao", tmp_path / "again", hands=source)
+    assert any("study source itself" in note for note in analytics.study("fairness", again).notes)
+
+
 def test_the_command_says_how_many_deals_it_played(tmp_path, capsys):
     source = played("paoyao", tmp_path / "source", deals=3)
     assert (

@@ -88,6 +88,23 @@ def test_a_join_that_mixes_the_cells_gets_a_warning(found, home, caplog, joined,
     assert ("mixes rows of different datasets" in caplog.text) == is_mixed
 
 
+def test_a_column_of_two_views_is_explained_in_chinese(found, home, capsys):
+    assert paipu(["sql", str(home), "select dataset from deals, datasets", "--lang", "zh"]) == 2
+    error = capsys.readouterr().err
+    assert "deals.dataset" in error and " or " not in error
+
+
+def test_an_interruption_says_how_many_cells_are_finished(found, copy, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    shutil.rmtree(copy / found["cells"]["dataset"][1])
+    monkeypatch.setattr("analytics.sweeps.playing.fill", interrupt)
+    with pytest.raises(KeyboardInterrupt) as interruption:
+        sweep(copy)
+    assert "Finished cells: 3 of 4." in interruption.value.__notes__
+
+
 def test_a_join_in_one_cell_gets_no_warning(found, home, caplog):
     analytics.open(home / found["cells"]["dataset"][0]).sql("from hands join seats using (deal_id, seat)")
     assert caplog.text == ""
