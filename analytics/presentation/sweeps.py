@@ -28,6 +28,7 @@ MOST_MEASURES_SHOWN = 4
 MOST_ROWS_SHOWN = 50
 MOST_SENTENCES = 6
 MOST_SENTENCES_AN_OPTION = 3
+_ON_TEAMS = [("team_0_wins",), ("better_team_wins",)]
 _PLOTTED_TABLES = ("results", "differences", "effects")
 
 _Subject = tuple[Any, ...]
@@ -138,12 +139,11 @@ class SweepResult(Result):
         return list(dict.fromkeys(map(self._subject, rows)))
 
     def _main_subjects(self) -> list[_Subject]:
-        """The first few subjects, and how the better team does if there is one: that is why bots are mixed."""
+        """The first few subjects. Where bots are mixed, also how the better team does, and which team that is."""
         subjects = self._subjects()
         count = min(max(MOST_ROWS_SHOWN // len(self["cells"]), 1), MOST_MEASURES_SHOWN)
-        return subjects[:count] + [
-            subject for subject in subjects[count:] if subject == ("better_team_wins",)
-        ]
+        on_teams = _ON_TEAMS if self._is_standard and ("better_team_wins",) in subjects else []
+        return list(dict.fromkeys([*subjects[:count], *on_teams]))
 
     def _subjects_of(self, measures: str | Sequence[str]) -> list[_Subject]:
         """The subjects of the measures that a user names. Without any, those that move most."""

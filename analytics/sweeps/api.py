@@ -88,6 +88,8 @@ def sweep(
     tables = sweep_tables(cells, sources, questions, keys, workers)
     measures = set(tables["results"]["measure"]) if query is None else set()
     notes = notes_on_measures(measures, [recipe.rules for recipe in recipes])
+    if "better_team_wins" in measures:
+        notes.append(Message("Of two bots, the first plays South and North, and need not be the better"))
     return SweepResult(known.name, tables, notes, count, kind, is_standard=query is None, charted=charted)
 
 

@@ -273,6 +273,15 @@ def test_the_chart_of_bots_names_them_down_the_side(tmp_path):
 
 
 @pytest.mark.slow
+def test_the_answer_shows_which_team_is_the_better(tmp_path):
+    found = sweep(tmp_path, {"pass_locks_out": [False, True]}, bots="random,greedy", deals=60)
+    shares = found["results"].query("not pass_locks_out").set_index("measure")["estimate"]
+    assert shares["team_0_wins"] == pytest.approx(1 - shares["better_team_wins"])
+    for words in ("won by South and North", "won by the better team", "the first plays South and North"):
+        assert words in str(found)
+
+
+@pytest.mark.slow
 def test_a_users_own_measure_is_not_taken_for_the_standard_one_of_that_name(found, home):
     query = "select deal_id, turns from tricks"
     cells = [home / name for name in found["cells"]["dataset"][:2]]
