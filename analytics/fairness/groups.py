@@ -73,7 +73,8 @@ def _players(hands: DealtHands) -> Iterator[Group]:
 
 def _by_results(hands: DealtHands, history: History) -> Iterator[Group]:
     """The hands of those who have been losing, and winning."""
-    for_own_team = np.where(_SEAT_OF_ROW % 2, -1, 1).astype(np.int8) * hands.has_seats
+    has_known_team = hands.has_seats | (_SEAT_OF_ROW == 0)
+    for_own_team = np.where(_SEAT_OF_ROW % 2, -1, 1).astype(np.int8) * has_known_team
     last = history.before("result", for_own_team * np.sign(hands.score).astype(np.int8))
     last_but_one = history.before("last result", last)
     yield Group(BY_RESULTS, Message("after a loss"), last < 0)

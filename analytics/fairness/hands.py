@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from analytics.dataset import Dataset
-from analytics.fairness.selection import WITHOUT_SEATS, WITHOUT_SUITS
+from analytics.fairness.selection import WINNING_TEAMS, WITHOUT_SEATS, WITHOUT_SUITS
 from analytics.source import Source
 from simulator.cards import PLAIN_RANKS, SEATS
 from simulator.schema.columns import NULL
@@ -32,7 +32,8 @@ class DealtHands:
     match_id: np.ndarray
     """NULL for a deal that is in no match."""
     score: np.ndarray
-    """What team 0 won in each deal, or lost if it is negative; 0 where that is not known."""
+    """What team 0 won in each deal, or lost if it is negative; 0 where that is not known. In a deal without
+    seats it is what the first hand won."""
     has_suits: np.ndarray
     has_seats: np.ndarray
     """Whether each deal's record gives them. If not, those that are stored are arbitrary."""
@@ -53,6 +54,9 @@ def dealt_hands(run: Dataset, *, trusts_suits: bool = True) -> Iterator[DealtHan
     source = run.source
     without_suits = run.connection.sql(WITHOUT_SUITS).fetchnumpy()["deal_id"]
     without_seats = run.connection.sql(WITHOUT_SEATS).fetchnumpy()["deal_id"]
+    tagged = run.connection.sql(WINNING_TEAMS).fetchnumpy()
+    won_by_team_0 = tagged["deal_id"][tagged["winner"] == 0]
+    won_by_team_1 = tagged["deal_id"][tagged["winner"] == 1]
     run.connection.execute(
         f"""create or replace temp table {_NUMBERS} as
         select deal_id, seat, number from {_seated(run)} join {_NAMES} using (player)"""
@@ -71,6 +75,10 @@ def dealt_hands(run: Dataset, *, trusts_suits: bool = True) -> Iterator[DealtHan
         at_seat = (seats["seat"].to_numpy(), np.searchsorted(ids, seats["deal_id"]))
         at_deal = np.searchsorted(ids, deals["deal_id"])
         by_seat = (SEATS, len(ids))
+        has_seats = ~np.isin(ids, without_seats)
+        score = _laid_out(deals["score"], at_deal, len(ids)) * has_seats
+        score[np.isin(ids, won_by_team_0)] = 1
+        score[np.isin(ids, won_by_team_1)] = -1
         yield DealtHands(
             once=_laid_out(hands["held_once"], at_hand, by_seat),
             twice=_laid_out(hands["held_twice"], at_hand, by_seat),
@@ -78,9 +86,9 @@ def dealt_hands(run: Dataset, *, trusts_suits: bool = True) -> Iterator[DealtHan
             player=_laid_out(seats["number"], at_seat, by_seat, NULL),
             level=_laid_out(hands["level"], at_hand[1], len(ids)),
             match_id=_laid_out(deals["match_id"], at_deal, len(ids), NULL),
-            score=_laid_out(deals["score"], at_deal, len(ids)),
+            score=score,
             has_suits=~np.isin(ids, without_suits) & trusts_suits,
-            has_seats=~np.isin(ids, without_seats),
+            has_seats=has_seats,
         )
 
 

@@ -8,6 +8,8 @@ from simulator.referee.suits import suited_hands
 
 WITHOUT_SUITS = "select deal_id from tags where name = 'suits' and value = 'unknown'"
 WITHOUT_SEATS = "select deal_id from tags where name = 'seats' and value = 'unknown'"
+WINNING_TEAMS = """select deal_id, value::integer as winner from tags
+    where name = 'winning_team' and value in ('0', '1')"""
 PARTLY_KNOWN = f"select deal_id from hands group by deal_id having count(*) < {SEATS}"
 
 REPEATS = f"""
@@ -41,14 +43,21 @@ _FATES = f"""
         (select has_hand is not null as is_known)
         where won is not null and seat is not null group by deal_id)"""
 
+_TAGGED_FATES = f"""
+    select count(*), [avg(all_won::integer), avg(all_lost::integer)]
+    from (
+        select bool_and(seat % 2 = winner) as all_won, bool_and(seat % 2 <> winner) as all_lost
+        from hands semi join ({PARTLY_KNOWN}) using (deal_id) join ({WINNING_TEAMS}) using (deal_id)
+        group by deal_id)"""
+
 
 def are_picked_by_result(run: Dataset) -> bool:
     """Whether, in the deals with only some hands known, the result decided which.
 
     So it is if the known hands nearly always went out, won or lost, or the hidden ones nearly never went out.
     """
-    [(deals, shares)] = run.connection.sql(_FATES).fetchall()
-    return deals >= _FEWEST_TO_TELL and max(shares) >= _NEARLY_ALL
+    fates = run.connection.sql(f"({_FATES}) union all ({_TAGGED_FATES})").fetchall()
+    return any(deals >= _FEWEST_TO_TELL and max(shares) >= _NEARLY_ALL for deals, shares in fates)
 
 
 def has_untagged_bare_ranks(run: Dataset) -> bool:

@@ -91,7 +91,7 @@ def _by_level(table: DataFrame, setting: Setting) -> Sentences:
         yield say(
             "At level {level}, {share} of hands can play a straight flush.", level=levels[0], share=share
         )
-        yield say("The dataset has no other level; paipu deal guandan --level any gives them all.")
+        yield say("The dataset has no other level.")
     elif "exact" not in table:
         for place in (flushes["estimate"].argmax(), flushes["estimate"].argmin()):
             share = percent(flushes.iloc[place:])

@@ -72,7 +72,7 @@ def _verdict(tests: pd.DataFrame, setting: Setting) -> Sentences:
     yield from others
     if len(off) > 1:
         yield say(
-            "In all, {count:,} tests are off. One bias shows in several, as what one hand gets the others lack.",
+            "In all, {count:,} tests are off. They overlap, so one bias can show in several.",
             count=len(off),
         )
 

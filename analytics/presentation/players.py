@@ -46,6 +46,10 @@ def passage(found: Result, table: str, most_rows: int | None) -> Passage:
         sentences = [say("These are plain counts, which allow for neither luck nor partners and opponents.")]
         if rows["last_places"].any():
             sentences.append(say("Nobody counts as last out in a double win."))
+        if rows["matches"].any() and rows["deals"].any():
+            sentences.append(
+                say("A match that was not finished is left out of the matches, but its deals count.")
+            )
     else:
         sentences = [
             say(
@@ -189,7 +193,9 @@ def _counts(heading: str, counts: pd.Series) -> TextTable:
 
 def _matches(table: pd.DataFrame) -> TextTable:
     cells = [f"{won:,}/{count:,}" for won, count in zip(table["matches_won"], table["matches"], strict=True)]
-    return [TextColumn(say("matches won of played"), cells, is_number=True)] if table["matches"].any() else []
+    return (
+        [TextColumn(say("matches won of finished"), cells, is_number=True)] if table["matches"].any() else []
+    )
 
 
 def _estimates(heading: str, table: pd.DataFrame) -> TextTable:

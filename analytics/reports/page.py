@@ -56,7 +56,7 @@ def report(
         names = [name for name in studies_of(dataset.game) if STUDIES[name].in_report]
         if _has_doubtful_dealer(dataset):
             names.insert(0, "fairness")
-        if is_clubs(dataset):
+        if is_clubs(dataset) and (dataset.row_count("deals") or dataset.row_count("sides")):
             names.insert(0, _PLAYERS)
         return write_report(dataset, out, names, sample=sample, bots=bots, seed=seed, workers=workers)
 
@@ -125,6 +125,8 @@ def _club_opening(studies: dict[str, Result], left_out: dict[str, Message]) -> d
     if _PLAYERS in left_out:
         reasons = left_out[_PLAYERS].values["reasons"]
         return {"who": say("There are no standings: {reasons}.", reasons=reasons), "sections": []}
+    if _PLAYERS not in studies:
+        return {"who": "", "sections": []}
     players = studies[_PLAYERS]
     return {
         "who": paragraph(who_played(players)),

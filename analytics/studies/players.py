@@ -231,7 +231,11 @@ def _note_how_results_count(context: StudyContext, found: Results) -> None:
     is_bare = results["score"].isna() & (results["risen_0"] + results["risen_1"]).isna()
     if count := int(is_bare.sum()):
         context.note(
-            Message("Results without a score count as wins of the usual size: {count:,}", count=count)
+            Message(
+                "Results that do not show the game's own score are rated as wins of the usual size, and are no"
+                " part of a net score: {count:,}",
+                count=count,
+            )
         )
     sizes = results["dataset"].value_counts()
     if sizes.max() == MOST_RESULTS:

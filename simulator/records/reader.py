@@ -191,8 +191,8 @@ def _read_by_format(lines: Iterator[tuple[int, str]], name: str, given: Given, n
     raise _NoRecords(
         Message(
             "{name} is in no known format: paipu reads its text records, which start like [game"
-            " guandan]; CSV or .xlsx with a cards, finish_order (头游) or winner (胜方) column; and the logs"
-            " of Botzone and KSCB. Text in a rare encoding needs --encoding",
+            " guandan]; CSV or .xlsx under headings such as finish_order (名次), winner (胜方) or, for a list"
+            " of hands, hand (手牌); and the logs of Botzone and KSCB. Text in a rare encoding needs --encoding",
             name=name,
         )
     )
@@ -275,7 +275,7 @@ def _read_worksheet(sheet: Worksheet, name: str, given: Given, note: Note) -> De
                 raise line_too_long(name, row.number, LONGEST_TYPED_LINE)
             yield SheetRow(row.number, row.cells, merged=row.merged)
 
-    return sheets.read_rows(sheet_rows(), given, note)
+    return sheets.read_rows(sheet_rows(), sheet.name, given, note)
 
 
 def _members_of(archive: zipfile.ZipFile, name: str, given: Given, notes: Notes) -> Iterator[Document]:

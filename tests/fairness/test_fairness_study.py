@@ -364,3 +364,34 @@ def test_a_single_hand_and_no_hands_get_plain_answers(imported):
     assert "too few to show" in str(fairness(imported("paoyao", ["\n" + holdings(fair_deals(1)[0], [1])])))
     with pytest.raises(NoAnswer, match="has no hands; import a sheet"):
         fairness(imported("guandan", ["[winner 0] [gain 1]"]))
+
+
+@pytest.mark.parametrize("seat", [[], ["东"]])
+def test_a_players_own_wins_and_losses_show_a_dealer_who_helps_losers(imported, seat):
+    rng = random.Random(1)
+    results = [rng.choice("胜负") for _ in range(80)]
+    hands = [
+        best_of(4 if last == "负" else 1, lambda deal: jokers(deal[0]), rng)[0]
+        for last in ["", *results[:-1]]
+    ]
+    rows = [[*seat, " ".join(bare(hand)), result] for hand, result in zip(hands, results, strict=True)]
+    found = fairness(imported("paoyao", [[*["座位"] * len(seat), "手牌", "结果"], *rows], "csv"))
+    after_losses = [jokers(hand) for hand, last in zip(hands[1:], results, strict=False) if last == "负"]
+    row = row_of(found, "after a loss: jokers held")
+    assert (row["n"], row["estimate"]) == (len(after_losses), pytest.approx(sum(after_losses) / row["n"]))
+    assert row["p_adjusted"] < 0.05
+
+
+def test_own_hands_that_all_lost_get_no_verdict(imported):
+    rows = [[" ".join(hands[0]), "负"] for hands in fair_deals(25)]
+    with pytest.raises(NoAnswer, match="no fair sample"):
+        fairness(imported("paoyao", [["手牌", "结果"], *rows], "csv"))
+
+
+@slow
+def test_the_report_of_hands_alone_has_no_standings_and_no_advice_to_deal(imported, tmp_path):
+    rows = [[" ".join(hand) for hand in hands] for hands in fair_deals(40)]
+    analytics.report(imported("guandan", [SEATS, *rows], "csv"), tmp_path / "hands.html")
+    page = (tmp_path / "hands.html").read_text("utf-8")
+    assert "no evidence of an unfair dealer" in page
+    assert "standings" not in page and "paipu deal" not in page

@@ -59,3 +59,10 @@ def test_its_tables_fit_a_phone(tmp_path, language):
             "[...document.querySelectorAll('#players table')].map(table => table.getBoundingClientRect().right)"
         )
     assert len(edges) == 4 and max(edges) <= 375 - 16
+
+
+def test_the_standings_say_that_unfinished_matches_are_not_counted(tmp_path):
+    passes_a = "1,A1,B1,A2,B2,South North\n" * 5
+    sheet = f"match,south,east,north,west,finish_order\n{passes_a}2,A1,A2,B1,B2,East West\n"
+    text = text_of(report(imported(tmp_path / "club", sheet), "en"))
+    assert "was not finished is left out" in text and "matches won of finished" in text

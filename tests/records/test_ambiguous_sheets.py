@@ -1,9 +1,12 @@
 """Sheets that can be misread: each gives the right deals, or a fault that names both readings."""
 
+import re
+
 import pytest
 
 import analytics
-from tests.records.helpers import query, tables
+from simulator.errors import InputError
+from tests.records.helpers import query, tables, workbook
 
 SEATED = "南,东,北,西"
 TABLE_1, TABLE_2 = "王芳,李伟,陈静,赵强", "孙一,周二,吴三,郑四"
@@ -167,3 +170,70 @@ def test_bj_is_the_small_joker_only_in_a_deal_that_has_rj(imported):
     text = f"[game guandan] [level 2]\nSouth holds BJ BJ {rest}\nSouth BJ / East "
     assert "BJ may be the big joker" in imported(text + "pass")[0].faults[0].reason
     assert query(imported(text + "RJ")[1], "select cards from plays") == [("SB",), ("HR",)]
+
+
+PAIRS = "王芳/陈静,李伟/赵强"
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        f"局,南北,东西,南北级数,东西级数\n1,{PAIRS},5,2\n2,,,5,4\n3,,,6,4",
+        f"甲队,乙队,比分\n{PAIRS},8:9\n{PAIRS},10:9\n{PAIRS},10:Q",
+    ],
+)
+def test_levels_after_each_deal_are_not_taken_for_matches(imported, sheet):
+    with pytest.raises(InputError, match="run on from deal to deal"):
+        imported(sheet, game="guandan")
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        f"场次,甲队,乙队,比分\n1,{PAIRS},5:2\n2,{PAIRS},5:4\n3,{PAIRS},6:4",
+        f"甲队,乙队,比分\n{PAIRS},A:5\n,,A:7\n,,A:9",
+    ],
+)
+def test_matches_of_the_same_teams_are_not_taken_for_deals(imported, sheet):
+    report, folder = imported(sheet, game="guandan")
+    assert report.faults == []
+    assert query(folder, "select count(*) from sides where won and player = '王芳' and unit = 'match'") == [
+        (3,)
+    ]
+
+
+def test_scores_of_both_teams_get_the_columns_that_make_them_deals_or_matches(imported):
+    sheet = f"局,南北,东西,南北得分,东西得分\n1,{PAIRS},1,-1\n2,,,-4,4"
+    report, _ = imported(sheet, game="paoyao")
+    as_deals, as_matches = re.findall('--columns "(.*?)"', " ".join(report.notes))
+    _, folder = imported(sheet, game="paoyao", columns=as_deals)
+    assert query(folder, "select winner, score from deals order by deal_id") == [(0, 1), (1, 4)]
+    _, folder = imported(sheet, game="paoyao", columns=as_matches)
+    assert query(folder, "select winner from matches order by match_id") == [(0,), (1,)]
+
+
+def test_a_name_twice_at_a_table_is_pointed_out(imported):
+    report, _ = imported("南北,东西,胜方,升级\n王芳/陈静,李伟/王 芳,南北,3", game="guandan")
+    assert any("stands twice" in note for note in report.notes)
+
+
+def test_deals_under_a_tables_title_are_not_called_independent(imported):
+    report, folder = imported("第1桌\n副,名次,裁判\n1,南 北,老王\n2,东 西,老王", game="guandan")
+    assert query(folder, LEVELS_BY_MATCH) == [(["2", "5"],)]
+    assert not any("independent" in note for note in report.notes)
+
+
+def test_finals_that_count_games_are_not_levels(imported):
+    report, folder = imported(f"甲队,乙队,比分\n{PAIRS},3:2\n{PAIRS},0:2", game="guandan")
+    results = query(
+        folder, "select won, score, final_level from sides where player = '王芳' order by deal_id"
+    )
+    assert (report.faults, results) == ([], [(True, 3, None), (False, 0, None)])
+
+
+def test_a_worksheets_name_dates_its_deals_unless_they_have_a_date(imported):
+    rows = [["胜方", "负方", "升级"], [*PAIRS.split(","), 3]]
+    sheets = {"2026-03-07": rows, "2026年3月14日": rows, "2026.3.21": [["2026-03-22"], *rows]}
+    report, folder = imported(workbook(**sheets), game="guandan")
+    dates = query(folder, "select value from tags where name = 'date' order by deal_id")
+    assert (report.repeats, dates) == (0, [("2026-03-07",), ("2026-03-14",), ("2026-03-22",)])

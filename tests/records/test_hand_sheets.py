@@ -85,3 +85,18 @@ def test_they_verify_and_come_back_from_an_export(imported, tmp_path, game, endi
     analytics.export(folder, out := tmp_path / f"out.{ending}")
     _, again = imported(out.read_bytes())
     assert (tables(again), tags_of(again)) == (tables(folder), [{"suits": "unknown"}])
+
+
+@pytest.mark.parametrize("game", ["guandan", "paoyao"])
+@pytest.mark.parametrize(
+    ("sheet", "teams"),
+    [
+        ("手牌,结果\n{},胜\n{},负", ["0", "1"]),
+        ("座位,手牌,输赢,升级\n东,{},赢,2\n北,{},赢,1", ["1", "0"]),
+        ("场次,座位,手牌,胜方\n1,东,{},南北\n1,东,{},东西", ["0", "1"]),
+        ("手牌,胜方\n{},南北\n{},东西", [None, None]),
+    ],
+)
+def test_who_won_is_a_tag_beside_hands_without_a_score(imported, game, sheet, teams):
+    report, folder = imported(sheet.format(DEALS[0][0], DEALS[1][0]), game=game)
+    assert (report.faults, [tags.get("winning_team") for tags in tags_of(folder) or [{}, {}]]) == ([], teams)

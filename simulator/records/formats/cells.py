@@ -9,7 +9,7 @@ from simulator.errors import InputError
 from simulator.language import Message
 from simulator.records.formats.facts import CHINESE_LABELS, gain_in
 from simulator.records.formats.seats import as_seats
-from simulator.records.formats.values import is_blank, plain_number, plain_word
+from simulator.records.formats.values import as_integer, is_blank, plain_number, plain_word
 
 NEXT_CELL = "\x1f"
 """Joins cells into one text. Nobody types it, and no workbook can hold it."""
@@ -50,6 +50,7 @@ _WITHIN_A_CHINESE_PAIR = re.compile(r"[-－—\s]+|(?<=\w\w)[和与](?=\w\w)")
 _FEWEST_IN_A_HAND = HAND_SIZE - 4
 """A hand may lack a few cards by mistake. No play is so long."""
 _LONGEST_OUTCOME = 60
+_LEVELS_IN_DIGITS = range(2, 11)
 
 
 def names_in_pair(cell: str) -> list[str]:
@@ -155,6 +156,17 @@ def split_final(cell: str) -> list[str]:
     if not (final := _FINAL.fullmatch(plain_word(cell))):
         raise InputError(Message("give both teams' results, as in A:5; not {cell}", cell=excerpt(cell)))
     return [part.replace("_", "-") for part in final.groups() if part]
+
+
+def are_counts(finals: list[str]) -> bool:
+    """Whether cells such as 3:2 and 2:0 count something else than levels: all are numbers, and some are no level."""
+    parts = [
+        as_integer(part)
+        for cell in finals
+        if _FINAL.fullmatch(plain_word(cell))
+        for part in split_final(cell)
+    ]
+    return None not in parts and any(part not in _LEVELS_IN_DIGITS for part in parts)
 
 
 def split_outcome(cell: str) -> tuple[str, str]:

@@ -47,6 +47,12 @@ def not_understood(layout: Layout) -> Message:
         headings=", ".join(heading[:40] for heading in headings[:_MOST_HEADINGS]),
         lack=_LACKS[lack],
     )
+    if layout.has_running_levels and lack == "result":
+        return Message(
+            "{found}. Its levels seem to run on from deal to deal; add the winner (胜方) and the gain (升级) of each"
+            " deal, or if the rows are whole matches, number them in a column match (场次)",
+            found=found,
+        )
     guesses = {layout.headings[at]: name for at, name in sorted(_Guesser(layout).guesses().items())}
     if guesses and layout.with_names(guesses).lacks() is None:
         return Message(

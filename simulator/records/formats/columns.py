@@ -150,7 +150,7 @@ class Columns:
                         self.names[at] = ""
 
     def _read_contents(self) -> None:
-        """Under the seats may stand hands or places, and under `cards` whole hands."""
+        """Under the seats may stand hands or places, under `cards` whole hands, and beside a hand its result."""
         seats = {name: at for at, name in enumerate(self.names) if name in PLAYER_COLUMNS}
         under_seats = [cell for at in seats.values() for cell in self.sample_at(at)]
         field = "hand" if _most_are(read.is_hand, under_seats) else None
@@ -165,6 +165,9 @@ class Columns:
             self.names[self.names.index("cards")] = "hand"
         if not self.has("final") and _most_are(read.is_final, self.sample_of("outcome")):
             self.names[self.names.index("outcome")] = "final"
+        may_be_own = self.has("hand") and not self.has("own_result")
+        if may_be_own and _most_are(read.is_result, self.sample_of("outcome")):
+            self.names[self.names.index("outcome")] = "own_result"
 
     def _may_number_players(self, seats: dict[str, int]) -> bool:
         """Whether 1 to 4 under the seats may be players. Places are needed for the result, or follow the winner."""
@@ -199,6 +202,8 @@ class Columns:
             self._drop(*(() if self.is_export else ("round",)))  # In a sheet of turns, 轮 is a trick.
         elif not self.has("hand"):
             self._drop(*TURN_COLUMNS)
+        if not self.has("hand") or not _most_are(read.is_result, self.sample_of("own_result")):
+            self._drop("own_result")
         # Beside a finish order, First and Last are more likely somebody's own columns.
         if self.has("finish_order") or not self.has("first"):
             self._drop(*PLACE_COLUMNS)

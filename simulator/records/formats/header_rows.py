@@ -15,7 +15,9 @@ from simulator.records.formats.headings import (
 from simulator.records.formats.remarks import REMARKS
 
 _OWNERS = (*PLAYER_COLUMNS, *(side for pair in SIDE_PAIRS for side in pair))
-_ALSO_VALUES = frozenset(("", "hand", *PLAYER_COLUMNS, *PLACE_COLUMNS, *SEATED_SIDES, *LISTED_SIDES))
+_ALSO_VALUES = frozenset(
+    ("", "hand", "own_result", *PLAYER_COLUMNS, *PLACE_COLUMNS, *SEATED_SIDES, *LISTED_SIDES)
+)
 """The names of headings that a row of deals may have as its cells."""
 
 

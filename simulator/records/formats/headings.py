@@ -43,10 +43,11 @@ _ROW_FIELDS = {
     MATCH_OR_DEAL: "局 局数 局次 局号 第几局 盘 盘数",
     "game": "游戏",
     "rules": "规则",
-    "level": "级牌 本副级牌 当前级牌 本局级 本局级牌 打几 级 级数 级别",
+    "level": "级牌 本副级牌 本副级数 当前级牌 当前级数 本局级 本局级牌 本局级数 打几 级 级数 级别",
     "finish_order": "名次 完牌顺序 出完顺序 游次 玩家排名 finishing_order",
     "gain": "升级 升级数 升几级 升级情况",
     "outcome": "结果 比赛结果 result",
+    "own_result": "胜负 输赢 won",
     "final": "比分 最终比分 final_score final_levels",
     "tribute": "进贡 贡",
     "resisted": "抗贡 是否抗贡",
@@ -123,7 +124,7 @@ ROW_NAMES = frozenset(
 _OFFERED_NAMES = (
     *("match", "deal", *PLAYER_COLUMNS, *SEATED_SIDES, *LISTED_SIDES, "finish_order", *PLACE_COLUMNS),
     *(*WINNERS_AND_LOSERS, "gain", "level", "score", "win_by", "snow", "level_a", "level_b", "result_a"),
-    *("result_b", "seat", "player", "cards", *REMARKS, OWN),
+    *("result_b", "seat", "player", "cards", "hand", "own_result", *REMARKS, OWN),
 )
 
 

@@ -30,6 +30,7 @@ from simulator.records.formats.headings import (
 )
 from simulator.records.formats.notes import Note, at_line
 from simulator.records.formats.remarks import OCCASIONS, REMARKS, remark_name
+from simulator.records.formats.running_levels import has_running_levels
 
 Unit = Literal["turn", "hand", "deal", "match", "unknown"]
 """What a row is. It is `unknown` where it says who won, but not whether that was a deal or a match."""
@@ -41,7 +42,8 @@ SEAT_HANDS = tuple(owned("hand", seat) for seat in PLAYER_COLUMNS)
 ORDER_COLUMNS = ("finish_order", *PLACE_COLUMNS, *SEAT_PLACES)
 CARD_COLUMNS = ("cards", "hand", *SEAT_HANDS)
 
-_TEAMS = (*SEATED_SIDES, *LISTED_SIDES, *(owned("players", side) for side in (*SEATED_SIDES, *LISTED_SIDES)))
+_SIDES = (*SEATED_SIDES, *LISTED_SIDES)
+_TEAMS = (*_SIDES, *(owned("players", side) for side in _SIDES))
 
 NAME_COLUMNS = frozenset((*PLAYER_COLUMNS, "player", *_TEAMS))
 RESULT_COLUMNS = frozenset(
@@ -59,6 +61,7 @@ _DERIVED = frozenset(
 ).difference(FACT_COLUMNS)
 """Columns of the views of turns and hands that follow from the others."""
 _EASILY_MISSPELT = ("deal_id", "match_id", "ended_by", *FILE_COLUMNS, *PLAYER_COLUMNS, *FACT_COLUMNS)
+_SCORES_OF_DEAL_AND_MATCH = ("gain", "total")
 _PARTS_OF_A_MATCH = ("轮", "轮次", "桌", "桌号", "台号")
 """Beside a column of deals, these name the match."""
 
@@ -70,6 +73,9 @@ class Layout(Columns):
         self, headings: list[str], sample: list[list[str]], given: GivenColumns, game: Game | None
     ) -> None:
         super().__init__(headings, sample, given, game)
+        self.has_running_levels = has_running_levels(
+            self, list(map(self.by_name, sample)), NAME_COLUMNS | {"match_id"}
+        )
         self.unit = self._find_unit()
         self.lineup = self._find_lineup()
         self.tag_columns = {at: name for at, name in enumerate(self.names) if name in REMARKS}
@@ -85,11 +91,20 @@ class Layout(Columns):
             if name in (*OCCASIONS, "time") and not self.is_export
         }
         """The columns that say where or when a match was played, and so can tell two of one number apart."""
-        repeating = {*PLAYER_COLUMNS, "match_id", *OCCASIONS, *(_TEAMS if self.unit == "deal" else ())}
-        self.repeating_columns = [
-            at for at, name in enumerate(self.names) if name in repeating and not self.is_export
-        ]
-        """Those in which an empty cell repeats the one above."""
+        self.gives_only_winners = self.unit == "hand" and not self.has(*ORDER_COLUMNS, *MARGINS, "outcome")
+        """Whether a winner beside the hands is too little to make a deal of them."""
+
+    def repeating_columns(self, cells: list[str]) -> list[int]:
+        """The columns in which an empty cell of this row repeats the one above.
+
+        Unless a row is a deal, a team that stands alone may have had a bye.
+        """
+        if self.is_export:
+            return []
+        repeating = {*PLAYER_COLUMNS, "match_id", *OCCASIONS}
+        if self.unit == "deal" or not any(cells[at] for at, name in enumerate(self.names) if name in _TEAMS):
+            repeating.update(_TEAMS)
+        return [at for at, name in enumerate(self.names) if name in repeating]
 
     def with_names(self, names: dict[str, str]) -> "Layout":
         """The layout if the user gave these headings these names too."""
@@ -132,14 +147,14 @@ class Layout(Columns):
                 )
                 raise FileError(at_line(reason, line))
 
-    def explain(self, note: Note) -> None:
+    def explain(self, note: Note, *, title_names_match: bool) -> None:
         """Name the columns that are only kept as tags, and say what had to be assumed."""
         own = [name for at, name in self.tag_columns.items() if name not in REMARKS and at not in self._given]
         if own and not self.is_export:
             note(
                 Message("these columns are only kept as tags: {names}", names=", ".join(n[:40] for n in own))
             )
-            if self.unit == "deal" and not self.match_columns:
+            if self.unit == "deal" and not self.match_columns and not title_names_match:
                 note(Message("no column is headed match (场次), so the deals are taken as independent"))
         for at, heading in enumerate(self.headings):
             is_table = self.occasion_columns.get(at) in ("table", "group") and self.match_columns
@@ -154,6 +169,16 @@ class Layout(Columns):
             note(Message("the headings are taken to name the players: {names}", names=names))
         if self.unit == "match":
             note(Message("each row is taken as a whole match, of which no deals are known"))
+        elif self.unit == "unknown" and self.sides_with("score"):
+            as_deals, as_matches = map(self._scores_named, _SCORES_OF_DEAL_AND_MATCH)
+            note(
+                Message(
+                    "the teams' scores may be a deal's or a match's, so each row counts only as a win or a loss; for"
+                    ' deals give --columns "{as_deals}", and for matches --columns "{as_matches}"',
+                    as_deals=as_deals,
+                    as_matches=as_matches,
+                )
+            )
         elif self.unit == "unknown":
             note(
                 Message(
@@ -162,6 +187,13 @@ class Layout(Columns):
                     name=self.game.score_column if self.game else "gain",
                 )
             )
+
+    def _scores_named(self, field: str) -> str:
+        """The `--columns` that make the columns of the sides' scores those of another field."""
+        return ",".join(
+            f"{self.headings[self.names.index(owned('score', side))]}={owned(field, side)}"
+            for side in self.sides_with("score")
+        )
 
     def _find_unit(self) -> Unit:
         if self.has("cards", "hand"):
@@ -178,7 +210,7 @@ class Layout(Columns):
         if self.sides_with("gain") or (self.sides_with("score") and self.has("deal_id")):
             self._drop("final", *self._side_columns("total", "level"))
             return "deal"
-        if self.has("deal_id"):
+        if self.has("deal_id") or self.has_running_levels:
             self._drop("final", *self._side_columns("total", "level"))
         is_match = self.has("final") or self.sides_with("level") or self.sides_with("total")
         return "match" if is_match else "unknown"
@@ -229,7 +261,15 @@ class Layout(Columns):
     def _drop_what_the_unit_lacks(self) -> None:
         if self.unit in ("match", "unknown"):
             self._drop(*set(FACT_COLUMNS) - {"winner"}, "ended_by", "resisted", "penalty")
-        has_result = self.has(*ORDER_COLUMNS, "winner", "quitter")
+        if self.has("hand") and not self.has("seat", *ORDER_COLUMNS, *MARGINS):
+            self._drop("winner")  # It does not say whether the hand's own team won.
+        if self.has(*ORDER_COLUMNS, "winner"):
+            self._drop("own_result")
+        elif self.has("own_result"):
+            self._drop(*MARGINS, "outcome")
+        has_result = self.has(*ORDER_COLUMNS, "quitter") or (
+            self.has("winner") and self.has(*MARGINS, "outcome")
+        )
         if self.unit == "unknown" or (self.unit == "hand" and not has_result):
             self._drop("match_id")
 

@@ -17,6 +17,8 @@ SUITS_TAG = "suits"
 """A deal has these with the value `UNKNOWN` if its record does not show them."""
 PENALTY = "penalty"
 """Marks a deal that was awarded, and not played out."""
+WINNING_TEAM = "winning_team"
+"""The team that won, 0 or 1, where that is all that a sheet of hands says of the play."""
 TITLE = "title"
 """The words that stand on a row of their own above the deal."""
 

@@ -23,7 +23,9 @@ from simulator.records.formats.values import (
 class MatchFinder:
     """Follows the rows of a sheet, and starts a match where one begins. An empty cell repeats the one above."""
 
-    def __init__(self, builder: DealBuilder, note: Note) -> None:
+    def __init__(self, builder: DealBuilder, note: Note, sheet_date: str) -> None:
+        self.sheet_date = sheet_date
+        """The date in the worksheet's name, if it has one."""
         self.label = ""
         self.doubt: str | None = None
         """Why the rows from here on may or may not be a new match."""
@@ -77,7 +79,7 @@ class MatchFinder:
 
     def take_row(self, layout: Layout, cells: list[str], row: dict[str, str], line: int) -> bool:
         """Start a match if this row begins one, and say whether it does. `row` has its cells by name."""
-        label = self._read_label(layout, cells) if layout.match_columns else self._label_in_title(layout)
+        label = self._read_label(layout, cells) if layout.match_columns else self.label_in_title(layout)
         if not label and layout.unit != "match":
             if layout.match_columns and not layout.is_export:
                 self._note(Message("no match is given, so the deal is taken as independent"), line)
@@ -109,7 +111,7 @@ class MatchFinder:
         self._is_below_header = False
         return is_new
 
-    def _label_in_title(self, layout: Layout) -> str:
+    def label_in_title(self, layout: Layout) -> str:
         """Without a column for it, a title names the match. So does one that names a table of numbered deals."""
         if layout.unit != "deal":
             return ""

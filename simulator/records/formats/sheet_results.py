@@ -34,6 +34,7 @@ from simulator.records.formats.remarks import (
     SEATS_TAG,
     TEAM_NAMES,
     UNKNOWN,
+    WINNING_TEAM,
 )
 from simulator.records.formats.seats import read_players
 from simulator.records.formats.values import as_integer, is_blank, plain_number, plain_word
@@ -65,6 +66,7 @@ class ResultReader:
             if name in self._sides and self._sides != WINNERS_AND_LOSERS
         }
         self._has_results_of_sides = layout.has("final") or any(map(layout.sides_with, SIDE_FIELDS))
+        self._finals_are_counts = cells.are_counts(layout.sample_of("final"))
         winners = layout.sample_of("winner") + [
             cells.split_outcome(cell)[0] for cell in layout.sample_of("gain", "outcome")
         ]
@@ -171,6 +173,12 @@ class ResultReader:
             self._take_places([cells.read_place(stated.get(name, "")) for name in SEAT_PLACES])
         self._take_rulings(stated)
 
+    def take_own_result(self, seat: int, cell: str) -> None:
+        """Take a cell that says whether the player at a seat won."""
+        result = cells.read_result(cell)
+        if result != "drawn":
+            self._set_winner(seat % 2 if result == "won" else 1 - seat % 2)
+
     def _check_orders(self, stated: Row) -> None:
         """Refuse a finish order in digits that may not be the seats that they seem to be."""
         for name in ORDER_FACTS:
@@ -195,7 +203,11 @@ class ResultReader:
             self._set_winner(self._team_in(cell) ^ has_lost)
 
     def _set_winner(self, team: int) -> None:
-        if self._builder.current_deal().facts.setdefault("winner", team) != team:
+        if self._layout.gives_only_winners:
+            agrees = self._builder.remark(WINNING_TEAM, str(team))
+        else:
+            agrees = self._builder.current_deal().facts.setdefault("winner", team) == team
+        if not agrees:
             raise InputError(Message("the row's cells do not agree on who won"))
 
     def _team_in(self, cell: str) -> int:
@@ -254,9 +266,10 @@ class ResultReader:
         levels = self._of_each_side(stated, "level")
         scores = self._of_each_side(stated, "gain" if self._layout.sides_with("gain") else "total")
         scores = scores if any(scores) else self._of_each_side(stated, "score")
-        if "final" in stated and not any(levels if game.scores_in_levels else scores):
+        is_in_levels = game.scores_in_levels and not self._finals_are_counts
+        if "final" in stated and not any(levels if is_in_levels else scores):
             final = self._by_side(cells.split_final(stated["final"]), self._sides)
-            levels, scores = (final, scores) if game.scores_in_levels else (levels, final)
+            levels, scores = (final, scores) if is_in_levels else (levels, final)
         if self._layout.unit == "deal":
             self._take_scores_of_deal(scores, game.score_column)
             return

@@ -22,7 +22,7 @@ from simulator.records.formats.sheet_checks import (
 from simulator.records.formats.sheet_matches import MatchFinder
 from simulator.records.formats.sheet_results import ResultReader, Row
 from simulator.records.formats.turn_rows import DITTO_MARKS, TurnRowShortcut
-from simulator.records.formats.values import FORMULA_ERRORS, as_integer, is_blank, label_in
+from simulator.records.formats.values import FORMULA_ERRORS, as_integer, is_blank, label_in, name_key
 from simulator.referee.written import TRANSFERS
 from simulator.schema.options import plain_name
 
@@ -70,7 +70,7 @@ class TableReader:
     def take_row(self, row: SheetRow) -> None:
         layout = self.layout
         if not self.has_rows:
-            layout.explain(self._note)
+            layout.explain(self._note, title_names_match=bool(self._matches.label_in_title(layout)))
             self._seat_players(layout.players_in_headings)
             self.has_rows = True
         cells = [
@@ -82,7 +82,8 @@ class TableReader:
             return
         self.last_filled |= {at: cell for at, cell in enumerate(cells) if cell}
         cells += [""] * (len(layout.names) - len(cells))
-        repeated = {at: self.last_filled[at] for at in layout.repeating_columns if at in self.last_filled}
+        repeating = layout.repeating_columns(cells)
+        repeated = {at: self.last_filled[at] for at in repeating if at in self.last_filled}
         named = layout.by_name([repeated.get(at, cell) for at, cell in enumerate(cells)])
         if is_bye(layout, named):
             self._note(Message("a bye is not a result"), row.line)
@@ -103,6 +104,7 @@ class TableReader:
         self._results.take_players(named)
         self._take_tags(row, repeated)
         check_row(layout, row, repeated)
+        self._point_out_name_twice(row.line)
         if self._matches.doubt:
             raise InputError(self._matches.doubt)
         self._results.take_facts(named)
@@ -114,6 +116,14 @@ class TableReader:
         elif layout.unit == "turn":
             self._take_move(named, row.line)
             self._shortcut.follow(layout, row.cells)
+
+    def _point_out_name_twice(self, line: int) -> None:
+        """It is no fault, since bots share names."""
+        if self.layout.is_export or self.layout.unit == "turn":
+            return
+        names = [name_key(name) for name in self._builder.players if name]
+        if len(set(names)) < len(names):
+            self._note(Message("a name stands twice at one table, and counts as one player"), line)
 
     def _takes_names_alone(self, named: Row) -> bool:
         """Where places or hands stand under the seats, take a row that has the players' names there instead."""
@@ -167,6 +177,8 @@ class TableReader:
         for name, value in self._matches.section.items():
             if name != "match" and not (name == "date" and self._has_dates):
                 self._builder.remark(name, value)
+        if not self._has_dates and not self.layout.is_export:
+            self._builder.remark("date", self._matches.sheet_date)
         self._builder.remark(TITLE, self._matches.title)
         self._builder.remark("match_name", self._matches.name)
 
@@ -186,6 +198,9 @@ class TableReader:
             if not self._seats_dealt:
                 self._earlier_players, builder.players = builder.players, [None] * SEATS
             builder.name_player(seat, player or self._earlier_players[seat] or "")
+        # Without seats, it is not known who is whose partner.
+        if not is_blank(named.get("own_result", "")) and ("seat" in named or not self._seats_dealt):
+            self._results.take_own_result(seat, named["own_result"])
         self._seats_dealt.append(seat)
         if not is_blank(named["hand"]):
             builder.add_items(line, (seat, HAND, named["hand"], ""))

@@ -66,9 +66,11 @@ def read_csv(
     return reader.deals(csv_rows.split_rows(lines, csv_format, note, reader.shortcut.takes))
 
 
-def read_rows(rows: Iterable[SheetRow], given: Given, note: Note) -> Iterator[TypedDeal | Fault]:
-    """The same for the rows of a worksheet."""
-    reader = _SheetReader(given, note, read.NEXT_CELL)
+def read_rows(
+    rows: Iterable[SheetRow], sheet_name: str, given: Given, note: Note
+) -> Iterator[TypedDeal | Fault]:
+    """The same for the rows of a worksheet, whose name may give their date."""
+    reader = _SheetReader(given, note, read.NEXT_CELL, read_title(sheet_name).get("date", ""))
     takes = reader.shortcut.takes
     return reader.deals(
         row for row in rows if row.merged or not takes(row.line, read.NEXT_CELL.join(row.cells))
@@ -97,12 +99,12 @@ class _Rows:
 class _SheetReader:
     """Finds the tables of a sheet, which may stand one below another, and the titles above them."""
 
-    def __init__(self, given: Given, note: Note, delimiter: str) -> None:
+    def __init__(self, given: Given, note: Note, delimiter: str, sheet_date: str = "") -> None:
         self._given = given
         self._note = note
         self._builder = DealBuilder(given.game)
         self.shortcut = TurnRowShortcut(self._builder, delimiter)
-        self._matches = MatchFinder(self._builder, note)
+        self._matches = MatchFinder(self._builder, note, sheet_date)
         self._table: TableReader | None = None
         self._header: list[str] = []
         """The first row of the table's header."""
