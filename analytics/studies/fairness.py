@@ -34,11 +34,11 @@ def fairness(context: StudyContext) -> TablesByName:
             Message("the dataset has no hands; import a sheet with the columns deal, seat and cards")
         )
     _leave_out_repeats(context)
-    trusts_suits = True
     if context.recipe.kind == "imported":
         _leave_out_picked_hands(context)
-        trusts_suits = _check_suits(context)
         _note_assumed_level(context)
+    # Hands that are played again keep the suits that an import picked, but not its tags.
+    trusts_suits = context.recipe.kind not in ("imported", "replayed") or _check_suits(context)
     _note_how_dealt(context)
 
     names = named_players(run, MOST_PLAYERS)

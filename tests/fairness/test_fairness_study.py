@@ -395,3 +395,12 @@ def test_the_report_of_hands_alone_has_no_standings_and_no_advice_to_deal(import
     page = (tmp_path / "hands.html").read_text("utf-8")
     assert "no evidence of an unfair dealer" in page
     assert "standings" not in page and "paipu deal" not in page
+
+
+@slow
+def test_bare_ranks_that_bots_play_again_are_not_tested_for_their_suits(imported, tmp_path):
+    rows = [[" ".join(bare(hand)) for hand in hands] for hands in fair_deals(60)]
+    hands = imported("paoyao", [SEATS, *rows], "csv")
+    found = fairness(simulator.simulate("paoyao", hands=hands, bots="greedy", out=tmp_path / "again"))
+    assert found["verdict"]["fair"][0]
+    assert not found["tests"]["test"].str.contains(NEEDS_SUITS).any()
