@@ -237,3 +237,15 @@ def test_a_worksheets_name_dates_its_deals_unless_they_have_a_date(imported):
     report, folder = imported(workbook(**sheets), game="guandan")
     dates = query(folder, "select value from tags where name = 'date' order by deal_id")
     assert (report.repeats, dates) == (0, [("2026-03-07",), ("2026-03-14",), ("2026-03-22",)])
+
+
+@pytest.mark.parametrize(
+    "scores", ["南得分,东得分,北得分,西得分", "South score,East score,North score,West score"]
+)
+def test_each_players_score_gets_the_columns_that_would_do(imported, scores):
+    sheet = f"{SEATED},{scores}\n{TABLE_1},1,-1,1,-1\n{TABLE_1},-4,4,-4,4"
+    with pytest.raises(InputError, match="this would do") as refusal:
+        imported(sheet, game="paoyao")
+    (columns,) = re.findall('--columns "(.*?)"', str(refusal.value))
+    _, folder = imported(sheet, game="paoyao", columns=columns)
+    assert query(folder, "select winner, score from deals order by deal_id") == [(0, 1), (1, 4)]

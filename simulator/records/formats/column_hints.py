@@ -1,5 +1,6 @@
 """The message for a table that is not understood, with the `--columns` that its cells suggest."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import pairwise
@@ -88,8 +89,10 @@ class _Guesser:
         self._guess("hand", cells.is_hand)
         self._guess("finish_order", self._is_order)
         self._guess("winner", self._is_team)
-        self._guess_margin()
-        if {"finish_order", "gain", "score"}.isdisjoint(self._guesses.values()):
+        self._guess_scores_of_seats()
+        if "gain_south_north" not in self._guesses.values():
+            self._guess_margin()
+        if {"finish_order", "gain", "score", "gain_south_north"}.isdisjoint(self._guesses.values()):
             self._guess_results_of_sides()
         self._guess("level", _is_level, hints=("级", "level"))
         self._guess("match", _is_count, hints=("场", "局", "赛", "match", "game"), rises=True)
@@ -156,6 +159,19 @@ class _Guesser:
             for field, fits in (("result", cells.is_result), ("level", _is_level)):
                 if len(columns := self._where(fits)) == len(LISTED_SIDES):
                     self._take({at: f"{field}_{side}" for at, side in zip(columns, "ab", strict=True)})
+
+    def _guess_scores_of_seats(self) -> None:
+        """Where each seat has a column of what it won or lost, those of South and East stand for the teams."""
+        numbers = self._where(lambda cell: as_integer(cell) is not None)
+        by_seat = {
+            name_of(re.split(r"[\s_]|(?<=[南东北西])", self._layout.headings[at])[0]): at for at in numbers
+        }
+        if "south" not in by_seat or "east" not in by_seat:
+            return
+        south, east = by_seat["south"], by_seat["east"]
+        rows = zip(self._open[south], self._open[east], strict=False)
+        if all(as_integer(own) == -(as_integer(other) or 0) for own, other in rows):
+            self._take({south: "gain_south_north", east: "gain_east_west"})
 
     def _guess_margin(self) -> None:
         game = self._layout.game
