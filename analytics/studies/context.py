@@ -39,7 +39,7 @@ Part = Callable[["StudyContext"], TablesByName]
 
 
 class Unanswerable(Exception):
-    """The dataset cannot answer a part of a study. The message says what to run instead."""
+    """The dataset cannot answer a part of a study. The message says why, and what to run instead."""
 
 
 @dataclass
@@ -131,7 +131,9 @@ class StudyContext:
         )
 
     def cannot(self, reason: str, count: str = _DEALS) -> Unanswerable:
-        """The exception that gives up a part, and advises a run of `count`."""
+        """The exception that gives up a part, and advises a run of `count`, unless the deals are imported."""
+        if self.recipe.kind == "imported":
+            return Unanswerable(reason)
         advice = Message("run paipu simulate {game} {count} --out DIR", game=self.game.name, count=count)
         return Unanswerable(Message("{reason}; {advice}", reason=reason, advice=advice))
 

@@ -193,7 +193,7 @@ def _deals_needed(context: StudyContext, contest: Contest) -> Iterator[tuple[obj
             else:
                 context.note(
                     Message(
-                        "Some rows of deals_needed are left out: {n:,} deals do not show which team is the better"
+                        "The deals needed are not always given: {n:,} deals do not show which team is the better"
                         " in {teams}. Try a larger --sample or dataset",
                         n=contest.n,
                         teams=contest.teams,

@@ -72,3 +72,25 @@ def test_bombs_that_the_last_player_still_held(runs):
         [(hand,)] = run.sql(query, [deal_id, last]).fetchall()
         expected[sum(held >= 4 for held in Counter(card[1] for card in hand.split()).values())] += 1
     assert dict(answer(run, "How many bombs did the last player")) == expected
+
+
+@pytest.fixture(scope="module")
+def club(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("club") / "club"
+    simulator.import_records([ROOT / "examples" / "club.csv"], game="guandan", out=folder)
+    return folder
+
+
+def test_a_clubs_deals_are_counted_by_date_and_player(club):
+    [query] = recipes("A club's records").values()
+    rows = analytics.open(club).sql(query).fetchall()
+    lines = (ROOT / "examples" / "club.csv").read_text(encoding="utf-8-sig").splitlines()[1:]
+    counted = Counter()
+    for date, _, deals, _ in rows:
+        counted[date] += deals / 4
+    assert counted == Counter(line.split(",")[0] for line in lines)
+
+
+def test_a_club_is_not_advised_to_simulate_what_its_sheet_lacks(club):
+    with pytest.raises(simulator.InputError, match=r"the dataset has no hands$"):
+        analytics.study("mistakes", club)
