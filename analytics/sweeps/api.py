@@ -12,11 +12,9 @@ from analytics.sweeps.playing import play_cells, unfinished_cells
 from analytics.sweeps.tables import check_keys, check_questions, sweep_tables
 from simulator.bots.kinds import BotsLike
 from simulator.dataset.folder import Folder, Location
-from simulator.dataset.manifest import Kind
-from simulator.errors import InputError, whole_number
 from simulator.games import game_named
 from simulator.language import Message
-from simulator.runs.job import HoldLike, new_job
+from simulator.runs.job import HoldLike, kind_and_count, new_job
 from simulator.runs.placement import Placement, SchedulerLike
 from simulator.schema.options import RulesLike
 from simulator.sql.conditions import WhereLike
@@ -64,7 +62,7 @@ def sweep(
     ...               3       1.0   True
     """
     known = game_named(game)
-    kind, count = _kind_and_count(deals, matches)
+    kind, count = kind_and_count(deals, matches)
     cells = cells_of(known, vary, rules, bots, in_matches=kind == "matches")
     keys = keys_of(by)
     check_keys(keys, query, list(cells[0].values))
@@ -91,11 +89,3 @@ def sweep(
     if "better_team_wins" in measures:
         notes.append(Message("Of two bots, the first plays South and North, and need not be the better"))
     return SweepResult(known.name, tables, notes, count, kind, is_standard=query is None, charted=charted)
-
-
-def _kind_and_count(deals: object, matches: object) -> tuple[Kind, int]:
-    if (deals is None) == (matches is None):
-        raise InputError(Message("give either a number of deals or a number of matches"))
-    if matches is None:
-        return "deals", whole_number(Message("the number of deals"), deals)
-    return "matches", whole_number(Message("the number of matches"), matches)

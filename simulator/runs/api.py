@@ -4,11 +4,10 @@ import os
 
 from simulator.bots.kinds import BotsLike, seated
 from simulator.dataset.folder import Folder, Location
-from simulator.dataset.manifest import Kind
 from simulator.errors import InputError, whole_number
 from simulator.games import game_named
 from simulator.language import Message
-from simulator.runs.job import HoldLike, new_job
+from simulator.runs.job import HoldLike, kind_and_count, new_job
 from simulator.runs.placement import DEFAULT_LISTEN, DEFAULT_TIME_LIMIT, Placement, SchedulerLike
 from simulator.runs.runner import write_dataset
 from simulator.schema.options import RulesLike
@@ -103,6 +102,12 @@ def simulate(
             )
         if hold or where:
             raise InputError(Message("given hands cannot be dealt to order; leave out hold and where"))
+        if Folder(hands).root == Folder(out).root:
+            raise InputError(
+                Message(
+                    "the hands come from {folder}; name a new folder for their play", folder=os.fspath(out)
+                )
+            )
         first = None if deals is None else whole_number(Message("the number of deals"), deals)
         job, script = job_for_hands(
             known,
@@ -117,13 +122,7 @@ def simulate(
         )
         write_dataset(job, len(script), Folder(out), placement, progress, script)
         return os.fspath(out)
-    if (deals is None) == (matches is None):
-        raise InputError(Message("give either a number of deals or a number of matches"))
-    kind: Kind = "deals" if matches is None else "matches"
-    if matches is None:
-        count = whole_number(Message("the number of deals"), deals)
-    else:
-        count = whole_number(Message("the number of matches"), matches)
+    kind, count = kind_and_count(deals, matches)
     job = new_job(
         known,
         kind,

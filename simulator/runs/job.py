@@ -10,7 +10,7 @@ import numpy as np
 from simulator.bots.kinds import Bot
 from simulator.cards.notation import CardsLike, parse_hold, parse_seat
 from simulator.dataset.manifest import Kind, Recipe
-from simulator.errors import InputError, checked_seed
+from simulator.errors import InputError, checked_seed, whole_number
 from simulator.games import Game, game_named
 from simulator.kernels.moves import DECLINE, SNOW
 from simulator.kernels.records import StateRecord
@@ -159,3 +159,12 @@ def _check_shuffling_by_hand(recipe: Recipe) -> None:
         raise InputError(
             Message("a pack that is riffled by hand holds no cards back; leave out hold or riffles")
         )
+
+
+def kind_and_count(deals: object, matches: object) -> tuple[Kind, int]:
+    """Check that just one of the two numbers is given, and return which, and its value."""
+    if (deals is None) == (matches is None):
+        raise InputError(Message("give either a number of deals or a number of matches"))
+    if matches is None:
+        return "deals", whole_number(Message("the number of deals"), deals)
+    return "matches", whole_number(Message("the number of matches"), matches)

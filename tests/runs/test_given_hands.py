@@ -130,7 +130,7 @@ def test_what_cannot_be_played_is_refused_and_nothing_is_written(tmp_path):
         with pytest.raises(InputError, match=message):
             played(game, tmp_path / "out", **{"hands": source} | options)
     assert not (tmp_path / "out").exists()
-    with pytest.raises(InputError, match="holds another run"):
+    with pytest.raises(InputError, match=r"the hands come from .*source; name a new folder"):
         played("paoyao", source, hands=source)
 
 
