@@ -23,6 +23,9 @@ _SECONDS_TO_TRANSLATE_A_BYTE = 2e-4
 _SECONDS_TO_OPTIMISE_A_BYTE = 0.8e-4
 _SECONDS_FOR_AN_ENTRY = 0.05
 
+_WORK_AGAINST_WAITING = 0.5
+"""What a second of processor time counts for, in seconds of waiting. Each process translates its kernels anew."""
+
 _lock = threading.RLock()
 
 
@@ -154,12 +157,23 @@ def _compile_share(share: list[Entry]) -> None:
             entry._compile()
 
 
-def _shares(entries: list[Entry], processes: int) -> list[list[Entry]]:
-    """Share entries among as few processes as will finish soonest. The first share is this process's.
+def _shares(entries: list[Entry], most_processes: int) -> list[list[Entry]]:
+    """Share entries among as many processes as are worth starting. The first share is this process's."""
 
-    The longest is placed first. Entries with kernels in common tend to stay together, since those count once.
+    def cost(shares: list[list[Entry]]) -> float:
+        seconds = [_seconds_here(shares[0]), *map(_seconds_elsewhere, shares[1:])]
+        return max(seconds) + _WORK_AGAINST_WAITING * sum(seconds)
+
+    counts = range(1, min(most_processes, len(entries)) + 1)
+    return min((_shared_among(entries, processes) for processes in counts), key=cost)
+
+
+def _shared_among(entries: list[Entry], processes: int) -> list[list[Entry]]:
+    """Give each entry, the longest first, to the process with which all would finish soonest.
+
+    Entries with kernels in common tend to stay together, since those count once.
     """
-    shares: list[list[Entry]] = [[] for _ in range(min(processes, len(entries)))]
+    shares: list[list[Entry]] = [[] for _ in range(processes)]
 
     def seconds_with(entry: Entry, index: int) -> float:
         return (_seconds_elsewhere if index else _seconds_here)([*shares[index], entry])

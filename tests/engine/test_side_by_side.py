@@ -51,7 +51,7 @@ def built_here(monkeypatch):
     built = []
     build = compiler.build
     monkeypatch.setattr(compiler, "build", lambda *entry: built.append(entry) or build(*entry))
-    monkeypatch.setattr(compiler, "_SECONDS_TO_START_A_PROCESS", -0.01)
+    monkeypatch.setattr(compiler, "_SECONDS_TO_START_A_PROCESS", -0.03)
     monkeypatch.setattr(compiler, "worker_count", lambda workers: workers)
     return built
 
@@ -101,6 +101,8 @@ def test_long_entries_go_to_other_processes_and_short_ones_do_not(monkeypatch):
     long = [GUANDAN.engine.play, GUANDAN.heuristic.bot, PAOYAO.heuristic.bot]
     short = [GUANDAN.engine.score, GUANDAN.engine.cards_for, PAOYAO.engine.score]
     assert len(compiler._shares(short, 8)) == 1
+    with_kernels_in_common = [GUANDAN.replay.list_picks, GUANDAN.replay.play_picks]
+    assert len(compiler._shares(with_kernels_in_common, 8)) == 1
     assert [len(compiler._shares(long, processes)) for processes in (1, 2, 3, 64)] == [1, 2, 3, 3]
     shares = compiler._shares(long + short, 2)
     assert sorted(id(entry) for share in shares for entry in share) == sorted(map(id, long + short))
