@@ -5,6 +5,7 @@
 
 import math
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -15,7 +16,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import partial
 from itertools import chain, islice
@@ -38,6 +39,8 @@ SECONDS_BEFORE_PROCESSES = 2.0
 
 _IDLE_SECONDS = 60
 """An idle worker process ends after this long, so that none outlives a parent that was killed."""
+
+_DO_PICKLED_WORK = "import pickle, sys; pickle.load(open(sys.argv[1], 'rb'))()"
 
 _STARTING_PROCESSES = threading.Lock()
 
@@ -150,39 +153,48 @@ def map_in_processes(
 
 
 @contextmanager
-def in_background(work: Callable[[], None]) -> Iterator[Callable[[], None]]:
-    """Start `work` in a new process, and yield a function that waits for it. The end of the block kills it.
+def in_background(work: Callable[[], Result]) -> Iterator[Callable[[], Result | None]]:
+    """Start `work` in a new process, and yield a function that waits for its result. The end of the block kills it.
 
-    A pool's workers cannot be stopped in the middle of a long task. This process is silent, and may fail or never
-    start, so it suits only work whose result the caller looks for afterwards and can make itself.
+    A pool's workers cannot be stopped in the middle of a long task. This process is silent, and its result is None
+    if it fails or never starts, so it suits only work that the caller can then do itself.
     """
     import cloudpickle
 
-    command = [sys.executable, "-c", "import pickle, sys; pickle.load(sys.stdin.buffer)()"]
-    try:
-        with tempfile.TemporaryFile() as pickled, current_folder_hidden():
-            cloudpickle.dump(work, pickled)
-            pickled.seek(0)
-            process = subprocess.Popen(
-                command,
-                stdin=pickled,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+    with ExitStack() as stack:
+        try:
+            folder = Path(
+                stack.enter_context(tempfile.TemporaryDirectory(prefix="paipu-", ignore_cleanup_errors=True))
             )
-    except OSError:
-        yield lambda: None
-        return
-    try:
-        yield partial(_wait_for, process)
-    finally:
-        process.kill()
-        process.wait()
+            (folder / "work").write_bytes(cloudpickle.dumps(partial(_work_in, folder, work)))
+            with current_folder_hidden():
+                process = subprocess.Popen(
+                    [sys.executable, "-c", _DO_PICKLED_WORK, folder / "work"],
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+                )
+        except OSError:
+            yield lambda: None
+            return
+        stack.callback(process.wait)
+        stack.callback(process.kill)
+        yield partial(_result_of, process, folder)
 
 
-def _wait_for(process: subprocess.Popen[bytes]) -> None:
+def _work_in(folder: Path, work: Callable[[], object]) -> None:
+    """Do the work of `in_background`. Its temporary files go in `folder` too, so that a kill leaves none behind."""
+    import cloudpickle
+
+    tempfile.tempdir = str(folder)
+    (folder / "result").write_bytes(cloudpickle.dumps(work()))
+
+
+def _result_of(process: subprocess.Popen[bytes], folder: Path) -> Any:
     while process.poll() is None:
         time.sleep(0.02)  # On Windows, `wait` would not answer Ctrl-C or a notebook's interrupt.
+    return None if process.returncode else pickle.loads((folder / "result").read_bytes())
 
 
 @contextmanager

@@ -3,6 +3,8 @@
 import logging
 import math
 import os
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import simulator
@@ -14,12 +16,13 @@ from analytics.reports.page import write_report
 from analytics.studies.answers import charted_rows
 from analytics.studies.api import DEFAULT_SAMPLE, studies_of, study
 from simulator.cards import SEATS
+from simulator.cores import in_background, worker_count
 from simulator.errors import InputError, whole_number
 from simulator.files.atomic import draft_of, is_replaceable
 from simulator.files.names import checked_path
 from simulator.games import GAMES, Game
-from simulator.kernels.compiler import Entry, compile_together
-from simulator.language import Message, say
+from simulator.kernels.compiler import compile_together
+from simulator.language import Message, language, say, speaking
 
 log = logging.getLogger("paipu")
 
@@ -76,21 +79,43 @@ def demo(
     if folder.is_file():
         raise InputError(Message("{folder} is a file; name a folder", folder=folder))
     _check_outputs(folder)
-    compile_together([entry for game in GAMES for entry in _entries_of(game)], workers)
-    studies = {}
-    for game in GAMES:
-        for name, found in _play_and_study(game.name, folder, deals, workers, progress).items():
-            studies[f"{game.name}-{name}"] = found
-    for name, tables in HEADLINES.items():
-        for table in tables:
-            with draft_of(_chart_file(folder, name, table), _CHART) as draft:
-                studies[name].plot(table).savefig(draft, format="png")
+    first, *others = GAMES
+    cores = worker_count(workers)
+    cores_each = max(cores // len(GAMES), 1)
+    # With no limit, a game may use the cores that the others leave idle.
+    threads = None if workers is None else cores_each
+    work = partial(_one_game, folder=folder, deals=deals, cores=cores_each, workers=threads, words=language())
+    # Much of a study and all drawing keep only one core busy, so the games go side by side.
+    with ExitStack() as stack:
+        elsewhere = {
+            game: stack.enter_context(in_background(partial(work, game, progress=False)))
+            for game in others
+            if cores >= len(GAMES)
+        }
+        studies = work(first, progress=progress)
+        for game in others:
+            if game in elsewhere and progress:
+                _say_studying(game.name)
+            found = elsewhere[game]() if game in elsewhere else None
+            studies |= found or work(game, progress=progress)
     return studies
 
 
-def _entries_of(game: Game) -> list[Entry]:
-    """The entry points that the demo calls for one game."""
-    return [game.engine.deal_hands, game.engine.play, game.heuristic.bot, game.fewest_plays]
+def _one_game(
+    game: Game, *, folder: Path, deals: int, cores: int, workers: int | None, words: str, progress: bool
+) -> dict[str, Result]:
+    """Compile on `cores` cores, play, study and plot one game, in the language `words`. Return its studies."""
+    with speaking(words):
+        compile_together(
+            [game.engine.deal_hands, game.engine.play, game.heuristic.bot, game.fewest_plays], cores
+        )
+        found = _play_and_study(game.name, folder, deals, workers, progress)
+        studies = {f"{game.name}-{name}": result for name, result in found.items()}
+        for name, result in studies.items():
+            for table in HEADLINES.get(name, ()):
+                with draft_of(_chart_file(folder, name, table), _CHART) as draft:
+                    result.plot(table).savefig(draft, format="png")
+    return studies
 
 
 def _play_and_study(
@@ -104,18 +129,22 @@ def _play_and_study(
     simulator.deal(game, deals=math.ceil(hands / SEATS), out=dealt, workers=workers, progress=progress)
     simulator.simulate(game, matches=matches, out=played, workers=workers, progress=progress)
     if progress:
-        log.warning(
-            say(
-                "Studying {game}, which plays samples of the deals again under other rules",
-                game=labels.GAMES[game],
-            )
-        )
+        _say_studying(game)
     of_dealt_hands = study("bombs", dealt, workers=workers)
     sample = min(max(deals // 20, 200), DEFAULT_SAMPLE)
     names = [name for name in _REPORTED if name in studies_of(game)]
     with Dataset([played], workers=workers) as run:
         reported = write_report(run, folder / f"{game}.html", names, sample=sample, workers=workers)
     return {"dealt": of_dealt_hands, **reported}
+
+
+def _say_studying(game: str) -> None:
+    log.warning(
+        say(
+            "Studying {game}, which plays samples of the deals again under other rules",
+            game=labels.GAMES[game],
+        )
+    )
 
 
 def _chart_file(folder: Path, study_name: str, table: str) -> Path:

@@ -125,6 +125,12 @@ def test_ctrl_c_ends_the_process_in_the_background(tmp_path):
     assert not beats.exists()
 
 
+@pytest.mark.slow
+def test_work_in_the_background_gives_its_result_or_none_if_it_fails():
+    with in_background(lambda: {"answer": 6 * 7}) as answer, in_background(lambda: 1 / 0) as failure:
+        assert (answer(), failure()) == ({"answer": 42}, None)
+
+
 def test_the_estimate_follows_the_pace_of_the_machine():
     estimate = waiting.Estimate(seconds=20, work=10)
     assert estimate.seconds_left(elapsed=1, work_left=10) == 19
