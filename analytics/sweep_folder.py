@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 
 from analytics.source import PartialDatasetWarning
 from simulator.dataset.folder import Folder, Location
-from simulator.dataset.manifest import MANIFEST, Manifest, typed
+from simulator.dataset.manifest import MANIFEST, Manifest, typed, unknown_format
 from simulator.errors import InputError
 from simulator.language import Message
 
@@ -51,14 +51,7 @@ def read_index(folder: Folder) -> SweepIndex | None:
         raise InputError(
             Message("the sweep.json in {folder} is damaged or foreign", folder=folder.shown)
         ) from None
-    raise InputError(
-        Message(
-            "{folder} has format {version}, and this paipu reads format {known}; upgrade it",
-            folder=folder.shown,
-            version=version,
-            known=FORMAT_VERSION,
-        )
-    )
+    raise unknown_format(folder, version, FORMAT_VERSION)
 
 
 def datasets_in(location: Location) -> list[Location]:

@@ -166,14 +166,7 @@ class Manifest:
                     cause=_cause(error),
                 )
             ) from None
-        raise InputError(
-            Message(
-                "{folder} has format {version}, and this paipu reads format {known}; upgrade it",
-                folder=folder.shown,
-                version=version,
-                known=FORMAT_VERSION,
-            )
-        )
+        raise unknown_format(folder, version, FORMAT_VERSION)
 
     @classmethod
     def _parsed(cls, document: dict[str, Any]) -> "Manifest":
@@ -198,6 +191,18 @@ class _StoredBot:
 @cache
 def _type_adapter(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
+
+
+def unknown_format(folder: Folder, version: object, known: int) -> InputError:
+    """The error for a folder in a format that this paipu cannot read."""
+    return InputError(
+        Message(
+            "{folder} has format {version}, and this paipu reads format {known}; upgrade it",
+            folder=folder.shown,
+            version=version,
+            known=known,
+        )
+    )
 
 
 def typed(kind: Any, document: object) -> Any:
