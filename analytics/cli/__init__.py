@@ -106,7 +106,7 @@ def _expanded(argument: str) -> list[str]:
 
 def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)  # Or Python would search them several times more on its way out.
+    atexit.register(gc.freeze)  # Skips the slow garbage collections that Python makes as it exits.
     tolerate_encoding(sys.stdout)
     status = run([word for typed in sys.argv[1:] for word in _expanded(typed)])
     if status == INTERRUPTED:

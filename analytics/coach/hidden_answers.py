@@ -22,7 +22,7 @@ class HiddenAnswers:
         # Many questions are asked about the same move, and late in a deal many samples are alike.
         self._after = cache(self._record_after)
         self._answers = cache(self._list_answers)
-        self._may_hold_one_play = cache(self._is_ever_one_play)
+        self._could_go_out = cache(self._holds_one_play_in_a_sample)
 
     def share(self, seats: Sequence[int], move: Play, fits: Callable[[Play], bool]) -> float:
         """The share of the samples in which, after `move`, one of `seats` has an answer that `fits`."""
@@ -37,7 +37,7 @@ class HiddenAnswers:
 
     def share_going_out(self, seat: int, move: Play) -> float:
         """The share in which `seat` can answer with all its cards."""
-        if not self._may_hold_one_play(seat):  # Listing the answers of a long hand is slow.
+        if not self._could_go_out(seat):  # Listing the answers of a long hand is slow.
             return 0
         cards_left = self._view.cards_left[seat]
         return self.share([seat], move, lambda answer: answer.size == cards_left)
@@ -53,8 +53,8 @@ class HiddenAnswers:
         is_waiting = (after["waiting"] >> seat) & 1
         return bool(after["stage"] == PLAYING and is_waiting)
 
-    def _is_ever_one_play(self, seat: int) -> bool:
-        """Whether all of a seat's cards make one play in any sample."""
+    def _holds_one_play_in_a_sample(self, seat: int) -> bool:
+        """Whether some sample gives the seat a hand that it could put down all at once."""
         view = self._view
         hands = (from_masks(*sample[seat]) for sample in self._samples)
         return any(view._game.combinations.readings(hand, view.level, view._rules) for hand in hands if hand)
