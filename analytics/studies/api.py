@@ -69,6 +69,7 @@ def study(
         context.sayings = sayings
         context.player = player
         context.progress = progress
+        context.is_about_players = plan.is_about_players
         _check_game(name, context.game.name)
         tables, stand_ins = _run_parts(name, context)
         return Result(

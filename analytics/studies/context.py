@@ -55,6 +55,8 @@ class StudyContext:
     sayings: SayingsLike = None
     player: str | None = None
     progress: bool = False
+    is_about_players: bool = False
+    """Whether the study judges those who played, so that no simulation can stand in for people's records."""
     others: "list[StudyContext]" = field(default_factory=list)
     """Those of the other datasets, for a study that takes several."""
 
@@ -131,8 +133,8 @@ class StudyContext:
         )
 
     def cannot(self, reason: str, count: str = _DEALS) -> Unanswerable:
-        """The exception that gives up a part, and advises a run of `count`, unless the deals are imported."""
-        if self.recipe.kind == "imported":
+        """The exception that gives up a part, and advises a run of `count` where that would answer it."""
+        if self.is_about_players and self.recipe.kind == "imported":
             return Unanswerable(reason)
         advice = Message("run paipu simulate {game} {count} --out DIR", game=self.game.name, count=count)
         return Unanswerable(Message("{reason}; {advice}", reason=reason, advice=advice))

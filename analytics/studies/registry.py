@@ -43,6 +43,8 @@ class StudyPlan(NamedTuple):
     """Whether it takes several datasets that were opened together."""
     takes_partial_records: bool = False
     """Whether unfinished deals, and deals with only some hands known, stay in the views."""
+    is_about_players: bool = False
+    """Whether it judges those who played, and not the game."""
 
 
 STUDIES = {
@@ -80,6 +82,7 @@ STUDIES = {
         layouts=mistakes_words.LAYOUTS,
         answer=mistakes_words.mistakes_answer,
         may_be_empty=("situations",),
+        is_about_players=True,
     ),
     "players": StudyPlan(
         Message("players"),
@@ -90,5 +93,6 @@ STUDIES = {
         layouts=players_words.LAYOUTS,
         answer=players_words.players_answer,
         takes_several=True,
+        is_about_players=True,
     ),
 }
