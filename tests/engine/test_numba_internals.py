@@ -1,4 +1,4 @@
-"""One file uses what numba does not promise to keep, so that a new numba has one place to break."""
+"""One folder uses what numba does not promise to keep, so that a new numba has one place to break."""
 
 import ast
 
@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import ROOT
 
-HOME = "simulator/kernels/numba_internals.py"
+HOME = "simulator/kernels/numba_internals/"
 PUBLIC_NAMES = {
     "numba.types",
     "numba.njit",
@@ -54,9 +54,12 @@ def test_a_use_of_the_internals_is_seen(source):
     assert internals_in(source)
 
 
-def test_one_file_uses_the_internals_and_the_architecture_page_names_it():
+def test_one_folder_uses_the_internals_and_the_architecture_page_names_it():
     files = [path for folder in ("simulator", "analytics") for path in (ROOT / folder).rglob("*.py")]
     sources = {path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8") for path in files}
     suspects = {name: source for name, source in sources.items() if "numba" in source or "llvmlite" in source}
-    assert [name for name, source in suspects.items() if internals_in(source)] == [HOME]
-    assert HOME.removeprefix("simulator/") in (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    folders = {name.rpartition("/")[0] + "/" for name, source in suspects.items() if internals_in(source)}
+    assert folders == {HOME}
+    assert f"`{HOME.removeprefix('simulator/')}`" in (ROOT / "docs/architecture.md").read_text(
+        encoding="utf-8"
+    )
