@@ -3,7 +3,6 @@
 import hashlib
 import pickle
 import re
-import tempfile
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
@@ -39,8 +38,9 @@ def write_code(file: Path, code: MachineCode) -> None:
 def can_keep_code() -> bool:
     """Whether the cache can be written to."""
     try:
-        _folder().mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=_folder()).close()
+        # Where Windows denies writing, `tempfile` would try other names almost for ever.
+        with replacing(_folder() / "writable") as draft:
+            draft.touch()
     except OSError:
         return False
     return True
@@ -87,7 +87,13 @@ def _package_files(package: Path) -> list[Path]:
 
 
 def _digest_of_files(files: list[str]) -> str:
-    return _digest(Path(file).read_bytes() for file in files)
+    return _digest(map(_digest_of_file, files))
+
+
+@cache
+def _digest_of_file(file: str) -> bytes:
+    """The digest of a file as this process first read it. An upgrade meanwhile does not change what it imported."""
+    return hashlib.sha256(Path(file).read_bytes()).digest()
 
 
 def _digest(parts: Iterable[bytes]) -> str:

@@ -25,8 +25,13 @@ def package_with(source, tmp_path, monkeypatch):
         (package / name).write_text(text)
     monkeypatch.setenv("PAIPU_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(code_cache, "_PACKAGE", package)
-    monkeypatch.setattr(code_cache, "_package_files", code_cache._package_files.__wrapped__)
     return package
+
+
+def digest_in_a_new_process():
+    code_cache._package_files.cache_clear()
+    code_cache._digest_of_file.cache_clear()
+    return code_cache.source_digest.__wrapped__("simulator.entry")
 
 
 @pytest.mark.parametrize(
@@ -46,21 +51,29 @@ def package_with(source, tmp_path, monkeypatch):
 )
 def test_an_edit_changes_the_key(source, edited, matters, tmp_path, monkeypatch):
     package = package_with(source, tmp_path, monkeypatch)
-    before = code_cache.source_digest.__wrapped__("simulator.entry")
+    before = digest_in_a_new_process()
     (package / edited).write_text(FILES[edited] + "\n# changed")
-    assert (code_cache.source_digest.__wrapped__("simulator.entry") != before) == matters
+    assert (digest_in_a_new_process() != before) == matters
+
+
+def test_a_process_that_outlives_an_upgrade_keeps_its_old_code_apart(tmp_path, monkeypatch):
+    package = package_with("from . import further", tmp_path, monkeypatch)
+    code_cache.source_digest.__wrapped__("simulator.further")
+    (package / "further.py").write_text("FURTHER = 2")
+    with_old_further = code_cache.source_digest.__wrapped__("simulator.entry")
+    assert with_old_further != digest_in_a_new_process()
 
 
 def test_stray_files_leave_the_key_alone(tmp_path, monkeypatch):
     package = package_with("from . import reader", tmp_path, monkeypatch)
-    before = code_cache.source_digest.__wrapped__("simulator.entry")
+    before = digest_in_a_new_process()
     left_by_systems = [".DS_Store", "._worth.txt", "._entry.py", "Thumbs.db", "desktop.ini", "Icon"]
     left_by_editors = ["entry.py~", "entry.py.orig", ".entry.py.swp", "worth.txt.bak", "#worth.txt#", "4913"]
     left_by_people = ["notes.txt", "worth copy.txt", "worth - 副本.txt", "entry (1).py"]
     for name in (*left_by_systems, *left_by_editors, *left_by_people):
         (package / name).write_bytes(b"\0\1")
         (package / "tables" / name).write_bytes(b"\0\1")
-    assert code_cache.source_digest.__wrapped__("simulator.entry") == before
+    assert digest_in_a_new_process() == before
 
 
 def test_libraries_installed_beside_the_package_are_not_searched(tmp_path, monkeypatch):
@@ -75,6 +88,6 @@ def test_libraries_installed_beside_the_package_are_not_searched(tmp_path, monke
         (tmp_path / name).write_text(text)
     monkeypatch.setenv("PAIPU_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(code_cache, "_PACKAGE", tmp_path / "simulator")
-    before = code_cache.source_digest.__wrapped__("simulator.entry")
+    before = digest_in_a_new_process()
     (tmp_path / "library/part/__init__.py").write_text("# changed")
-    assert code_cache.source_digest.__wrapped__("simulator.entry") == before
+    assert digest_in_a_new_process() == before
