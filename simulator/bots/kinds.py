@@ -80,7 +80,7 @@ def _seat_numba(game: Game, bot: "Bot", scratch: Scratch) -> Any:
     compiled = compile_own_bot(game, own)
     values = list(parameter_values(own, bot.parameters or {}).values())
     if takes_ranking(own):
-        scratch["heuristic"] = address_of(_seat_heuristic(game, heuristic_bot(game, "heuristic"), scratch))
+        scratch["heuristic"] = address_of(_seat_heuristic(game, bot_named(game, "heuristic"), scratch))
     scratch["is_checked"] = True
     scratch["weights"][FIRST_PARAMETER : FIRST_PARAMETER + len(values)] = values
     return compiled

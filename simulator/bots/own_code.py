@@ -9,6 +9,7 @@ import hashlib
 import sys
 from collections.abc import Callable
 from enum import Enum
+from functools import lru_cache
 from pathlib import Path
 from types import CodeType, EllipsisType, FunctionType, ModuleType, NoneType
 from typing import Any
@@ -164,6 +165,7 @@ class OwnCode:
         return described
 
 
+@lru_cache(maxsize=1024)  # A bot is described whenever it is seated, which the tuner does thousands of times.
 def _globals_read_by(code: CodeType) -> list[str]:
     """The names of the globals that some code reads, its inner functions included."""
     inner = [
