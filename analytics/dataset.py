@@ -57,7 +57,8 @@ class Dataset:
         """Every view that a query may read."""
         self.tables: list[str] = [name for name in game.tables if name in self.views]
         """The views that are stored."""
-        self.rank_aware = RankAwareSql(views_of(game), game.kinds, len(self.sources) > 1)
+        tell_apart = self._tell_apart if len(self.sources) > 1 else None
+        self.rank_aware = RankAwareSql(views_of(game), game.kinds, tell_apart)
         """Makes users' SQL on the views compare ranks by strength."""
 
     @property
@@ -88,7 +89,8 @@ class Dataset:
     ) -> duckdb.DuckDBPyRelation:
         """Run `query`, with `params` for its placeholders. Take its rows with `.df()` or `.to_parquet(path)`.
 
-        Where it compares or sorts ranks, they go by their strength and not by the alphabet.
+        Where it compares or sorts ranks, they go by their strength and not by the alphabet. With several
+        datasets, a query that matches or groups rows by an id and not by `dataset` is refused.
         """
         if not isinstance(query, str):
             raise InputError(Message("a query is text, not {type}", type=type(query).__name__))
@@ -189,6 +191,13 @@ class Dataset:
             if isinstance(error, duckdb.Error):
                 raise self._error(sql_cause(error)) from None
             raise
+
+    def _tell_apart(self, columns: set[str]) -> bool:
+        """Whether no two of the open datasets agree in all these columns of the view `datasets`."""
+        if "dataset" in columns or not columns:
+            return bool(columns)
+        different = self.connection.sql(f"select distinct {', '.join(columns)} from datasets").fetchall()
+        return len(different) == len(self.sources)
 
     def _error(self, cause: str) -> InputError:
         return InputError(

@@ -42,7 +42,7 @@ def with_units(
         match_id = f"coalesce({match_id}, {deal_id} // {DEAL_IDS_PER_MATCH})"
     elif "match_id" not in ids and kinds - {"hands", "deals"}:
         # Only the table of deals knows which of these belong to a match.
-        matches = run.sql("select deal_id, min(match_id) as match_id from deals group by deal_id")
+        matches = run.connection.sql("select deal_id, min(match_id) as match_id from deals group by deal_id")
         rows = rows.set_alias("asked").join(matches, "deal_id", how="left")
         match_id = "match_id"
         ids.append(match_id)

@@ -22,6 +22,7 @@ from simulator.sql.functions import (
     nested,
     ranks_of_result,
 )
+from simulator.sql.mixing import MixingCheck, key_of
 from simulator.sql.scopes import Field, Ranks, Scope, as_table, either
 from simulator.sql.sorting import Output, sort_inside, sort_result
 from simulator.sql.syntax import (
@@ -40,10 +41,11 @@ from simulator.sql.syntax import (
 
 
 class Rewriter:
-    """Visits one statement's tree, and lets `comparisons` edit it."""
+    """Visits one statement's tree, and lets `comparisons` edit it. It reports the uses of ids to `mixing`."""
 
-    def __init__(self, comparisons: Comparisons) -> None:
+    def __init__(self, comparisons: Comparisons, mixing: MixingCheck | None = None) -> None:
         self._comparisons = comparisons
+        self._mixing = mixing or MixingCheck()
         self._unnamed_subqueries = count(1)
 
     # Queries.
@@ -75,6 +77,7 @@ class Rewriter:
         self._visit_all([node["where_clause"], node["group_expressions"], node["qualify"], others], scope)
         # In `having`, an alias comes before a column of the same name.
         self._visit_all([node["having"]], replace(scope, star=[*scope.aliases, *scope.star]))
+        self._mixing.select(node, scope, outputs)
         sort_result(node, outputs, partial(self._operand, scope=scope), self._comparisons)
         return [output.field for output in outputs]
 
@@ -96,7 +99,7 @@ class Rewriter:
             ranks = self.expression(item, scope)
             if not item["alias"] and (ranks or self._comparisons.edits > edits):
                 item["alias"] = expression_text(original)  # The name that DuckDB would have given it.
-            field = Field(item["alias"], ranks)
+            field = Field(item["alias"], ranks, key=key_of(item, scope))
         if item["alias"]:
             scope.aliases.append(field)
         if field.ranks and "unnest" in calls_in(item):
@@ -123,6 +126,9 @@ class Rewriter:
         orders = [order for modifier in node["modifiers"] for order in modifier.get("orders", [])]
         parts = [self.query(child, scope) for child in node["children"]]
         result = _stacked(parts, by_name=node["setop_type"] == "UNION_BY_NAME")
+        if not node["setop_all"] or node["setop_type"] in ("INTERSECT", "EXCEPT"):
+            for part in parts:
+                self._mixing.distinct(part, "select dataset, {id}")
         if not orders or not any(field.ranks for field in result):
             return result
         # A union can be sorted only by its own columns, so a select around it does the sorting.
@@ -177,6 +183,7 @@ class Rewriter:
         left = self._table(node["left"], scope)
         right = self._table(node["right"], scope)
         self._visit_all([node["condition"]], scope)
+        self._mixing.condition(node["condition"], scope)
         shared = node["using_columns"]
         if node["ref_type"] == "NATURAL":
             shared = [field.name for field in right if field.name]
@@ -184,6 +191,7 @@ class Rewriter:
             ours = next((field for field in left if field.is_named(name)), None)
             theirs = next((field for field in right if field.is_named(name)), None)
             if ours and theirs:
+                self._mixing.shared_column(ours, theirs)
                 ours.ranks = ours.ranks or theirs.ranks
                 theirs.origin = ours.origin
                 right = [field for field in right if field is not theirs]
@@ -277,6 +285,7 @@ class Rewriter:
 
     def _subquery(self, node: Node, scope: Scope) -> Ranks | None:
         result = self.query(node["subquery"]["node"], scope)
+        self._mixing.subquery(node, result)
         inner = result[0].ranks if result else None
         if node["subquery_type"] == "SCALAR":
             return inner and inner.without_deal()
@@ -360,8 +369,10 @@ def _stacked(parts: Sequence[list[Field]], *, by_name: bool) -> list[Field]:
     else:
         columns = [[part[n] for part in parts if n < len(part)] for n in range(len(parts[0]))]
     ranks = [either([field.ranks for field in column]) for column in columns]
+    keys = [next((field.key for field in column if field.key), None) for column in columns]
     return [
-        Field(column[0].name, own and own.without_deal()) for column, own in zip(columns, ranks, strict=True)
+        Field(column[0].name, own and own.without_deal(), key=key)
+        for column, own, key in zip(columns, ranks, keys, strict=True)
     ]
 
 

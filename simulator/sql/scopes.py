@@ -1,4 +1,4 @@
-"""Which columns each part of a query can see, and which of them hold ranks."""
+"""Which columns each part of a query can see, and which of them hold ranks or ids."""
 
 import re
 from collections.abc import Sequence
@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from simulator.schema.columns import Table, Twin
 from simulator.sql.syntax import Node, column_reference
+
+IDS = ("deal_id", "match_id")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,40 @@ class Ranks:
         return replace(self, deal=())
 
 
+@dataclass(eq=False)
+class Rows:
+    """The rows of a table in a `from` clause, where several datasets are open."""
+
+    fixed: set[str] = field(default_factory=set)
+    """The columns of the view `datasets` that have one value in them all."""
+    joined_to: "Rows | None" = None
+
+    def joined(self) -> "Rows":
+        """What stands for these rows and for all that are joined to them on `dataset`."""
+        return self.joined_to.joined() if self.joined_to else self
+
+    def join(self, other: "Rows") -> None:
+        ours = self.joined()
+        theirs = other.joined()
+        if ours is not theirs:
+            ours.fixed |= theirs.fixed
+            theirs.joined_to = ours
+
+
+@dataclass(frozen=True)
+class Key:
+    """What is known of a column that tells which deal, match or dataset a row is of."""
+
+    view: str
+    column: str
+    """Where its values come from: one of `IDS`, or a column of the view `datasets`."""
+    rows: Rows
+
+    @property
+    def is_id(self) -> bool:
+        return self.column in IDS
+
+
 @dataclass
 class Field:
     """A column of a table in a `from` clause, or of a query's result."""
@@ -42,6 +78,7 @@ class Field:
     """The same for two fields of which one is a plain copy of the other."""
     holds_kinds: bool = False
     """Its values are kinds of play."""
+    key: Key | None = None
 
     def is_named(self, name: str) -> bool:
         return self.name is not None and self.name.lower() == name.lower()
@@ -110,6 +147,10 @@ def view_fields(view: Table, several_datasets: bool = False) -> list[Field]:
             needed = ["deal_id", "dataset", column.twin.kind_column]
             deal = tuple(fields[name] for name in needed if name in fields)
             fields[column.name].ranks = Ranks(column.twin, deal if "deal_id" in fields else ())
+    rows = Rows()
+    for name in fields:
+        if several_datasets and (name in ("dataset", *IDS) or view.name == "datasets"):
+            fields[name].key = Key(view.name, name, rows)
     return list(fields.values())
 
 
@@ -122,6 +163,12 @@ def as_table(result: Sequence[Field], table: str, new_names: Sequence[str] = ())
         fields.append(
             Field(f"{name}_{repeats}" if repeats else name, table=table, holds_kinds=column.holds_kinds)
         )
+    # Each use of a table has rows of its own, as the two sides of a self-join do.
+    own_rows: dict[Rows, Rows] = {}
+    for column, own in zip(result, fields, strict=True):
+        if column.key:
+            rows = column.key.rows.joined()
+            own.key = replace(column.key, rows=own_rows.setdefault(rows, Rows(set(rows.fixed))))
     copies = {column.origin: own for column, own in zip(result, fields, strict=True)}
     for column, own in zip(result, fields, strict=True):
         if column.ranks and all(needed.origin in copies for needed in column.ranks.deal):

@@ -12,7 +12,7 @@ from simulator.errors import InputError
 from simulator.language import said
 from simulator.schema.columns import Table, Twin
 from simulator.sql.comparisons import Comparisons, refusal
-from simulator.sql.joins import notes_on_joins
+from simulator.sql.mixing import MixingCheck, TellApart
 from simulator.sql.rewriter import Rewriter
 from simulator.sql.scopes import Field, Scope, as_table, view_fields
 from simulator.sql.syntax import (
@@ -43,16 +43,16 @@ _COMPARES = (
 class RankAwareSql:
     """Rewrites SQL on `views`, and on the tables and views that the SQL itself creates from them.
 
-    `kinds` are the game's kinds of play, which a query may also name in Chinese. With `several_datasets`,
-    a join that mixes them gets a warning.
+    `kinds` are the game's kinds of play, which a query may also name in Chinese. `tell_apart` is given where
+    several datasets are open, and a query that would mix them by accident is then refused.
     """
 
     def __init__(
-        self, views: Mapping[str, Table], kinds: Sequence[str], several_datasets: bool = False
+        self, views: Mapping[str, Table], kinds: Sequence[str], tell_apart: TellApart | None = None
     ) -> None:
         self._kinds = kinds
-        self._views_with_dataset = set(views) if several_datasets else set()
-        self._tables = {name: view_fields(view, several_datasets) for name, view in views.items()}
+        self._tell_apart = tell_apart
+        self._tables = {name: view_fields(view, tell_apart is not None) for name, view in views.items()}
 
     def run(
         self, connection: "duckdb.DuckDBPyConnection", sql: str, parameters: Parameters = None
@@ -116,10 +116,10 @@ class RankAwareSql:
 
     def _query(self, text: str, query: Node, comparisons: Comparisons) -> tuple[str, list[Field]]:
         """A query's text after rewriting, and the columns of its result."""
-        if self._views_with_dataset:
-            comparisons.notes += notes_on_joins(query, self._views_with_dataset)
+        mixing = MixingCheck(self._tell_apart)
         edits = comparisons.edits
-        result = Rewriter(comparisons).query(query, Scope(tables=self._tables))
+        result = Rewriter(comparisons, mixing).query(query, Scope(tables=self._tables))
+        mixing.finish()
         return query_text(query) if comparisons.edits > edits else text, result
 
     def _refuse_comparisons(self, text: str) -> None:

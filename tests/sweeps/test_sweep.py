@@ -70,24 +70,6 @@ def test_the_folder_opens_as_all_its_cells(found, home, capsys):
     assert capsys.readouterr().out.split()[1:] == ["2,1,80", "2,3,80", "4,1,160", "4,3,160"]
 
 
-@pytest.mark.parametrize(
-    ("joined", "is_mixed"),
-    [
-        ("hands join seats using (deal_id, seat)", True),
-        ("datasets join hands using (dataset) join Seats using (DEAL_ID, seat)", True),
-        ("(from matches m join deals d on m.match_id = d.match_id)", True),
-        ("hands join seats using (dataset, deal_id, seat)", False),
-        ("matches m join deals d on m.match_id = d.match_id and m.dataset = d.dataset", False),
-        ("hands natural join seats", False),
-        ("deals one join deals other using (deal_id)", False),
-        ("(select 1 as deal_id) join deals using (deal_id)", False),
-    ],
-)
-def test_a_join_that_mixes_the_cells_gets_a_warning(found, home, caplog, joined, is_mixed):
-    analytics.open(home).sql(f"select count(*) from {joined}")
-    assert ("mixes rows of different datasets" in caplog.text) == is_mixed
-
-
 def test_a_column_of_two_views_is_explained_in_chinese(found, home, capsys):
     assert paipu(["sql", str(home), "select dataset from deals, datasets", "--lang", "zh"]) == 2
     error = capsys.readouterr().err
