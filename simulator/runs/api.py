@@ -5,7 +5,7 @@ import os
 from simulator.bots.kinds import BotsLike, seated
 from simulator.dataset.folder import Folder, Location
 from simulator.errors import InputError, whole_number
-from simulator.games import game_named
+from simulator.games import Game, game_named
 from simulator.language import Message
 from simulator.runs.job import HoldLike, kind_and_count, new_job
 from simulator.runs.placement import DEFAULT_LISTEN, DEFAULT_TIME_LIMIT, Placement, SchedulerLike
@@ -94,33 +94,21 @@ def simulate(
     known = game_named(game)
     placement = Placement(workers, scheduler, listen, time_limit)
     if hands is not None:
-        from simulator.runs.given_hands import job_for_hands  # No other run reads a dataset.
-
-        if matches is not None:
-            raise InputError(
-                Message("given hands are played one deal at a time; leave out the number of matches")
-            )
-        if hold or where:
-            raise InputError(Message("given hands cannot be dealt to order; leave out hold and where"))
-        if Folder(hands).root == Folder(out).root:
-            raise InputError(
-                Message(
-                    "the hands come from {folder}; name a new folder for their play", folder=os.fspath(out)
-                )
-            )
-        first = None if deals is None else whole_number(Message("the number of deals"), deals)
-        job, script = job_for_hands(
+        _check_given_hands(hands, out, matches, hold, where)
+        _play_given_hands(
             known,
             Folder(hands),
-            first,
+            Folder(out),
+            deals,
             bots=bots,
             seed=seed,
             level=level,
             rules=rules,
             leader=leader,
             plays=plays,
+            placement=placement,
+            progress=progress,
         )
-        write_dataset(job, len(script), Folder(out), placement, progress, script)
         return os.fspath(out)
     kind, count = kind_and_count(deals, matches)
     job = new_job(
@@ -137,3 +125,44 @@ def simulate(
     )
     write_dataset(job, count, Folder(out), placement, progress)
     return os.fspath(out)
+
+
+def _check_given_hands(
+    hands: Location, out: Location, matches: int | None, hold: HoldLike, where: WhereLike
+) -> None:
+    """Refuse the arguments of `simulate` that do not go with `hands`."""
+    if matches is not None:
+        raise InputError(
+            Message("given hands are played one deal at a time; leave out the number of matches")
+        )
+    if hold or where:
+        raise InputError(Message("given hands cannot be dealt to order; leave out hold and where"))
+    if Folder(hands).root == Folder(out).root:
+        raise InputError(
+            Message("the hands come from {folder}; name a new folder for their play", folder=os.fspath(out))
+        )
+
+
+def _play_given_hands(
+    game: Game,
+    hands: Folder,
+    out: Folder,
+    deals: int | None,
+    *,
+    bots: BotsLike,
+    seed: int,
+    level: str | int | None,
+    rules: RulesLike,
+    leader: int | str | None,
+    plays: bool,
+    placement: Placement,
+    progress: bool,
+) -> None:
+    """Play the first `deals` of the dataset `hands`, or all of them, into `out`."""
+    from simulator.runs.given_hands import job_for_hands  # No other run reads a dataset.
+
+    count = None if deals is None else whole_number(Message("the number of deals"), deals)
+    job, script = job_for_hands(
+        game, hands, count, bots=bots, seed=seed, level=level, rules=rules, leader=leader, plays=plays
+    )
+    write_dataset(job, len(script), out, placement, progress, script)

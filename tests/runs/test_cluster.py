@@ -46,6 +46,19 @@ def test_the_coach_of_a_file_plays_alike_on_a_cluster(cluster, tmp_path):
     assert_same_rows(tmp_path / "local", tmp_path / "cluster")
 
 
+def test_given_hands_play_alike_on_a_cluster(cluster, tmp_path):
+    cluster.add_workers(2)
+    for game, size in {"guandan": {"matches": 250}, "paoyao": {"deals": 2500}}.items():
+        source = simulator.simulate(game, bots="greedy", plays=False, out=tmp_path / game, **size)
+        local = simulator.simulate(game, hands=source, bots="random,greedy", out=tmp_path / f"{game}-local")
+        out = tmp_path / f"{game}-cluster"
+        command = ("simulate", game, "--hands", source, "--bots", "random,greedy", "--out", out)
+        # The second run extends the first, so the workers get a script that starts in the middle.
+        for more in (("--deals", 300), ()):
+            assert start_paipu(*command, *more, "--scheduler", cluster.address).wait() == 0
+        assert_same_rows(local, out)
+
+
 def test_a_worker_that_dies_loses_nothing(cluster, tmp_path):
     cluster.add_workers(2)
     command = ["simulate", "guandan", "--deals", 80_000, "--out"]
