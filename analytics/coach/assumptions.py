@@ -44,7 +44,7 @@ def assumptions_table(stakes: Sequence[Stake]) -> pd.DataFrame:
     rows = []
     for (level, kind), group in groups.items():
         standing = " ".join(group[0].match.facts) if len(group) == 1 and group[0].match else None
-        rows.append((level, " ".join(_changes(group[0].rules)) or "default", kind, len(group), standing))
+        rows.append((level, " ".join(group[0].rules.settings()) or "default", kind, len(group), standing))
     return pd.DataFrame(rows, columns=["level", "rules", "stake", "deals", "standing"])
 
 
@@ -96,16 +96,8 @@ def _rules_sentence(rules: Rules) -> Message:
     if rules.riffles is not None:
         return Message(
             "The rules are the defaults, except {changes}. Unseen cards are still taken to be perfectly shuffled.",
-            changes=listed(_changes(rules)),
+            changes=listed(rules.settings()),
         )
-    if changes := _changes(rules):
+    if changes := rules.settings():
         return Message("The rules are the defaults, except {changes}.", changes=listed(changes))
     return Message("The rules are the defaults.")
-
-
-def _changes(rules: Rules) -> list[str]:
-    """Each option that differs from its default, as `--set` takes it."""
-    return [
-        f"{name}={str(value).lower() if isinstance(value, bool) else value}"
-        for name, value in rules.changes().items()
-    ]

@@ -20,6 +20,7 @@ from analytics.presentation.result import Result
 from analytics.presentation.tables import text_table
 from simulator.errors import unknown
 from simulator.language import Message, said, say, say_count
+from simulator.schema.options import setting_text, value_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,19 +34,6 @@ _PLOTTED_TABLES = ("results", "differences", "effects")
 
 _Subject = tuple[Any, ...]
 """What a row is about: the values of any columns that the query was grouped by, and then the measure."""
-
-
-def value_text(value: object) -> str:
-    """An option's value as it is typed."""
-    if value is None or value is pd.NA:
-        return "none"
-    if isinstance(value, bool):
-        return str(value).lower()
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
-def setting_text(option: str, value: object) -> str:
-    return f"{option}={value_text(value)}"
 
 
 class SweepResult(Result):
@@ -230,9 +218,9 @@ class SweepResult(Result):
         return rows if table == "effects" else self._as_typed(rows)
 
     def _as_typed(self, table: pd.DataFrame) -> pd.DataFrame:
-        return table.assign(
-            **{option: list(map(value_text, table[option].tolist())) for option in self._options}
-        )
+        """The table with each option's values as text."""
+        values = table[self._options].to_dict("list")
+        return table.assign(**{option: list(map(value_text, values[option])) for option in self._options})
 
     def _cells_table(self, subjects: Sequence[_Subject], with_counts: bool) -> TextTable:
         """For each subject, a row for each cell: its result, and its difference from the first cell's."""

@@ -132,17 +132,15 @@ def _check_can_be_priced(run: Dataset, model: Model) -> None:
             Message("prices need the turns; make a dataset with paipu simulate, without --no-plays")
         )
     if options := unknown_options(model, source.rules):
-        to_train_under = replace(source.rules, riffles=None).changes()  # Training deals one by one.
-        settings = " ".join(f"--set {name}={str(value).lower()}" for name, value in to_train_under.items())
+        to_train_under = replace(source.rules, riffles=None)  # Training deals one by one.
+        settings = "".join(f" --set {setting}" for setting in to_train_under.settings())
         raise NoPrices(
             Message(
                 "the model {model} was trained under other rules ({options}), so its prices would be wrong; make one"
                 " with `{command}`, and give it to paipu annotate as --model",
                 model=model.name,
                 options=listed(options),
-                command=f"paipu train {run.game} --start expert {settings} --out model.npz".replace(
-                    "  ", " "
-                ),
+                command=f"paipu train {run.game} --start expert{settings} --out model.npz",
             )
         )
     if source.recipe.kind == "imported" or not source.manifest.shards:

@@ -31,14 +31,11 @@ def basis(context: StudyContext) -> pd.DataFrame:
     if context.others:
         return _basis_of_several([context, *context.others])
     size = _size(context)
-    changed_rules = [
-        f"{option}={str(value).lower()}" for option, value in context.run.source.rules.changes().items()
-    ]
     facts = {
         "game": context.run.game,
         "dataset": Message("{size} so far", size=size) if context.run.partial else size,
         "players": _players(context),
-        "rules": ", ".join(changed_rules) or Message("default"),
+        "rules": ", ".join(context.run.source.rules.settings()) or Message("default"),
         "hands_from": recipe.hands_from,
         "level": recipe.level,
         "held": "; ".join(f"seat {seat}: {cards}" for seat, cards in recipe.hold.items()),

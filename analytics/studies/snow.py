@@ -27,6 +27,7 @@ from analytics.studies.context import Part, StudyContext
 from analytics.studies.frames import ALL, TablesByName, stacked, with_all
 from analytics.studies.queries import compare_call, estimate_call, with_steps
 from simulator.language import Message
+from simulator.schema.options import setting_text
 
 READINGS = {
     "cards_in_hand": ("unscored", "holder", "finishers"),
@@ -121,7 +122,7 @@ def readings(context: StudyContext) -> TablesByName:
     for option, values in READINGS.items():
         for value in values:
             if value != context.rules[option]:
-                rules[f"{option}={str(value).lower()}"] = {option: value}
+                rules[setting_text(option, value)] = {option: value}
     arms = {reading: context.replay(snow="always", rules=own) for reading, own in rules.items()}
     others = list(arms)[1:]
     measures = ["offered", "big", "small", "score"]

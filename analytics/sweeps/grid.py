@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from itertools import chain, islice, product
 from typing import Any
 
-from analytics.presentation.sweeps import setting_text, value_text
 from simulator.bots.kinds import Bot, BotsLike, seated, with_distinct_names
 from simulator.errors import InputError, unknown
 from simulator.games import Game
 from simulator.language import Message
 from simulator.rules.settings import options_of
 from simulator.schema.datasets import bots_text
-from simulator.schema.options import RulesLike, plain_name
+from simulator.schema.options import RulesLike, plain_name, setting_text, value_text
 
 BOTS = "bots"
 MOST_CELLS = 256

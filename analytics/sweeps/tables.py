@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from analytics.dataset import Dataset
-from analytics.presentation.sweeps import value_text
 from analytics.source import Source
 from analytics.stats.observations import ARM, CONTRAST, ESTIMATE_COLUMNS, Observations, observe_in_turn
 from analytics.stats.questions import measures_of
@@ -19,6 +18,7 @@ from simulator.dataset.folder import Folder
 from simulator.dataset.manifest import Manifest, Recipe
 from simulator.errors import InputError, unknown
 from simulator.language import Message
+from simulator.schema.options import value_text
 
 _OWN_COLUMNS = ("option", "value", "against", "before", "after", "standardised", "is_share", "clear")
 _STANDARD_ERRORS_IN_AN_INTERVAL = 2 * 1.96

@@ -90,6 +90,22 @@ class Rules:
         defaults = {option.name: option.default for option in fields(self)}
         return {name: value for name, value in self.as_dict().items() if value != defaults[name]}
 
+    def settings(self) -> list[str]:
+        """Those changes as `--set` takes them."""
+        return [setting_text(name, value) for name, value in self.changes().items()]
+
+
+def setting_text(option: str, value: object) -> str:
+    """An option with its value, as in `tribute=false`."""
+    return f"{option}={value_text(value)}"
+
+
+def value_text(value: object) -> str:
+    """An option's value as it is typed."""
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
 
 def plain_name(typed: object) -> str:
     """A name without the differences that typing makes: case, width, spaces and hyphens."""
