@@ -287,10 +287,7 @@ def observe_in_turn(
     def rows_of(label: str, run: Dataset, query: str) -> duckdb.DuckDBPyRelation:
         asked = run.sql(query)
         rows = with_units(run, asked, is_duplicate)
-        if ARM in map(str.lower, asked.columns):
-            raise InputError(
-                Message("the result has a column {name} of its own; give yours another name", name=ARM)
-            )
+        check_not_taken(map(str.lower, asked.columns), [ARM])
         _check_same_columns(asked.columns, columns.setdefault(query, asked.columns))
         return rows.select(f"*, {literal(label)}::{arm_type} as {ARM}")
 
@@ -361,6 +358,14 @@ def shared_cards(one: Dataset, other: Dataset) -> tuple[pd.DataFrame, int]:
         .df()
     )
     return units[[UNIT, "_partner"]], int(units["deals"].sum())
+
+
+def check_not_taken(columns: Iterable[str], own_columns: Iterable[str]) -> None:
+    """Refuse a user's column that has the name of one of the result's own."""
+    if taken := set(columns).intersection(own_columns):
+        raise InputError(
+            Message("the result has a column {name} of its own; give yours another name", name=min(taken))
+        )
 
 
 def _rows_with_units(run: Dataset, query: str) -> duckdb.DuckDBPyRelation:

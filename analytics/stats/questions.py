@@ -6,7 +6,14 @@ from typing import Any
 import pandas as pd
 
 from analytics.dataset import Dataset, opened
-from analytics.stats.observations import ARM, ESTIMATE_COLUMNS, Observations, observe, observe_arms
+from analytics.stats.observations import (
+    ARM,
+    ESTIMATE_COLUMNS,
+    Observations,
+    check_not_taken,
+    observe,
+    observe_arms,
+)
 from simulator.dataset.folder import Location
 from simulator.errors import InputError, unknown
 from simulator.language import Message
@@ -80,15 +87,19 @@ def keys_of(by: object) -> list[str]:
     return keys
 
 
+def check_keys(keys: Sequence[str], query: str | None, own_columns: Iterable[str]) -> None:
+    """Refuse columns to group by that have no query, or whose names the result needs for its `own_columns`."""
+    if keys and query is None:
+        raise InputError(Message("groups come from a query's columns, so give a query too"))
+    check_not_taken(keys, own_columns)
+
+
 def measures_of(seen: Observations, keys: Sequence[str]) -> list[str]:
     """The columns to take means of: all but the `keys`. Both are checked."""
     for key in keys:
         if key not in seen.types:
             raise unknown(Message("column"), key, seen.types)
-        if key in ("measure", *ESTIMATE_COLUMNS):
-            raise InputError(
-                Message("the result has a column {name} of its own; give yours another name", name=key)
-            )
+        check_not_taken([key], ("measure", *ESTIMATE_COLUMNS))
         if seen.types[key].id in NESTED_TYPES:
             raise InputError(Message("split by single values, and not by lists such as {name}", name=key))
     measures = [name for name in seen.types if name not in keys]

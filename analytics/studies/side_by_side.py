@@ -9,7 +9,7 @@ from analytics.dataset import Dataset
 from analytics.presentation.comparison import comparison_answer
 from analytics.presentation.result import Result
 from analytics.stats.observations import ARM, CONTRAST, P_VALUE, Observations, observe_pair, shared_cards
-from analytics.stats.questions import check_comparable, keys_of, measures_of
+from analytics.stats.questions import check_comparable, check_keys, keys_of, measures_of
 from analytics.studies.basis import basis
 from analytics.studies.context import StudyContext, study_context
 from analytics.studies.measures import (
@@ -47,12 +47,7 @@ def side_by_side(
     0   turns    True  50
     """
     keys = keys_of(by)
-    if keys and query is None:
-        raise InputError(Message("groups come from a query's columns, so give a query too"))
-    if taken := {*SIDES, "paired", "is_share", "clear", "dataset"}.intersection(keys):
-        raise InputError(
-            Message("the result has a column {name} of its own; give yours another name", name=min(taken))
-        )
+    check_keys(keys, query, (*SIDES, "paired", "is_share", "clear", "dataset"))
     with study_context(first, workers=workers) as one, study_context(second, workers=workers) as other:
         check_comparable(one.run, other.run)
         units, deals = shared_cards(one.run, other.run)

@@ -5,11 +5,11 @@ from functools import partial
 
 from analytics.presentation.sweeps import SweepResult
 from analytics.source import checked_source
-from analytics.stats.questions import keys_of
+from analytics.stats.questions import check_keys, keys_of
 from analytics.studies.measures import has_unequal_teams, notes_on_measures, standard_questions
 from analytics.sweeps.grid import VaryLike, cells_of
 from analytics.sweeps.playing import play_cells, unfinished_cells
-from analytics.sweeps.tables import check_keys, check_questions, sweep_tables
+from analytics.sweeps.tables import OWN_COLUMNS, check_questions, sweep_tables
 from simulator.bots.kinds import BotsLike
 from simulator.dataset.folder import Folder, Location
 from simulator.games import game_named
@@ -65,7 +65,7 @@ def sweep(
     kind, count = kind_and_count(deals, matches)
     cells = cells_of(known, vary, rules, bots, in_matches=kind == "matches")
     keys = keys_of(by)
-    check_keys(keys, query, list(cells[0].values))
+    check_keys(keys, query, (*cells[0].values, *OWN_COLUMNS))
     placement = Placement(workers, scheduler)
     job_of = partial(
         new_job, known, kind, seed=seed, level=level, hold=hold, where=where, leader=leader, plays=plays

@@ -20,7 +20,7 @@ from simulator.errors import InputError, unknown
 from simulator.language import Message
 from simulator.schema.options import value_text
 
-_OWN_COLUMNS = ("option", "value", "against", "before", "after", "standardised", "is_share", "clear")
+OWN_COLUMNS = ("option", "value", "against", "before", "after", "standardised", "is_share", "clear")
 _STANDARD_ERRORS_IN_AN_INTERVAL = 2 * 1.96
 
 
@@ -37,16 +37,6 @@ class _Effect(NamedTuple):
     def weights(self) -> dict[str, float]:
         weight = 1 / len(self.cells)
         return dict.fromkeys(self.cells, weight) | dict.fromkeys(self.baseline, -weight)
-
-
-def check_keys(keys: Sequence[str], query: str | None, options: Sequence[str]) -> None:
-    """Refuse columns to group by that have no query, or whose names the tables need."""
-    if keys and query is None:
-        raise InputError(Message("groups come from a query's columns, so give a query too"))
-    if taken := {*options, *_OWN_COLUMNS}.intersection(keys):
-        raise InputError(
-            Message("the result has a column {name} of its own; give yours another name", name=min(taken))
-        )
 
 
 def check_questions(
