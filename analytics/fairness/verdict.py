@@ -1,7 +1,7 @@
 """From tallies to tests, and from all the tests to one verdict, by the weighted Bonferroni method.
 
 Each test has a share of the allowance for false alarms, which is set without looking at the cards. The shares add
-up to less than 1, so on fair deals the verdict is wrong less often than `LEVEL`, however the tests are related.
+up to less than 1, so on fair deals the verdict keeps within `FALSE_ALARM_RATE`, however the tests are related.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,8 @@ import pandas as pd
 
 from analytics.fairness.groups import ALL, OF_A_PLAYER, OF_A_SEAT, OF_A_TEAM
 from analytics.fairness.tallies import Tally
-from analytics.stats.exact_test import LEVEL, SMALLEST_P, ExactTest, exact_test
+from analytics.stats.exact_test import SMALLEST_P, ExactTest, exact_test
+from analytics.stats.holm import FALSE_ALARM_RATE
 from analytics.stats.intervals import Sums, ratio_interval
 from simulator.language import Message
 
@@ -123,11 +124,11 @@ def _row(test: Test) -> dict[str, Any]:
         "expected": test.exact.mean / test.sums.n,
         "p": test.p,
         "p_adjusted": test.p_adjusted,
-        "detectable": test.exact.detectable(LEVEL * test.share, POWER),
+        "detectable": test.exact.detectable(FALSE_ALARM_RATE * test.share, POWER),
     }
 
 
 def verdict_on(tests: Sequence[Test]) -> Verdict:
     """The one verdict that allows for all the tests."""
     p = min(test.p_adjusted for test in tests)
-    return Verdict(p > LEVEL, p, len(tests), round(max(test.sums.n for test in tests)))
+    return Verdict(p > FALSE_ALARM_RATE, p, len(tests), round(max(test.sums.n for test in tests)))

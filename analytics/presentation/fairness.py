@@ -11,7 +11,7 @@ from analytics.presentation.result import Result
 from analytics.presentation.section import Section, Sentences
 from analytics.presentation.setting import Setting
 from analytics.presentation.tables import basis_table
-from analytics.stats.exact_test import LEVEL
+from analytics.stats.holm import FALSE_ALARM_RATE
 from simulator.cards.names import SEAT
 from simulator.language import Message, said, say
 
@@ -113,7 +113,7 @@ def _detectable(tests: pd.DataFrame) -> Sentences:
 
 
 def _off(tests: pd.DataFrame) -> pd.DataFrame:
-    return tests[tests["p_adjusted"] <= LEVEL]
+    return tests[tests["p_adjusted"] <= FALSE_ALARM_RATE]
 
 
 def _leading(tests: pd.DataFrame) -> pd.DataFrame:
@@ -139,7 +139,7 @@ def _p_equals(p: float) -> str:
 def _p(p: float) -> str:
     if p < _SMALLEST_P_SHOWN:
         return f"<{_SMALLEST_P_SHOWN}"
-    return f"{p:.3f}" if p < 2 * LEVEL else f"{p:.2f}"
+    return f"{p:.3f}" if p < 2 * FALSE_ALARM_RATE else f"{p:.2f}"
 
 
 def _tests_table(tests: pd.DataFrame) -> TextTable:

@@ -7,8 +7,6 @@ import numpy as np
 from scipy.fft import irfft, next_fast_len, rfft
 from scipy.special import ndtri
 
-LEVEL = 0.05
-"""A p of this or less counts as evidence."""
 SMALLEST_P = 1e-9
 """Rounding hides smaller chances, so they are given as this."""
 

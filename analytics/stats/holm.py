@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 FALSE_ALARM_RATE = 0.05
+"""The significance level for a family of tests."""
 
 
 def holm(p: ArrayLike) -> np.ndarray:

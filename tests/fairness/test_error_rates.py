@@ -10,8 +10,9 @@ import analytics
 import simulator
 from analytics.fairness.hands import DealtHands, dealt_hands, named_players
 from analytics.fairness.tallies import tallies_of
-from analytics.fairness.verdict import LEVEL, verdict_on
 from analytics.fairness.verdict import tests_of as make_tests
+from analytics.fairness.verdict import verdict_on
+from analytics.stats.holm import FALSE_ALARM_RATE
 from simulator.cards import PLAIN_RANKS
 from simulator.games import game_named
 
@@ -90,8 +91,8 @@ def test_on_fair_deals_the_verdict_is_wrong_one_time_in_twenty_or_less(pool, gam
     p = np.array(
         [verdict_on(judged(view(at_a_club(pool(game), chosen, game, rng)), game)).p for chosen in samples]
     )
-    print(f"{game}, {deals} deals: {np.sum(p <= LEVEL)} false alarms in {trials}")
-    assert np.mean(p <= LEVEL) <= 0.05
+    print(f"{game}, {deals} deals: {np.sum(p <= FALSE_ALARM_RATE)} false alarms in {trials}")
+    assert np.mean(p <= FALSE_ALARM_RATE) <= 0.05
     # A verdict that could never be reached would pass that.
     assert np.mean(p <= 0.5) > 0.1
 
