@@ -2,8 +2,8 @@
 
 from analytics.dataset import Dataset
 from analytics.stats.samples import drawn
-from simulator.cards import BIG_JOKER, SEATS, SMALL_JOKER
-from simulator.cards.notation import NO_SUIT
+from simulator.cards import SEATS
+from simulator.cards.notation import without_suits
 from simulator.referee.suits import suited_hands
 
 WITHOUT_SUITS = "select deal_id from tags where name = 'suits' and value = 'unknown'"
@@ -69,11 +69,7 @@ def has_untagged_bare_ranks(run: Dataset) -> bool:
             {drawn(_DEALS_CHECKED_FOR_SUITS, 0)})
         group by deal_id"""
     for seats, hands in run.connection.sql(query).fetchall():
-        bare = {seat: tuple(map(_as_bare_rank, hand)) for seat, hand in zip(seats, hands, strict=True)}
+        bare = {seat: without_suits(hand) for seat, hand in zip(seats, hands, strict=True)}
         if list(map(sorted, suited_hands(bare, [()] * SEATS).values())) == list(map(sorted, hands)):
             return True
     return False
-
-
-def _as_bare_rank(card: str) -> str:
-    return card if card in (SMALL_JOKER, BIG_JOKER) else NO_SUIT + card[1]
