@@ -6,11 +6,11 @@ import pandas as pd
 
 from analytics.presentation import figures, terms
 from analytics.presentation.charts import Chart
-from analytics.presentation.passages import Passage, TextColumn, TextTable, paragraph, rows_of
+from analytics.presentation.passages import Passage, TextColumn, TextTable, paragraph
 from analytics.presentation.result import Result
 from analytics.presentation.section import Section, Sentences
 from analytics.presentation.setting import Setting
-from analytics.presentation.tables import basis_table
+from analytics.presentation.tables import basis_passage
 from analytics.stats.holm import FALSE_ALARM_RATE
 from simulator.cards.names import SEAT
 from simulator.language import Message, said, say
@@ -45,14 +45,11 @@ class _TestsSection(Section):
 def fairness_answer(found: Result, everything: bool) -> list[Passage]:
     """The verdict, and the tests that are off or that people ask about first. With `everything`, all the tests."""
     tests = found["tests"]
-    facts = [
-        say("{item}: {fact}", item=item, fact=fact) for item, fact in rows_of(basis_table(found["basis"]))
-    ]
     definitions = found.sections["tests"].definitions(found.setting) if everything else [said(_METHOD)]
     return [
         Passage("", found.sentences("tests"), _tests_table(tests if everything else _leading(tests))),
         Passage("", definitions),
-        Passage("", facts),
+        basis_passage(found["basis"]),
     ]
 
 

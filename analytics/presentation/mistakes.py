@@ -4,11 +4,11 @@ import pandas as pd
 
 from analytics.presentation import figures
 from analytics.presentation.charts import Chart
-from analytics.presentation.passages import Passage, TextColumn, TextTable, Verbatim, rows_of
+from analytics.presentation.passages import Passage, TextColumn, TextTable, Verbatim
 from analytics.presentation.result import Result
 from analytics.presentation.section import Section, Sentences, number
 from analytics.presentation.setting import Setting
-from analytics.presentation.tables import basis_table
+from analytics.presentation.tables import basis_passage
 from simulator.games import game_named
 from simulator.language import Message, said, say
 
@@ -34,10 +34,7 @@ def mistakes_answer(found: Result, everything: bool) -> list[Passage]:
         passages += [_how_to_check(row) for row in situations[: None if everything else 1].to_dict("records")]
     else:
         passages.append(Passage("", [say("No situation was found that surely costs a player anything.")]))
-    facts = [
-        say("{item}: {fact}", item=item, fact=fact) for item, fact in rows_of(basis_table(found["basis"]))
-    ]
-    return [*passages, Passage("", [said(_HONEST)]), Passage("", facts)]
+    return [*passages, Passage("", [said(_HONEST)]), basis_passage(found["basis"])]
 
 
 def _how_to_check(row: figures.Row) -> Passage:

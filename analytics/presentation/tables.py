@@ -8,7 +8,7 @@ import pandas as pd
 
 from analytics.presentation import figures, labels
 from analytics.presentation.figures import Row, UnitOf
-from analytics.presentation.passages import TextColumn, TextTable
+from analytics.presentation.passages import Passage, TextColumn, TextTable, rows_of
 from simulator.cards import names
 from simulator.language import said, say
 
@@ -73,6 +73,12 @@ def basis_table(basis: pd.DataFrame) -> TextTable:
     """Turn a table of `item` and one or more columns of facts into text."""
     facts = {name: lambda row, name=name: _fact(row["item"], row[name]) for name in basis.columns[1:]}
     return text_table(basis, cells=facts)
+
+
+def basis_passage(basis: pd.DataFrame) -> Passage:
+    """The facts of a study's table `basis`, a line each."""
+    lines = [say("{item}: {fact}", item=item, fact=fact) for item, fact in rows_of(basis_table(basis))]
+    return Passage("", lines)
 
 
 def _fact(item: str, value: Any) -> str:
