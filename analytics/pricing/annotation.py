@@ -137,10 +137,12 @@ def _check_can_be_priced(run: Dataset, model: Model) -> None:
         raise NoPrices(
             Message(
                 "the model {model} was trained under other rules ({options}), so its prices would be wrong; make one"
-                " with `{command}`, and give it to paipu annotate as --model",
+                " with `paipu train {game} --start expert{settings} --out model.npz`, and give it to paipu annotate"
+                " as --model",
                 model=model.name,
                 options=listed(options),
-                command=f"paipu train {run.game} --start expert{settings} --out model.npz",
+                game=run.game,
+                settings=settings,
             )
         )
     if source.recipe.kind == "imported" or not source.manifest.shards:
