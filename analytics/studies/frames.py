@@ -1,6 +1,6 @@
 """Putting a study's tables together from smaller ones."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -9,6 +9,11 @@ TablesByName = dict[str, pd.DataFrame]
 
 ALL = "all"
 """The key of the row that takes all groups together."""
+
+
+def concatenated(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """The tables one above the other. If all are empty, the first gives the columns."""
+    return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
 
 
 def stacked(key: str, frames: Mapping[Any, pd.DataFrame]) -> pd.DataFrame:

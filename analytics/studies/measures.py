@@ -95,8 +95,3 @@ def are_clear(differences: pd.DataFrame) -> np.ndarray:
     """Which rows of contrasts differ from 0, allowing for their number. One with few cases never does."""
     p = differences[P_VALUE].where(differences["n"] >= FEWEST_TO_QUOTE)
     return holm(p) < FALSE_ALARM_RATE
-
-
-def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """The tables one above the other. If all are empty, the first gives the columns."""
-    return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)

@@ -12,12 +12,12 @@ from analytics.stats.observations import ARM, CONTRAST, P_VALUE, Observations, o
 from analytics.stats.questions import check_comparable, check_keys, keys_of, measures_of
 from analytics.studies.basis import basis
 from analytics.studies.context import StudyContext, study_context
+from analytics.studies.frames import concatenated
 from analytics.studies.measures import (
     RECORDED_WITH,
     are_clear,
     has_unequal_teams,
     notes_on_measures,
-    stacked,
     standard_questions,
 )
 from simulator.dataset.folder import Location
@@ -66,8 +66,8 @@ def side_by_side(
                 shares = seen.shares_among(measures)
                 differences.append(change.assign(is_share=change["measure"].isin(shares)))
         facts = [basis(context).set_index("item")["value"] for context in (one, other)]
-    each = stacked(sides)
-    difference = stacked(differences)
+    each = concatenated(sides)
+    difference = concatenated(differences)
     difference = difference.assign(clear=are_clear(difference)).drop(columns=[CONTRAST, P_VALUE])
     if query is None:
         notes += notes_on_measures(set(each["measure"]), [one.rules, other.rules])
@@ -120,4 +120,4 @@ def _note_on_pairing(deals: int) -> str:
 
 def _with_released_name(table: pd.DataFrame) -> pd.DataFrame:
     """Repeat the rows of `deals_a_match` as `deals`, the name by which programs for version 1.2 find them."""
-    return stacked([table, table[table["measure"] == "deals_a_match"].assign(measure="deals")])
+    return concatenated([table, table[table["measure"] == "deals_a_match"].assign(measure="deals")])

@@ -12,7 +12,8 @@ from analytics.dataset import Dataset
 from analytics.source import Source
 from analytics.stats.observations import ARM, CONTRAST, ESTIMATE_COLUMNS, Observations, observe_in_turn
 from analytics.stats.questions import measures_of
-from analytics.studies.measures import are_clear, stacked
+from analytics.studies.frames import concatenated
+from analytics.studies.measures import are_clear
 from analytics.sweeps.grid import Cell
 from simulator.dataset.folder import Folder
 from simulator.dataset.manifest import Manifest, Recipe
@@ -121,8 +122,8 @@ def _measured(
             shares += seen.shares_among(measures)
             means.append(seen.means(measures, [*keys, ARM]))
             contrasts.append(seen.contrasts(all_weights, measures, keys))
-    all_means = stacked(means)
-    all_contrasts = stacked(contrasts)
+    all_means = concatenated(means)
+    all_contrasts = concatenated(contrasts)
     if all_means.empty:
         raise InputError(
             Message("the query gives no number in any cell; the cells are kept for another query")
