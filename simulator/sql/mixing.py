@@ -39,7 +39,10 @@ _GIVE_AN_ID = {
 
 
 class MixingCheck:
-    """Gathers what one query does with ids. They are judged at the end, since `where` comes after the joins."""
+    """Gathers what one query does with ids. They are judged at the end, since `where` comes after the joins.
+
+    Without `tell_apart` only one dataset is open, and there is nothing to look for.
+    """
 
     def __init__(self, tell_apart: TellApart | None = None) -> None:
         self._tell_apart = tell_apart
@@ -80,6 +83,8 @@ class MixingCheck:
 
     def select(self, node: Node, scope: Scope, outputs: Sequence[Output]) -> None:
         """Take in a select. The ids that it gives of a single dataset need no further care."""
+        if self._tell_apart is None:
+            return
         clauses = [
             node[part] for part in ("select_list", "group_expressions", "having", "qualify", "modifiers")
         ]
@@ -92,6 +97,8 @@ class MixingCheck:
 
     def condition(self, node: Node | None, scope: Scope) -> None:
         """Take in the condition of a `where` or an `on`."""
+        if self._tell_apart is None:
+            return
         self._comparisons([node], scope)
         for key in _fixed_by(node, scope):
             key.rows.joined().fixed.add(key.column)

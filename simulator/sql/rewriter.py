@@ -94,11 +94,11 @@ class Rewriter:
             source = scope.find(item["column_names"]) or Field("")
             field = replace(source, name=item["alias"] or item["column_names"][-1], table="")
         else:
-            original = deepcopy(item)
+            unnamed = None if item["alias"] else deepcopy(item)
             edits = self._comparisons.edits
             ranks = self.expression(item, scope)
-            if not item["alias"] and (ranks or self._comparisons.edits > edits):
-                item["alias"] = expression_text(original)  # The name that DuckDB would have given it.
+            if unnamed and (ranks or self._comparisons.edits > edits):
+                item["alias"] = expression_text(unnamed)  # The name that DuckDB would have given it.
             field = Field(item["alias"], ranks, key=key_of(item, scope))
         if item["alias"]:
             scope.aliases.append(field)

@@ -41,6 +41,7 @@ def _parser() -> "duckdb.DuckDBPyConnection":
     return sealed_connection()
 
 
+@lru_cache(maxsize=64)  # A sweep asks the same of every cell.
 def _call(function: str, text: str) -> str:
     """The result of one of DuckDB's functions from text to text."""
     # A literal and not a parameter, for which DuckDB would import pandas.
