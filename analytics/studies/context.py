@@ -15,6 +15,7 @@ from analytics.stats.observations import Observations, observe
 from analytics.stats.samples import DEFAULT_SAMPLE
 from analytics.studies.frames import TablesByName
 from analytics.studies.queries import estimate_call, explained, question_sql
+from analytics.sweep_folder import datasets_in
 from analytics.what_ifs.sayings import SayingsLike
 from simulator.cards import SEATS
 from simulator.cards.names import listed
@@ -369,7 +370,8 @@ def study_context(
             sources = run.sources if takes_several else [run.source]
             datasets = [exits.enter_context(_reopened(source, workers)) for source in sources]
         else:
-            datasets = [exits.enter_context(Dataset([run], workers=workers))]
+            folders = datasets_in(run) if takes_several else [run]
+            datasets = [exits.enter_context(Dataset([folder], workers=workers)) for folder in folders]
         contexts = []
         for own in datasets:
             exits.enter_context(own.querying())

@@ -41,6 +41,16 @@ def test_spellings_are_one_player_across_datasets(tmp_path):
 
 
 @pytest.mark.slow
+def test_a_sweeps_folder_pools_its_cells(tmp_path):
+    analytics.sweep("paoyao", {"pass_locks_out": [False, True]}, deals=40, bots="greedy,random", out=tmp_path)
+    record = analytics.study("players", tmp_path)["record"].set_index("player")
+    with analytics.open(tmp_path) as cells:
+        opened = analytics.study("players", cells)["record"].set_index("player")
+    assert record.equals(opened)
+    assert record["wins"].sum() == record["deals"]["greedy"] >= 2 * 40
+
+
+@pytest.mark.slow
 def test_a_platforms_aliases_are_not_pooled_by_any_analysis(tmp_path):
     rules = {"deals_per_match": 1}
     simulator.simulate("paoyao", matches=2, bots="greedy", rules=rules, out=tmp_path / "run", progress=False)
