@@ -29,7 +29,7 @@ MOST_MEASURES_SHOWN = 4
 MOST_ROWS_SHOWN = 50
 MOST_SENTENCES = 6
 MOST_SENTENCES_AN_OPTION = 3
-_ON_TEAMS = [("team_0_wins",), ("better_team_wins",)]
+_FIRST_TEAM_WINS = ("first_team_wins",)
 _PLOTTED_TABLES = ("results", "differences", "effects")
 
 _Subject = tuple[Any, ...]
@@ -118,7 +118,12 @@ class SweepResult(Result):
         return [list(by_subject.values()) for by_subject in largest.values()]
 
     def _clear_rows(self, table: str) -> list[Row]:
-        return [row for row in self[table].to_dict("records") if row["clear"]]
+        """The clear rows, without those of `team_0_wins` where `first_team_wins` says the same."""
+        rows = self[table][self[table]["clear"].astype(bool)]
+        if self._is_standard:
+            merged = rows.replace({"measure": {"team_0_wins": "first_team_wins"}})
+            rows = rows[~merged.duplicated(keep="last")]
+        return rows.to_dict("records")
 
     def _subjects(self) -> list[_Subject]:
         """All subjects. First come those on which the options, in turn, have their largest effects."""
@@ -127,10 +132,10 @@ class SweepResult(Result):
         return list(dict.fromkeys(map(self._subject, rows)))
 
     def _main_subjects(self) -> list[_Subject]:
-        """The first few subjects. Where bots are mixed, also how the better team does, and which team that is."""
+        """The first few subjects. Where bots are mixed, also how the first team does."""
         subjects = self._subjects()
         count = min(max(MOST_ROWS_SHOWN // len(self["cells"]), 1), MOST_MEASURES_SHOWN)
-        on_teams = _ON_TEAMS if self._is_standard and ("better_team_wins",) in subjects else []
+        on_teams = [_FIRST_TEAM_WINS] if self._is_standard and _FIRST_TEAM_WINS in subjects else []
         return list(dict.fromkeys([*subjects[:count], *on_teams]))
 
     def _subjects_of(self, measures: str | Sequence[str]) -> list[_Subject]:

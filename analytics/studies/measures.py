@@ -19,6 +19,7 @@ from simulator.cards.names import either
 from simulator.dataset.manifest import Recipe
 from simulator.games import Game
 from simulator.language import Message
+from simulator.schema.literals import literal
 
 ASSUMED_CLOCK = {"seconds_per_turn": 4, "seconds_between_deals": 60}
 """For a game that has no such rule options."""
@@ -31,9 +32,15 @@ RECORDED_WITH = {
 }
 """The measures that are null where they do not apply, each with one that is null only where a record omits both."""
 
+Team = tuple[str, str]
+"""The names of two partners' bots, in order."""
 
-def standard_questions(game: Game, views: Collection[str], with_better_team: bool) -> list[str]:
-    """The queries that give the measures, for datasets that have rows in `views`: `matches`, `deals` or `hands`."""
+
+def standard_questions(game: Game, views: Collection[str], teams: Sequence[Team] = ()) -> list[str]:
+    """The queries that give the measures, for datasets that have rows in `views`: `matches`, `deals` or `hands`.
+
+    `teams` are what `first_teams` gives.
+    """
     sql = partial(question_sql, game)
     questions = []
     if "deals" in views:
@@ -49,23 +56,43 @@ def standard_questions(game: Game, views: Collection[str], with_better_team: boo
     if "hands" in views:
         questions.append(sql("hand_bombs"))
     for view in ("deals", "matches"):
-        if with_better_team and view in views:
-            questions.append(
-                with_steps(
-                    {"better_teams": sql("measures/better_teams")}, sql(f"measures/better_team_{view}")
-                )
-            )
+        if teams and view in views:
+            steps = {"named_teams": _teams_sql(teams), "first_teams": sql("measures/first_teams")}
+            questions.append(with_steps(steps, sql(f"measures/first_team_{view}")))
     return questions
 
 
 def has_unequal_teams(recipe: Recipe) -> bool:
     """Whether bots played, and the two teams had different ones."""
-    names = [bot["name"] for bot in recipe.bots]
-    return sorted(names[0::2]) != sorted(names[1::2])
+    return bool(recipe.bots) and _team(recipe, 0) != _team(recipe, 1)
 
 
-def notes_on_measures(measures: Collection[str], all_rules: Sequence[Mapping[str, Any]]) -> list[str]:
-    """What the reader must know of these standard measures, in datasets that have these rules."""
+def first_teams(recipes: Sequence[Recipe]) -> list[Team]:
+    """The teams whose wins are counted: each dataset's first, unless it plays one that is listed already.
+
+    They are fixed without looking at the results, since a team that is picked for winning looks better than it is.
+    """
+    teams: list[Team] = []
+    for recipe in filter(has_unequal_teams, recipes):
+        if _team(recipe, 0) not in teams and _team(recipe, 1) not in teams:
+            teams.append(_team(recipe, 0))
+    return teams
+
+
+def _team(recipe: Recipe, number: int) -> Team:
+    one, other = sorted(bot["name"] for bot in recipe.bots[number::2])
+    return one, other
+
+
+def _teams_sql(teams: Sequence[Team]) -> str:
+    rows = (f"({literal(one)}, {literal(other)}, {place})" for place, (one, other) in enumerate(teams))
+    return f"from (values {', '.join(rows)}) as teams(one, other, precedence)"
+
+
+def notes_on_measures(
+    measures: Collection[str], all_rules: Sequence[Mapping[str, Any]], teams: Sequence[Team]
+) -> list[str]:
+    """What the reader must know of these standard measures, in datasets that have these rules and first `teams`."""
     notes: list[str] = []
     if "minutes_a_match" in measures:
         clocks = [ASSUMED_CLOCK | dict(rules) for rules in all_rules]
@@ -86,8 +113,11 @@ def notes_on_measures(measures: Collection[str], all_rules: Sequence[Mapping[str
                 "With riffles, a match's first deal is still shuffled perfectly, and these figures include it"
             )
         )
-    if "better_team_wins" in measures:
-        notes.append(Message("In each dataset, the better team is the one that won more deals"))
+    if "first_team_wins" in measures:
+        names = either("+".join(dict.fromkeys(team)) for team in teams)
+        notes.append(
+            Message("The first team is {names}, wherever it sits; it need not be the better", names=names)
+        )
     return notes
 
 

@@ -15,7 +15,9 @@ from analytics.studies.context import StudyContext, study_context
 from analytics.studies.frames import concatenated
 from analytics.studies.measures import (
     RECORDED_WITH,
+    Team,
     are_clear,
+    first_teams,
     has_unequal_teams,
     notes_on_measures,
     standard_questions,
@@ -70,7 +72,7 @@ def side_by_side(
     difference = concatenated(differences)
     difference = difference.assign(clear=are_clear(difference)).drop(columns=[CONTRAST, P_VALUE])
     if query is None:
-        notes += notes_on_measures(set(each["measure"]), [one.rules, other.rules])
+        notes += notes_on_measures(set(each["measure"]), [one.rules, other.rules], _teams(one, other))
         each = _with_released_name(each)
         difference = _with_released_name(difference)
     for side in reversed(SIDES):
@@ -94,8 +96,13 @@ def _questions(one: StudyContext, other: StudyContext) -> list[str]:
         raise InputError(
             Message("one dataset has no played deals and the other no hands, so there is nothing to compare")
         )
-    with_better_team = has_unequal_teams(one.recipe) and has_unequal_teams(other.recipe)
-    return standard_questions(one.game, views, with_better_team)
+    return standard_questions(one.game, views, _teams(one, other))
+
+
+def _teams(one: StudyContext, other: StudyContext) -> list[Team]:
+    """The first teams, if both datasets have one."""
+    recipes = [one.recipe, other.recipe]
+    return first_teams(recipes) if all(map(has_unequal_teams, recipes)) else []
 
 
 def _fully_recorded(seen: Observations, measures: list[str], notes: list[str]) -> list[str]:

@@ -6,14 +6,13 @@ from functools import partial
 from analytics.presentation.sweeps import SweepResult
 from analytics.source import checked_source
 from analytics.stats.questions import check_keys, keys_of
-from analytics.studies.measures import has_unequal_teams, notes_on_measures, standard_questions
+from analytics.studies.measures import first_teams, notes_on_measures, standard_questions
 from analytics.sweeps.grid import VaryLike, cells_of
 from analytics.sweeps.playing import play_cells, unfinished_cells
 from analytics.sweeps.tables import OWN_COLUMNS, check_questions, sweep_tables
 from simulator.bots.kinds import BotsLike
 from simulator.dataset.folder import Folder, Location
 from simulator.games import game_named
-from simulator.language import Message
 from simulator.runs.job import HoldLike, kind_and_count, new_job
 from simulator.runs.placement import Placement, SchedulerLike
 from simulator.schema.options import RulesLike
@@ -72,8 +71,8 @@ def sweep(
     )
     jobs = {cell.name: job_of(cell.bots, rules=cell.rules) for cell in cells}
     recipes = [job.recipe for job in jobs.values()]
-    standard = standard_questions(known, {"hands", "deals", kind}, any(map(has_unequal_teams, recipes)))
-    questions = standard if query is None else [query]
+    teams = first_teams(recipes)
+    questions = standard_questions(known, {"hands", "deals", kind}, teams) if query is None else [query]
     charted = [chart] if isinstance(chart, str) else list(chart)
 
     home = Folder(out)
@@ -85,7 +84,5 @@ def sweep(
     sources = [checked_source(home.subfolder(name).shown) for name in jobs]
     tables = sweep_tables(cells, sources, questions, keys, workers)
     measures = set(tables["results"]["measure"]) if query is None else set()
-    notes = notes_on_measures(measures, [recipe.rules for recipe in recipes])
-    if "better_team_wins" in measures:
-        notes.append(Message("Of two bots, the first plays South and North, and need not be the better"))
+    notes = notes_on_measures(measures, [recipe.rules for recipe in recipes], teams)
     return SweepResult(known.name, tables, notes, count, kind, is_standard=query is None, charted=charted)
