@@ -369,7 +369,9 @@ def _stacked(parts: Sequence[list[Field]], *, by_name: bool) -> list[Field]:
     else:
         columns = [[part[n] for part in parts if n < len(part)] for n in range(len(parts[0]))]
     ranks = [either([field.ranks for field in column]) for column in columns]
-    keys = [next((field.key for field in column if field.key), None) for column in columns]
+    keys = [
+        next((replace(field.key, row_key=()) for field in column if field.key), None) for column in columns
+    ]
     return [
         Field(column[0].name, own and own.without_deal(), key=key)
         for column, own, key in zip(columns, ranks, keys, strict=True)

@@ -8,6 +8,15 @@ from simulator.schema.columns import Table, Twin
 from simulator.sql.syntax import Node, column_reference
 
 IDS = ("deal_id", "match_id")
+_ROW_KEYS = {
+    "matches": ("match_id",),
+    "deals": ("deal_id",),
+    "tricks": ("deal_id", "trick"),
+    "tributes": ("deal_id", "payer"),
+    **dict.fromkeys(("hands", "opening_hands", "seats"), ("deal_id", "seat")),
+    **dict.fromkeys(("plays", "positions", "bombs"), ("deal_id", "turn")),
+}
+"""The columns in which no two rows of a view agree, within one dataset."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +61,7 @@ class Rows:
             theirs.joined_to = ours
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Key:
     """What is known of a column that tells which deal, match or dataset a row is of."""
 
@@ -60,13 +69,17 @@ class Key:
     column: str
     """Where its values come from: one of `IDS`, or a column of the view `datasets`."""
     rows: Rows
+    row_key: tuple["Field", ...] = ()
+    """The columns in which no two of the rows agree, within one dataset. Empty if they are not known."""
+    source: object = None
+    """The same for this column in two uses of one table."""
 
     @property
     def is_id(self) -> bool:
         return self.column in IDS
 
 
-@dataclass
+@dataclass(eq=False)
 class Field:
     """A column of a table in a `from` clause, or of a query's result."""
 
@@ -148,9 +161,10 @@ def view_fields(view: Table, several_datasets: bool = False) -> list[Field]:
             deal = tuple(fields[name] for name in needed if name in fields)
             fields[column.name].ranks = Ranks(column.twin, deal if "deal_id" in fields else ())
     rows = Rows()
+    row_key = tuple(fields[name] for name in _ROW_KEYS.get(view.name, ()) if several_datasets)
     for name in fields:
         if several_datasets and (name in ("dataset", *IDS) or view.name == "datasets"):
-            fields[name].key = Key(view.name, name, rows)
+            fields[name].key = Key(view.name, name, rows, row_key)
     return list(fields.values())
 
 
@@ -163,13 +177,16 @@ def as_table(result: Sequence[Field], table: str, new_names: Sequence[str] = ())
         fields.append(
             Field(f"{name}_{repeats}" if repeats else name, table=table, holds_kinds=column.holds_kinds)
         )
+    copies = {column.origin: own for column, own in zip(result, fields, strict=True)}
     # Each use of a table has rows of its own, as the two sides of a self-join do.
     own_rows: dict[Rows, Rows] = {}
     for column, own in zip(result, fields, strict=True):
         if column.key:
             rows = column.key.rows.joined()
-            own.key = replace(column.key, rows=own_rows.setdefault(rows, Rows(set(rows.fixed))))
-    copies = {column.origin: own for column, own in zip(result, fields, strict=True)}
+            rows = own_rows.setdefault(rows, Rows(set(rows.fixed)))
+            is_whole = all(part.origin in copies for part in column.key.row_key)
+            row_key = tuple(copies[part.origin] for part in column.key.row_key if is_whole)
+            own.key = replace(column.key, rows=rows, row_key=row_key, source=column.origin)
     for column, own in zip(result, fields, strict=True):
         if column.ranks and all(needed.origin in copies for needed in column.ranks.deal):
             own.ranks = replace(

@@ -39,8 +39,39 @@ def rows(run, query, *params):
     [
         ("from deals join seats {}", "using (deal_id)", "using (dataset, deal_id)", 4 * DEALS),
         ("from deals join seats {}", "using (DEAL_ID)", "using (dataset, deal_id)", 4 * DEALS),
-        ("from deals a join deals b {}", "using (deal_id)", "using (dataset, deal_id)", DEALS),
-        ("with d as (from deals) from d a join d b {}", "using (deal_id)", "using (dataset, deal_id)", DEALS),
+        ("from seats a join seats b {}", "using (deal_id)", "using (dataset, deal_id)", 16 * DEALS),
+        ("from hands join seats {}, seat)", "using (deal_id", "using (dataset, deal_id", 4 * DEALS),
+        (
+            "from seats a join seats b on a.deal_id = b.deal_id and a.seat < b.seat {}",
+            "",
+            "and a.dataset = b.dataset",
+            6 * DEALS,
+        ),
+        (
+            "with picked as (from deals where deal_no = 2) from deals join picked {}",
+            "using (deal_id)",
+            "using (dataset, deal_id)",
+            6,
+        ),
+        (
+            "select count(*) from deals join seats using (dataset, deal_id) {}",
+            "group by deal_id",
+            "group by dataset, deal_id",
+            DEALS,
+        ),
+        (
+            "select count(*) from (select dataset, deal_id, unnest([1, 2]) from deals) {}",
+            "group by deal_id",
+            "group by dataset, deal_id",
+            DEALS,
+        ),
+        ("select count(*) from deals {}", "group by match_id", "group by dataset, match_id", 4 * MATCHES),
+        (
+            "with d as (from seats) from d a join d b {}",
+            "using (deal_id)",
+            "using (dataset, deal_id)",
+            16 * DEALS,
+        ),
         (
             "from deals join seats {} where deals.dataset = 'x'",
             "using (deal_id)",
@@ -132,6 +163,17 @@ def test_a_slip_is_refused_with_the_words_that_give_the_right_rows(cells, query,
         ("from deals qualify row_number() over (partition by deal_id order by dataset) = 1", 9),
         ("select deal_id from seats where dataset = (select min(dataset) from datasets) group by all", 6),
         ("select deal_id from seats join deals using (dataset, deal_id) where dataset = 'x' group by 1", 9),
+        ("select deal_id, seat, count(distinct cards) from hands group by all", 4 * 9),
+        ("select distinct deal_id, seat, cards from hands", 4 * 9),
+        ("select max(turns) - min(turns) from deals group by match_id, deal_id", 9),
+        (
+            "select max(turns) from (select deal_id, turns from deals join datasets using (dataset)) group by deal_id",
+            9,
+        ),
+        ("from deals qualify count(*) over (partition by deal_id) = 2", 6),
+        ("select count(distinct dataset) from seats group by deal_id", 9),
+        ("from hands a join hands b using (deal_id, seat) where a.cards <> b.cards", 0),
+        ("with d as (from deals) from d a, d b where a.deal_id = b.deal_id", 6 * 16 + 3 * 4),
         ("from hands natural join seats", 4 * DEALS),
         ("select dataset, count(distinct deal_id) from seats group by all", 4),
         (
@@ -149,10 +191,10 @@ def test_what_says_its_datasets_or_needs_none_runs(cells, query, count):
 
 
 def test_options_that_tell_the_datasets_apart_do_as_well_as_their_names(cells):
-    steps = "with d as (from deals join datasets using (dataset))"
+    steps = "with d as (from seats join datasets using (dataset))"
     assert rows(cells, f"{steps} select count(*) from d group by bots, deals_per_match, deal_id") == DEALS
-    paired = f"{steps} from d join (from d where bots = ?) using (deal_id, deals_per_match)"
-    assert rows(cells, paired, "greedy") == DEALS
+    paired = f"{steps} from d join (from d where bots = ? and seat = 0) using (deal_id, deals_per_match)"
+    assert rows(cells, paired, "greedy") == 4 * DEALS
     with pytest.raises(InputError, match="would mix"):
         rows(cells, paired.replace(", deals_per_match", ""), "greedy")
 
