@@ -70,3 +70,10 @@ def jokers_held(small: int, big: int) -> Fraction:
 def both_big_jokers(hands: int) -> Fraction:
     """The chance that so many given hands hold both big jokers between them."""
     return Fraction(comb(hands * HAND_SIZE, 2), comb(PACK, 2))
+
+
+def same_ranks() -> Fraction:
+    """The chance that two hands from separate shuffles are the same but for their suits."""
+    groups = [taking(COPIES_OF_A_RANK)] * len(PLAIN_RANKS) + [taking(2)] * 2
+    pairs = together([way**2 for way in ways] for ways in groups)
+    return Fraction(pairs[HAND_SIZE], comb(PACK, HAND_SIZE) ** 2)

@@ -17,6 +17,8 @@ from simulator.cards.names import SEAT, TEAM
 from simulator.language import Message
 from simulator.schema.columns import NULL
 
+ALL_HANDS = Message("all hands")
+
 _SEAT_OF_ROW = np.arange(SEATS)[:, None]
 
 
@@ -52,7 +54,7 @@ class Group(NamedTuple):
 
 def groups_of(hands: DealtHands, history: History, measures: Mapping[str, Measure]) -> Iterator[Group]:
     """Every group of a batch of deals."""
-    yield Group(ALL, Message("all hands"), np.ones(hands.once.shape, bool))
+    yield Group(ALL, ALL_HANDS, np.ones(hands.once.shape, bool))
     for seat, name in enumerate(SEAT):
         yield Group(OF_A_SEAT, name, (seat == _SEAT_OF_ROW) & hands.has_seats)
     yield Group(WITHOUT_SEATS, Message("each deal's first hand"), (_SEAT_OF_ROW == 0) & ~hands.has_seats)

@@ -44,7 +44,7 @@ def named_players(run: Dataset, most: int) -> list[str]:
     run.connection.execute(
         f"""create or replace temp table {_NAMES} as
         select player, (row_number() over (order by count(*) desc, player) - 1)::smallint as number
-        from {_seated(run)} group by player order by number limit {most}"""
+        from {seated(run)} group by player order by number limit {most}"""
     )
     return [name for (name,) in run.connection.sql(f"select player from {_NAMES} order by number").fetchall()]
 
@@ -59,7 +59,7 @@ def dealt_hands(run: Dataset, *, trusts_suits: bool = True) -> Iterator[DealtHan
     won_by_team_1 = tagged["deal_id"][tagged["winner"] == 1]
     run.connection.execute(
         f"""create or replace temp table {_NUMBERS} as
-        select deal_id, seat, number from {_seated(run)} join {_NAMES} using (player)"""
+        select deal_id, seat, number from {seated(run)} join {_NAMES} using (player)"""
     )
     for shard in sorted(source.manifest.shards, key=lambda shard: shard.start):
         hands, deals = _rows(run, replace(source, manifest=replace(source.manifest, shards=[shard])))
@@ -92,7 +92,7 @@ def dealt_hands(run: Dataset, *, trusts_suits: bool = True) -> Iterator[DealtHan
         )
 
 
-def _seated(run: Dataset) -> str:
+def seated(run: Dataset) -> str:
     """The SQL for the named players' seats, to stand after `from`."""
     if "players" not in run.views:
         return "(select 0 as deal_id, 0 as seat, '' as player where false)"

@@ -1,4 +1,4 @@
-"""Finding what, in a dataset, would look like a biased dealer and is not: repeats, picked hands and picked suits."""
+"""Finding what, in a dataset, would look like a biased dealer and is not: picked hands and picked suits."""
 
 from analytics.dataset import Dataset
 from analytics.stats.samples import drawn
@@ -11,18 +11,6 @@ WITHOUT_SEATS = "select deal_id from tags where name = 'seats' and value = 'unkn
 WINNING_TEAMS = """select deal_id, value::integer as winner from tags
     where name = 'winning_team' and value in ('0', '1')"""
 PARTLY_KNOWN = f"select deal_id from hands group by deal_id having count(*) < {SEATS}"
-
-REPEATS = f"""
-    select deal_id from (
-        select deal_id, bit_xor(hash(held_once, held_twice)) as cards
-        from stored_hands where deal_id not in ({WITHOUT_SUITS}) group by deal_id
-        union all
-        select deal_id, bit_xor(hash(rank_counts, small_jokers, big_jokers))
-        from hands where deal_id in ({WITHOUT_SUITS}) group by deal_id)
-    left join (select deal_id, match_id from deals) using (deal_id)
-    window alike as (partition by cards order by deal_id)
-    qualify row_number() over alike > 1 and coalesce(match_id <> first(match_id) over alike, true)"""
-"""The deals whose hands an earlier deal has too, in whatever seats. Within one match that is the dealer's doing."""
 
 _FEWEST_TO_TELL = 20
 _NEARLY_ALL = 0.98

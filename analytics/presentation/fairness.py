@@ -20,6 +20,8 @@ _BOMBS = Message("natural bombs")
 _JOKERS = Message("jokers held")
 _ALL_HANDS = Message("all hands")
 _AFTER_A_LOSS = Message("after a loss")
+_REPEATS = "repeats"
+"""The kind of the row that counts deals, not cards. Only the sentences give it."""
 
 _MOST_NAMED = 3
 _MOST_DRAWN = 8
@@ -56,7 +58,17 @@ def fairness_answer(found: Result, everything: bool) -> list[Passage]:
 def _verdict(tests: pd.DataFrame, setting: Setting) -> Sentences:
     """The verdict with what is most off, or with the least that would have shown, and then the details."""
     off = _off(tests)
-    figure = {"p": _p_equals(tests["p_adjusted"].min()), "count": len(tests)}
+    is_unexplained = tests["p_adjusted"].isna()
+    figure = {"p": _p_equals(tests["p_adjusted"].min()), "count": int((~is_unexplained).sum())}
+    doubts = list(map(_doubt, tests[is_unexplained].to_dict("records")))
+    if off.empty and doubts:
+        yield paragraph([say("These deals cannot tell whether the dealer is fair."), *doubts])
+        verdict = say(
+            "Repeats aside, there is no evidence of an unfair dealer ({p}, over all {count:,} tests).",
+            **figure,
+        )
+        yield paragraph([verdict, *_detectable(tests)])
+        return
     if off.empty:
         verdict = say("There is no evidence of an unfair dealer ({p}, over all {count:,} tests).", **figure)
         yield paragraph([verdict, *_detectable(tests)])
@@ -67,6 +79,7 @@ def _verdict(tests: pd.DataFrame, setting: Setting) -> Sentences:
     first, *others = map(_bias, telling.head(_MOST_NAMED).to_dict("records"))
     yield paragraph([verdict, first])
     yield from others
+    yield from doubts
     if len(off) > 1:
         yield say(
             "In all, {count:,} tests are off. They overlap, so one bias can show in several.",
@@ -74,7 +87,24 @@ def _verdict(tests: pd.DataFrame, setting: Setting) -> Sentences:
         )
 
 
+def _doubt(repeats: figures.Row) -> str:
+    return say(
+        "Deals with the same cards as an earlier one: {count:,} of {deals:,}, which is no coincidence. Unless they"
+        " were duplicate play or were written down twice, the dealer reuses deals and is unfair.",
+        count=round(repeats["estimate"] * repeats["n"]),
+        deals=repeats["n"],
+    )
+
+
 def _bias(test: figures.Row) -> str:
+    if test["kind"] == _REPEATS:
+        return say(
+            "The dealer reuses deals: {count:,} of {deals:,} give the same player, or the same match, cards that it"
+            " had before. Neither chance nor duplicate play does that, and they are too scattered to be a few"
+            " pasted copies.",
+            count=round(test["estimate"] * test["n"]),
+            deals=test["n"],
+        )
     return say(
         "For {measure} ({group}), the mean is {observed} a hand where a fair shuffle gives {expected}: {excess}.",
         measure=test["measure"],
@@ -115,7 +145,7 @@ def _off(tests: pd.DataFrame) -> pd.DataFrame:
 
 def _leading(tests: pd.DataFrame) -> pd.DataFrame:
     """The tests that are most off, and then bombs and jokers in all hands, by seat and after a loss."""
-    off = _off(tests).head(_MOST_DRAWN)
+    off = _off(tests[tests["kind"] != _REPEATS]).head(_MOST_DRAWN)
     is_first_suspect = tests["kind"].isin(["all", "seat"]) | (tests["group"] == _AFTER_A_LOSS)
     usual = tests[is_first_suspect & tests["measure"].isin([_BOMBS, _JOKERS])].drop(
         off.index, errors="ignore"
@@ -140,7 +170,7 @@ def _p(p: float) -> str:
 
 
 def _tests_table(tests: pd.DataFrame) -> TextTable:
-    rows = tests.to_dict("records")
+    rows = tests[tests["kind"] != _REPEATS].to_dict("records")
     observed = [figures.amount(row["estimate"], row, figures.NUMBER) for row in rows]
     expected = [figures.amount(row["expected"], row, figures.NUMBER) for row in rows]
     intervals = [figures.interval(row, figures.NUMBER) or say("too few") for row in rows]
@@ -156,8 +186,9 @@ def _tests_table(tests: pd.DataFrame) -> TextTable:
 
 def _verdict_table(verdict: pd.DataFrame, game: str) -> TextTable:
     [row] = verdict.to_dict("records")
+    none_found = say("cannot tell") if row["unexplained_repeats"] else say("no")
     return [
-        TextColumn(say("evidence of an unfair dealer"), [say("no") if row["fair"] else say("yes")]),
+        TextColumn(say("evidence of an unfair dealer"), [none_found if row["fair"] else say("yes")]),
         TextColumn(say("p over all tests"), [_p(row["p"])], is_number=True),
         TextColumn(say("hands"), [figures.whole(row["hands"])], is_number=True),
     ]

@@ -1,6 +1,7 @@
 """Fairness: could these hands have come from a perfect shuffle? Hands count as dealt, before tribute.
 
 verdict: `fair` is false only on evidence, which is a `p` of 0.05 or less. That `p` allows for all the `tests`.
+    `unexplained_repeats` counts deals with an earlier one's cards that may be duplicate play, or the dealer's doing.
 tests: a row for each `measure` in each `group` of `n` hands, the most doubtful first. `estimate` is the mean in a
     hand, and `expected` that of a perfect shuffle. `p` is the test's own, exact and two-sided, and never given as
     less than 1e-9. `p_adjusted` allows for all the tests. `detectable` is about how much more than `expected`, as a
@@ -8,13 +9,15 @@ tests: a row for each `measure` in each `group` of `n` hands, the most doubtful 
 
 The `kind` of a group is `all`, `seat`, `team` or `player`; `results` for hands that follow a loss or a win, or whose
 team is behind or ahead; `last hand` for those that follow a strong or a weak hand; and `first` for the first hand
-of a deal without seats.
+of a deal without seats. A row of the kind `repeats` gives the share of `n` deals that have an earlier one's cards.
+Its `p_adjusted` is null where they are unexplained.
 """
 
 import pandas as pd
 
 from analytics.fairness import selection
 from analytics.fairness.hands import dealt_hands, named_players
+from analytics.fairness.repeats import IN_OTHER_MATCHES, Repeats, repeats_in
 from analytics.fairness.tallies import tallies_of
 from analytics.fairness.verdict import tests_of, tests_table, verdict_on
 from analytics.studies.context import Part, StudyContext, Unanswerable
@@ -33,7 +36,7 @@ def fairness(context: StudyContext) -> TablesByName:
         raise Unanswerable(
             Message("the dataset has no hands; import a sheet with the columns deal, seat and cards")
         )
-    _leave_out_repeats(context)
+    repeats = _leave_out_repeats(context)
     if context.recipe.kind == "imported":
         _leave_out_picked_hands(context)
         _note_assumed_level(context)
@@ -49,25 +52,22 @@ def fairness(context: StudyContext) -> TablesByName:
     batches = dealt_hands(run, trusts_suits=trusts_suits)
     tallies = tallies_of(batches, context.game, context.rules.get("wilds", False), len(names))
     tests = tests_of(tallies, names)
-    return {"verdict": pd.DataFrame([verdict_on(tests)]), "tests": tests_table(tests)}
+    return {"verdict": pd.DataFrame([verdict_on(tests, repeats)]), "tests": tests_table(tests, repeats)}
 
 
-def _leave_out_repeats(context: StudyContext) -> None:
-    """Count the same cards once, where a dataset may hold them twice."""
-    if context.recipe.kind not in ("imported", "replayed") and not context.recipe.duplicate:
-        return
-    views = [view for view in context.run.tables if view != "matches"]
-    if count := context.run.leave_out(views, selection.REPEATS):
-        context.note(
-            Message("Deals that repeat an earlier deal's cards are left out: {count:,}", count=count)
-        )
-        if not context.recipe.duplicate:
+def _leave_out_repeats(context: StudyContext) -> Repeats | None:
+    """Count the same cards once, where a dataset may hold them twice. Returns the repeats, unless paipu made them."""
+    recipe = context.recipe
+    repeats = (
+        repeats_in(context.run) if recipe.kind in ("imported", "replayed") and not recipe.duplicate else None
+    )
+    if repeats or recipe.duplicate:
+        views = [view for view in context.run.tables if view != "matches"]
+        if count := context.run.leave_out(views, IN_OTHER_MATCHES):
             context.note(
-                Message(
-                    "Duplicate play repeats deals, and so does writing one down twice. Otherwise a repeat of"
-                    " the very same cards, suits and all, is itself a sign of an unfair dealer"
-                )
+                Message("Deals that repeat an earlier deal's cards are left out: {count:,}", count=count)
             )
+    return repeats
 
 
 def _leave_out_picked_hands(context: StudyContext) -> None:

@@ -231,13 +231,14 @@ class _Collector:
         for file, text, line in batch.notes:
             self._notes.add(file, text, line)
         ended = set(batch.tables["matches"]["match_id"].to_pylist())
+        played = set(batch.tables["deals"]["deal_id"].to_pylist())
         first_ids = np.zeros(max(batch.groups, default=0) + 1, np.int64)
         repeats: list[int] = []
         count = 0
         for index, group in batch.groups.items():
             new: list[PassedDeal] = []
             for deal in group.deals:
-                if self._is_repeat(deal, batch.fingerprints.get(deal.deal_id), group.document):
+                if self._is_repeat(deal, batch.fingerprints.get(deal.deal_id), group.document, played):
                     repeats.append(deal.deal_id)
                 else:
                     new.append(deal)
@@ -258,10 +259,12 @@ class _Collector:
             name: _renumbered(_without(table, repeats), first_ids) for name, table in batch.tables.items()
         }
 
-    def _is_repeat(self, deal: PassedDeal, fingerprint: bytes | None, document: int) -> bool:
-        return (
-            deal.is_repeat if fingerprint is None else self._seen.is_repeat(fingerprint, document, deal.label)
-        )
+    def _is_repeat(
+        self, deal: PassedDeal, fingerprint: bytes | None, document: int, played: set[int]
+    ) -> bool:
+        if fingerprint is None:
+            return deal.is_repeat
+        return self._seen.is_repeat(fingerprint, document, deal.label, is_played=deal.deal_id in played)
 
     def _count(self, group: PassedGroup, deals: list[PassedDeal], *, is_complete: bool) -> None:
         report = self._report

@@ -67,16 +67,23 @@ class SeenCards:
         self._in_earlier_documents: set[bytes] = set()
         self._document = -1
         self._in_this_document: set[tuple[bytes, str | None]] = set()
+        self._place = 0
 
-    def is_repeat(self, fingerprint: bytes, document: int, label: str | None) -> bool:
+    def is_repeat(self, fingerprint: bytes, document: int, label: str | None, *, is_played: bool) -> bool:
         """Whether the deal has come before. It is remembered if not.
 
         Within a document, another label marks another deal: bots given the same cards do play alike.
+        Hands alone are a repeat only under the same label, or in the same place if they have none. Others may have
+        been dealt again, which the study of fairness must see.
         """
         if document != self._document:
             self._in_earlier_documents.update(seen for seen, _ in self._in_this_document)
             self._in_this_document = set()
             self._document = document
+            self._place = 0
+        self._place += 1
+        if not is_played:
+            fingerprint += repr(label or self._place).encode()
         if fingerprint in self._in_earlier_documents or (fingerprint, label) in self._in_this_document:
             return True
         self._in_this_document.add((fingerprint, label))
@@ -150,7 +157,7 @@ def _with_slots(records: Iterable[TypedDeal | Fault]) -> Iterator[tuple[TypedDea
 
 def _is_dated(deal: TypedDeal) -> bool:
     """Whether its slot is that of one deal in the world: these players on this day."""
-    return ("date" in deal.remarks or f"date{AS_TYPED}" in deal.remarks) and all(deal.players)
+    return not deal.remarks.keys().isdisjoint(("date", "month_day", f"date{AS_TYPED}")) and all(deal.players)
 
 
 def _result_hash(deal: TypedDeal) -> int:

@@ -2,7 +2,9 @@
 
 import itertools
 import json
+import math
 import random
+from collections import Counter
 
 import pytest
 from openpyxl import Workbook
@@ -10,6 +12,7 @@ from openpyxl import Workbook
 import analytics
 import simulator
 from analytics.cli import run as paipu
+from analytics.exact.counting import same_ranks
 from analytics.studies.api import NoAnswer
 from simulator.cards import DECK, PLAIN_RANKS
 from simulator.language import speaking
@@ -317,7 +320,7 @@ def test_repeated_cards_count_once_in_whatever_seats_but_within_a_match_are_the_
     once = fairness(imported("paoyao", ["\n" + holdings(hands) for hands in deals]))
     turned = [hands[turn:] + hands[:turn] for hands in deals for turn in (0, 0, 1, 2)]
     found = fairness(imported("paoyao", ["\n" + holdings(hands) for hands in turned]))
-    assert found["tests"].equals(once["tests"]) and "left out: 120" in str(found)
+    assert found["tests"][:-1].equals(once["tests"]) and "left out: 120" in str(found)
 
     result = "[winner 0] [win_by points] [snow none] [score 1]"
     match = "[match 1]\n" + "".join(f"[deal {n}] {result}\n{holdings(deals[n // 3])}" for n in range(1, 8))
@@ -330,7 +333,106 @@ def test_repeated_cards_count_once_in_whatever_seats_but_within_a_match_are_the_
 def test_an_arenas_pairs_count_once(tmp_path):
     analytics.arena("paoyao", ["greedy", "random"], pairs=50, out=tmp_path / "arena")
     [manifest] = (tmp_path / "arena").rglob("manifest.json")
-    assert fairness(manifest.parent)["verdict"]["hands"][0] == 200
+    verdict = fairness(manifest.parent)["verdict"]
+    assert verdict.loc[0, ["hands", "unexplained_repeats"]].tolist() == [200, 0]
+
+
+def from_a_pool(size, deals):
+    rng = random.Random(3)
+    pool = fair_deals(size)
+    return [rng.choice(pool) for _ in range(deals)]
+
+
+def sheet_of(deals, seats=range(4), player=lambda number, seat: ""):
+    rows = [
+        (number, SEATS[seat], player(number, seat), " ".join(hands[seat]))
+        for number, hands in enumerate(deals, 1)
+        for seat in seats
+    ]
+    return [("deal", "seat", "player", "cards"), *rows]
+
+
+def count_repeats(deals):
+    return len(deals) - len(set(map(str, deals)))
+
+
+POOLED = from_a_pool(15, 40)
+
+
+@pytest.mark.parametrize(
+    ("game", "sheet"),
+    [
+        ("paoyao", sheet_of(POOLED, [0])),
+        pytest.param("guandan", [("cards",), *([" ".join(hands[0])] for hands in POOLED)], marks=slow),
+        pytest.param("paoyao", sheet_of([list(map(bare, hands)) for hands in POOLED], [2]), marks=slow),
+        pytest.param("guandan", sheet_of(POOLED, player=lambda _, seat: f"Li {seat}"), marks=slow),
+    ],
+)
+def test_a_dealer_that_gives_a_player_the_same_hands_again_is_unfair(imported, game, sheet):
+    found = fairness(imported(game, sheet, "csv"))
+    assert found["verdict"].loc[0, ["fair", "unexplained_repeats"]].tolist() == [False, 0]
+    row = found["tests"].iloc[0]
+    assert (row["kind"], row["estimate"], row["n"]) == ("repeats", count_repeats(POOLED) / 40, 40)
+    assert row["p_adjusted"] == found["verdict"]["p"][0] < 0.001
+    assert f"The dealer reuses deals: {count_repeats(POOLED)} of 40" in found.sentences("tests")[0]
+
+
+@slow
+def test_reused_hands_are_found_across_files_though_a_copy_of_a_file_is_left_out(tmp_path):
+    pool = fair_deals(10)
+    orders = {"one": range(10), "two": [7, 3, 0, 9, 1], "copy": range(10)}
+    for name, order in orders.items():
+        rows = sheet_of([pool[place] for place in order], [0])
+        (tmp_path / f"{name}.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
+    files = [tmp_path / f"{name}.csv" for name in orders]
+    assert simulator.import_records(files, tmp_path / "hands", game="paoyao").repeats == 10
+    assert "The dealer reuses deals: 5 of 15" in fairness(tmp_path / "hands").findings["tests"]
+
+
+@slow
+@pytest.mark.parametrize(
+    ("sheet", "repeats"),
+    [
+        (sheet_of(POOLED), count_repeats(POOLED)),
+        (sheet_of(POOLED, player=lambda number, seat: f"Li {number} {seat}"), count_repeats(POOLED)),
+        (sheet_of(POOLED, player=lambda _, seat: f"bot {seat % 2}"), count_repeats(POOLED)),
+        (sheet_of([*fair_deals(30), *fair_deals(30)[5:15], *fair_deals(30)[:3]], [0]), 13),
+    ],
+    ids=["unnamed", "other players", "bots", "pasted twice"],
+)
+def test_repeats_that_may_be_innocent_come_first_in_the_answer(imported, sheet, repeats):
+    found = fairness(imported("paoyao", sheet, "csv"))
+    assert found["verdict"].loc[0, ["fair", "unexplained_repeats"]].tolist() == [True, repeats]
+    assert str(found).startswith("These deals cannot tell whether the dealer is fair.")
+    assert f"an earlier one: {repeats} of" in found.sentences("tests")[0]
+    with speaking("zh"):
+        assert str(found).startswith("凭这些牌无法判断发牌是否公平")
+
+
+@slow
+def test_bare_ranks_that_match_by_chance_are_no_sign_of_anything(imported):
+    hands = [[bare(deal[0])] for deal in fair_deals(1500)]
+    found = fairness(imported("paoyao", sheet_of([*hands, hands[7]], [0]), "csv"))
+    assert found["verdict"].loc[0, ["fair", "unexplained_repeats", "hands"]].tolist() == [True, 0, 1500]
+
+
+def test_the_chance_that_two_hands_have_the_same_ranks():
+    """It is the mean, over hands, of the chance of that very hand."""
+
+    def chance_of(hand):
+        held = Counter(bare(hand))
+        ways = math.prod(math.comb(2 if rank in "BR" else 8, count) for rank, count in held.items())
+        return ways / math.comb(108, 27)
+
+    chances = [chance_of(hand) for hands in fair_deals(2000) for hand in hands]
+    assert float(same_ranks()) == pytest.approx(sum(chances) / len(chances), rel=0.1)
+
+
+@slow
+def test_a_team_is_tested_though_a_seat_of_the_other_has_as_many_hands(imported):
+    records = [holdings(hands, [1, 2 * (number % 2)]) for number, hands in enumerate(fair_deals(20))]
+    tests = fairness(imported("paoyao", ["\n" + record for record in records]))["tests"]
+    assert set(tests.query("kind == 'team'")["group"]) == {"South-North"}
 
 
 @slow
