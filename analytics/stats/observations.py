@@ -40,6 +40,7 @@ _TERMS_AT_ONCE = 4
 """Each term takes memory for every unit."""
 _SUMS_AT_ONCE = 1_000_000
 """About how many totals of units a contrast holds in memory."""
+_NO_LIMITS = (-math.inf, math.inf)
 _FRACTIONAL_TYPES = ("double", "float", "decimal")
 
 _Group = tuple[Any, ...]
@@ -68,6 +69,7 @@ class Observations:
         self._twins = twins
         self.limits = limits
         """Those of a measure count only if all its values keep to them: a user may reuse a name."""
+        self._checked_limits: dict[str, tuple[float, float]] = {}
         rows = self._connection.table(table)
         self.types = {name: kind for name, kind in zip(rows.columns, rows.types, strict=True) if name != UNIT}
         if self.unknown(UNIT):
@@ -173,12 +175,12 @@ class Observations:
         """The least and the most that a measure can be, as far as is known."""
         if self.types[measure].id == "boolean":
             return 0.0, 1.0
-        if measure in self.limits:
+        if measure in self.limits and measure not in self._checked_limits:
             least, most = map(float, self.limits[measure])
             query = f"from {self._table} where {_name(measure)} not between ? and ? limit 1"
-            if not self._connection.sql(query, params=[least, most]).fetchall():
-                return least, most
-        return -math.inf, math.inf
+            is_broken = self._connection.sql(query, params=[least, most]).fetchall()
+            self._checked_limits[measure] = _NO_LIMITS if is_broken else (least, most)
+        return self._checked_limits.get(measure, _NO_LIMITS)
 
     def _values(self, column: str, where: str) -> list[tuple[int, Any]]:
         """The values that `shares` counts, each after the number that it is stored as."""

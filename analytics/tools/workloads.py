@@ -28,8 +28,11 @@ _FEWEST_IN_BULK = 500
 _RECORD = "deals.paipu"
 BOMB_OR_NOT = "holder_left = 4 and holder % 2 <> seat % 2", "ladder", "not:ladder"
 """The what-if that is timed: its condition and its two choices."""
-_SWEPT_RULES: dict[str, list[object]] = {"tribute": [True, False], "a_failures": [0, 3]}
-_DEALS_A_SWEPT_MATCH = 48
+_SWEPT_RULES: dict[str, dict[str, list[object]]] = {
+    "guandan": {"tribute": [True, False], "a_failures": [0, 3]},
+    "paoyao": {"failed_snow_score": [1, -2], "pass_locks_out": [False, True]},
+}
+_DEALS_A_SWEPT_MATCH = {"guandan": 48, "paoyao": 32}
 """About how many deals one match takes in all four cells together."""
 
 
@@ -137,9 +140,6 @@ def analysis_costs(home: Path, scale: float) -> list[Comparison]:
         deals=playing_best.deals,
     )
 
-    sweeping = Work("sweep of four cells", _sweep, deals=size(2000 * _DEALS_A_SWEPT_MATCH))
-    playing_cells = Work("the four cells one by one", _simulate_cells, deals=sweeping.deals)
-
     records = size(5_000, _FEWEST_IN_BULK)
     to_export = made_by(_playing("guandan", "greedy", records))
     _export(to_export, records, home)
@@ -154,7 +154,7 @@ def analysis_costs(home: Path, scale: float) -> list[Comparison]:
         Comparison(what_if, _playing("guandan", "heuristic", turns), target=3),
         Comparison(annotating, playing_best, target=2.5),
         Comparison(fairness, dealing_many, target=3),
-        Comparison(sweeping, playing_cells, target=1.2),
+        *(_sweeping(game, size(2000 * deals)) for game, deals in _DEALS_A_SWEPT_MATCH.items()),
         Comparison(Work("export", partial(_export, to_export), deals=records)),
         Comparison(Work("import", partial(_import, home / _RECORD), deals=records)),
         Comparison(Work("remote", _play_remote, deals=size(60, 2))),
@@ -177,17 +177,25 @@ def _deal(game: str, deals: int, folder: Path) -> None:
     simulator.deal(game, deals, folder, workers=1, progress=False)
 
 
-def _sweep(deals: int, folder: Path) -> None:
-    matches = deals // _DEALS_A_SWEPT_MATCH
-    analytics.sweep("guandan", _SWEPT_RULES, matches=matches, out=folder, workers=1, progress=False)
+def _sweeping(game: str, deals: int) -> Comparison:
+    return Comparison(
+        Work(f"{game} sweep of four cells", partial(_sweep, game), deals=deals),
+        Work("the four cells one by one", partial(_simulate_cells, game), deals=deals),
+        target=1.2,
+    )
 
 
-def _simulate_cells(deals: int, folder: Path) -> None:
-    matches = deals // _DEALS_A_SWEPT_MATCH
-    for number, values in enumerate(product(*_SWEPT_RULES.values())):
-        rules = dict(zip(_SWEPT_RULES, values, strict=True))
+def _sweep(game: str, deals: int, folder: Path) -> None:
+    matches = deals // _DEALS_A_SWEPT_MATCH[game]
+    analytics.sweep(game, _SWEPT_RULES[game], matches=matches, out=folder, workers=1, progress=False)
+
+
+def _simulate_cells(game: str, deals: int, folder: Path) -> None:
+    matches = deals // _DEALS_A_SWEPT_MATCH[game]
+    for number, values in enumerate(product(*_SWEPT_RULES[game].values())):
+        rules = dict(zip(_SWEPT_RULES[game], values, strict=True))
         out = folder / str(number)
-        simulator.simulate("guandan", matches=matches, rules=rules, out=out, workers=1, progress=False)
+        simulator.simulate(game, matches=matches, rules=rules, out=out, workers=1, progress=False)
 
 
 def _read_hands(dataset: Path) -> None:
