@@ -18,11 +18,11 @@ _OF_A_HAND = {
 
 
 def comparison_answer(
-    tables: Mapping[str, pd.DataFrame], everything: bool, is_standard: bool
+    tables: Mapping[str, pd.DataFrame], everything: bool, is_standard: bool, team: str
 ) -> list[Passage]:
     """The differences that are largest against their intervals, then all of them, then how the datasets differ.
 
-    `is_standard` is false for the measures of a user's query.
+    `is_standard` is false for the measures of a user's query. `team` names the reference team, if there is one.
     """
     difference = tables["difference"]
     if is_standard:
@@ -32,7 +32,7 @@ def comparison_answer(
     keys = list(difference.columns[: list(difference).index("measure")])
 
     def measure(row: Row) -> str:
-        return measure_label(row["measure"], game, is_standard)
+        return measure_label(row["measure"], game, is_standard, team)
 
     clear = [row for row in difference.to_dict("records") if row["clear"]]
     clear.sort(key=lambda row: (row["high"] - row["low"]) / abs(row["estimate"]))
@@ -63,10 +63,14 @@ def comparison_answer(
     return [Passage("", sentences, table), Passage("", (), basis_table(facts) if len(facts) else None)]
 
 
-def measure_label(measure: str, game: str, is_standard: bool) -> str:
+def measure_label(measure: str, game: str, is_standard: bool, team: str) -> str:
     """A standard measure in words. A user's own keeps its name, since its `turns` may be a trick's or a match's."""
     if not is_standard:
         return measure
+    if measure == "reference_team_wins":
+        return say("deals won by {team}", team=team)
+    if measure == "reference_team_wins_match":
+        return say("matches won by {team}", team=team)
     return said(_OF_A_HAND[measure]) if measure in _OF_A_HAND else labels.label("measure", measure, game)
 
 

@@ -59,8 +59,6 @@ _MEASURES = {
     "tribute_paid": Message("tributes paid"),
     "snow_taken": Message("offers of snow taken"),
     "snow_won": Message("snow succeeds"),
-    "first_team_wins": Message("deals won by the first team"),
-    "first_team_wins_match": Message("matches won by the first team"),
 }
 _IN_LEVELS = {"score": Message("levels a deal"), "gain": Message("levels gained by the winners")}
 _IN_SCORE_POINTS = {

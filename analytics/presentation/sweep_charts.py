@@ -4,6 +4,7 @@ The options' values are text, and `values` has each option's in order.
 """
 
 import math
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -36,8 +37,12 @@ def draw_one_option(title: str, panels: Panels, values: Values, is_change: bool)
     [(option, texts)] = values.items()
     is_line = option != "bots"
     is_to_scale = is_line and all(text.removeprefix("-").isdecimal() for text in texts)
+    # An option that is `none` has no limit, so that is the far end of the line.
+    is_numeric = is_line and all(re.fullmatch(r"none|-?[\d.]+", text) for text in texts)
     drawn = []
     for label, rows in panels.items():
+        if is_numeric:
+            rows = rows.sort_values(option, key=lambda column: column.replace("none", "inf").astype(float))
         unit = _unit(rows, is_change)
         chart = Chart(
             title,

@@ -29,7 +29,7 @@ MOST_MEASURES_SHOWN = 4
 MOST_ROWS_SHOWN = 50
 MOST_SENTENCES = 6
 MOST_SENTENCES_AN_OPTION = 3
-_FIRST_TEAM_WINS = ("first_team_wins",)
+_TEAM_WINS = ("reference_team_wins",)
 _PLOTTED_TABLES = ("results", "differences", "effects")
 
 _Subject = tuple[Any, ...]
@@ -40,6 +40,7 @@ class SweepResult(Result):
     """The tables of a sweep in which each cell played `count` of `unit`: `deals` or `matches`.
 
     `is_standard` is false for the measures of a user's query. `charted` are those that `plot` draws by default.
+    `team` names the reference team, if there is one.
     """
 
     def __init__(
@@ -52,12 +53,14 @@ class SweepResult(Result):
         *,
         is_standard: bool,
         charted: Sequence[str] = (),
+        team: str = "",
     ) -> None:
         super().__init__("sweep", game, tables, notes)
         self._count = count
         self._unit = unit
         self._is_standard = is_standard
         self._charted = charted
+        self._team = team
         self._options = list(self["cells"].columns.drop("dataset"))
         columns = list(self["results"].columns)
         self._subject_columns = columns[len(self._options) : columns.index("measure") + 1]
@@ -118,10 +121,10 @@ class SweepResult(Result):
         return [list(by_subject.values()) for by_subject in largest.values()]
 
     def _clear_rows(self, table: str) -> list[Row]:
-        """The clear rows, without those of `team_0_wins` where `first_team_wins` says the same."""
+        """The clear rows, without those of `team_0_wins` where `reference_team_wins` says the same."""
         rows = self[table][self[table]["clear"].astype(bool)]
         if self._is_standard:
-            merged = rows.replace({"measure": {"team_0_wins": "first_team_wins"}})
+            merged = rows.replace({"measure": {"team_0_wins": "reference_team_wins"}})
             rows = rows[~merged.duplicated(keep="last")]
         return rows.to_dict("records")
 
@@ -132,10 +135,10 @@ class SweepResult(Result):
         return list(dict.fromkeys(map(self._subject, rows)))
 
     def _main_subjects(self) -> list[_Subject]:
-        """The first few subjects. Where bots are mixed, also how the first team does."""
+        """The first few subjects. Where bots are mixed, also how the reference team does."""
         subjects = self._subjects()
         count = min(max(MOST_ROWS_SHOWN // len(self["cells"]), 1), MOST_MEASURES_SHOWN)
-        on_teams = [_FIRST_TEAM_WINS] if self._is_standard and _FIRST_TEAM_WINS in subjects else []
+        on_teams = [_TEAM_WINS] if self._is_standard and _TEAM_WINS in subjects else []
         return list(dict.fromkeys([*subjects[:count], *on_teams]))
 
     def _subjects_of(self, measures: str | Sequence[str]) -> list[_Subject]:
@@ -154,7 +157,7 @@ class SweepResult(Result):
 
     def _label(self, subject: _Subject) -> str:
         groups = map(setting_text, self._subject_columns[:-1], subject[:-1])
-        return ", ".join([measure_label(subject[-1], self.game, self._is_standard), *groups])
+        return ", ".join([measure_label(subject[-1], self.game, self._is_standard, self._team), *groups])
 
     # Sentences
 

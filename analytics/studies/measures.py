@@ -4,9 +4,10 @@ Each is defined in the folder `sql`, and listed in docs/sweeps.md. The files in 
 the steps that `standard_questions` names, so they do not run alone.
 """
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -32,14 +33,22 @@ RECORDED_WITH = {
 }
 """The measures that are null where they do not apply, each with one that is null only where a record omits both."""
 
-Team = tuple[str, str]
-"""The names of two partners' bots, in order."""
+
+class Team(NamedTuple):
+    """The names of two partners' bots, in alphabetical order."""
+
+    one: str
+    other: str
+
+    @property
+    def name(self) -> str:
+        return self.one if self.one == self.other else f"{self.one}+{self.other}"
 
 
-def standard_questions(game: Game, views: Collection[str], teams: Sequence[Team] = ()) -> list[str]:
+def standard_questions(game: Game, views: Collection[str], team: Team | None = None) -> list[str]:
     """The queries that give the measures, for datasets that have rows in `views`: `matches`, `deals` or `hands`.
 
-    `teams` are what `first_teams` gives.
+    With a reference `team`, they count its wins too.
     """
     sql = partial(question_sql, game)
     questions = []
@@ -56,43 +65,33 @@ def standard_questions(game: Game, views: Collection[str], teams: Sequence[Team]
     if "hands" in views:
         questions.append(sql("hand_bombs"))
     for view in ("deals", "matches"):
-        if teams and view in views:
-            steps = {"named_teams": _teams_sql(teams), "first_teams": sql("measures/first_teams")}
-            questions.append(with_steps(steps, sql(f"measures/first_team_{view}")))
+        if team and view in views:
+            bots = f"select {literal(team.one)} as one, {literal(team.other)} as other"
+            steps = {"reference_bots": bots, "reference_seats": sql("measures/reference_seats")}
+            questions.append(with_steps(steps, sql(f"measures/reference_team_{view}")))
     return questions
 
 
-def has_unequal_teams(recipe: Recipe) -> bool:
-    """Whether bots played, and the two teams had different ones."""
-    return bool(recipe.bots) and _team(recipe, 0) != _team(recipe, 1)
+def teams_of(recipe: Recipe) -> list[Team]:
+    """The two teams, if bots played and the teams had different ones."""
+    names = [bot["name"] for bot in recipe.bots]
+    teams = [Team(*sorted(names[side::2])) for side in (0, 1) if names]
+    return teams if len(set(teams)) == 2 else []
 
 
-def first_teams(recipes: Sequence[Recipe]) -> list[Team]:
-    """The teams whose wins are counted: each dataset's first, unless it plays one that is listed already.
+def reference_team(recipes: Sequence[Recipe]) -> Team | None:
+    """The team whose wins are counted: the one that plays in most datasets, and of those the first that is named.
 
-    They are fixed without looking at the results, since a team that is picked for winning looks better than it is.
+    It is fixed without looking at the results, since a team that is picked for winning looks better than it is.
     """
-    teams: list[Team] = []
-    for recipe in filter(has_unequal_teams, recipes):
-        if _team(recipe, 0) not in teams and _team(recipe, 1) not in teams:
-            teams.append(_team(recipe, 0))
-    return teams
-
-
-def _team(recipe: Recipe, number: int) -> Team:
-    one, other = sorted(bot["name"] for bot in recipe.bots[number::2])
-    return one, other
-
-
-def _teams_sql(teams: Sequence[Team]) -> str:
-    rows = (f"({literal(one)}, {literal(other)}, {place})" for place, (one, other) in enumerate(teams))
-    return f"from (values {', '.join(rows)}) as teams(one, other, precedence)"
+    datasets = Counter(team for recipe in recipes for team in teams_of(recipe))
+    return max(datasets, key=datasets.__getitem__, default=None)
 
 
 def notes_on_measures(
-    measures: Collection[str], all_rules: Sequence[Mapping[str, Any]], teams: Sequence[Team]
+    measures: Collection[str], all_rules: Sequence[Mapping[str, Any]], team: Team | None
 ) -> list[str]:
-    """What the reader must know of these standard measures, in datasets that have these rules and first `teams`."""
+    """What the reader must know of these standard measures, in datasets that have these rules and reference `team`."""
     notes: list[str] = []
     if "minutes_a_match" in measures:
         clocks = [ASSUMED_CLOCK | dict(rules) for rules in all_rules]
@@ -113,10 +112,12 @@ def notes_on_measures(
                 "With riffles, a match's first deal is still shuffled perfectly, and these figures include it"
             )
         )
-    if "first_team_wins" in measures:
-        names = either("+".join(dict.fromkeys(team)) for team in teams)
+    if team and "reference_team_wins" in measures:
         notes.append(
-            Message("The first team is {names}, wherever it sits; it need not be the better", names=names)
+            Message(
+                "The reference team is {name}, wherever it sits. It was fixed before play, and need not be the better",
+                name=team.name,
+            )
         )
     return notes
 

@@ -17,12 +17,13 @@ from analytics.studies.measures import (
     RECORDED_WITH,
     Team,
     are_clear,
-    first_teams,
-    has_unequal_teams,
     notes_on_measures,
+    reference_team,
     standard_questions,
+    teams_of,
 )
 from simulator.dataset.folder import Location
+from simulator.dataset.manifest import Recipe
 from simulator.errors import InputError
 from simulator.language import Message
 
@@ -56,9 +57,10 @@ def side_by_side(
         notes = [_note_on_pairing(deals)]
         notes += [Message("In the first dataset: {note}", note=note) for note in one.notes]
         notes += [Message("In the second dataset: {note}", note=note) for note in other.notes]
+        team = _team_in_both([one.recipe, other.recipe])
         sides = []
         differences = []
-        for question in _questions(one, other) if query is None else [query]:
+        for question in _questions(one, other, team) if query is None else [query]:
             with observe_pair(dict(zip(SIDES, (one.run, other.run), strict=True)), question, units) as seen:
                 measures = measures_of(seen, [*keys, ARM])
                 if query is None:
@@ -72,7 +74,7 @@ def side_by_side(
     difference = concatenated(differences)
     difference = difference.assign(clear=are_clear(difference)).drop(columns=[CONTRAST, P_VALUE])
     if query is None:
-        notes += notes_on_measures(set(each["measure"]), [one.rules, other.rules], _teams(one, other))
+        notes += notes_on_measures(set(each["measure"]), [one.rules, other.rules], team)
         each = _with_released_name(each)
         difference = _with_released_name(difference)
     for side in reversed(SIDES):
@@ -85,24 +87,24 @@ def side_by_side(
         "difference": difference.assign(paired=deals > 0),
         "notes": pd.DataFrame({"note": notes}, dtype=object),
     }
-    answer = partial(comparison_answer, is_standard=query is None)
+    answer = partial(comparison_answer, is_standard=query is None, team=team.name if team else "")
     return Result("comparison", one.game.name, tables, notes, answer=answer)
 
 
-def _questions(one: StudyContext, other: StudyContext) -> list[str]:
+def _questions(one: StudyContext, other: StudyContext, team: Team | None) -> list[str]:
     """The queries of the standard measures that both datasets can answer."""
     views = [view for view in ("deals", "matches", "hands") if one.rows(view) and other.rows(view)]
     if "deals" not in views and "hands" not in views:
         raise InputError(
             Message("one dataset has no played deals and the other no hands, so there is nothing to compare")
         )
-    return standard_questions(one.game, views, _teams(one, other))
+    return standard_questions(one.game, views, team)
 
 
-def _teams(one: StudyContext, other: StudyContext) -> list[Team]:
-    """The first teams, if both datasets have one."""
-    recipes = [one.recipe, other.recipe]
-    return first_teams(recipes) if all(map(has_unequal_teams, recipes)) else []
+def _team_in_both(recipes: Sequence[Recipe]) -> Team | None:
+    """The reference team, if it plays other bots in both datasets."""
+    team = reference_team(recipes)
+    return team if all(team in teams_of(recipe) for recipe in recipes) else None
 
 
 def _fully_recorded(seen: Observations, measures: list[str], notes: list[str]) -> list[str]:

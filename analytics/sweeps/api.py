@@ -6,7 +6,7 @@ from functools import partial
 from analytics.presentation.sweeps import SweepResult
 from analytics.source import checked_source
 from analytics.stats.questions import check_keys, keys_of
-from analytics.studies.measures import first_teams, notes_on_measures, standard_questions
+from analytics.studies.measures import notes_on_measures, reference_team, standard_questions
 from analytics.sweeps.grid import VaryLike, cells_of
 from analytics.sweeps.playing import play_cells, unfinished_cells
 from analytics.sweeps.tables import OWN_COLUMNS, check_questions, sweep_tables
@@ -71,8 +71,8 @@ def sweep(
     )
     jobs = {cell.name: job_of(cell.bots, rules=cell.rules) for cell in cells}
     recipes = [job.recipe for job in jobs.values()]
-    teams = first_teams(recipes)
-    questions = standard_questions(known, {"hands", "deals", kind}, teams) if query is None else [query]
+    team = reference_team(recipes)
+    questions = standard_questions(known, {"hands", "deals", kind}, team) if query is None else [query]
     charted = [chart] if isinstance(chart, str) else list(chart)
 
     home = Folder(out)
@@ -84,5 +84,14 @@ def sweep(
     sources = [checked_source(home.subfolder(name).shown) for name in jobs]
     tables = sweep_tables(cells, sources, questions, keys, workers)
     measures = set(tables["results"]["measure"]) if query is None else set()
-    notes = notes_on_measures(measures, [recipe.rules for recipe in recipes], teams)
-    return SweepResult(known.name, tables, notes, count, kind, is_standard=query is None, charted=charted)
+    notes = notes_on_measures(measures, [recipe.rules for recipe in recipes], team)
+    return SweepResult(
+        known.name,
+        tables,
+        notes,
+        count,
+        kind,
+        is_standard=query is None,
+        charted=charted,
+        team=team.name if team else "",
+    )

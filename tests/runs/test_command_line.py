@@ -153,5 +153,5 @@ def test_bench_gives_ratios_with_intervals():
     assert {"guandan deal", "paoyao deal"} <= {row["work"] for row in tables["ratios"]}
     assert all(0 < row["low"] < row["estimate"] < row["high"] for row in tables["ratios"] + tables["rates"])
     assert {"guandan expert", "paoyao expert"} <= {row["work"] for row in tables["ratios"]}
-    assert [row["target"] for row in tables["costs"]] == [1, 3, 11, 1, 11, 10, 3, 2.5, 3, 1.2]
+    assert [row["target"] for row in tables["costs"]] == [1, 3, 11, 1, 11, 10, 3, 2.5, 3, 1.2, 1.2]
     assert {"import", "export", "remote"} <= {row["work"] for row in tables["rates"]}

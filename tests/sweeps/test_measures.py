@@ -75,7 +75,7 @@ def counted(folder):
                 first_and_second=order[:2] in ([0, 2], [2, 0], [1, 3], [3, 1]),
                 leaders_win=deal["leader"] % 2 == winner,
                 team_0_wins=winner == 0,
-                first_team_wins=winner == 0,
+                reference_team_wins=winner == 0,
             )
             if is_guandan:
                 is_passed = deal is own[-1] and match["ended_by"] == "passed_a"
@@ -107,7 +107,12 @@ def counted(folder):
         note(number, match_drawn=leads[-1] == 0, winning_margin=abs(leads[-1]))
         if leads[-1]:
             deficit = max(leads) if leads[-1] < 0 else -min(leads)
-            note(number, largest_deficit=deficit, comeback=deficit >= 4, first_team_wins_match=leads[-1] > 0)
+            note(
+                number,
+                largest_deficit=deficit,
+                comeback=deficit >= 4,
+                reference_team_wins_match=leads[-1] > 0,
+            )
     return cases
 
 
@@ -184,13 +189,13 @@ def test_a_query_sees_each_cell_as_it_opens_alone(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_first_team_is_followed_when_the_teams_swap_seats(tmp_path):
+def test_the_reference_team_is_followed_when_the_teams_swap_seats(tmp_path):
     tables = analytics.arena("paoyao", ["greedy", "heuristic"], pairs=100, out=tmp_path, progress=False)
     sides = (
         analytics.side_by_side(tmp_path, tmp_path)["sides"].drop_duplicates("measure").set_index("measure")
     )
     greedy_wins = tables["result"].set_index("measure")["estimate"]["win_rate"]
-    assert sides["estimate"]["first_team_wins"] == pytest.approx(greedy_wins)
+    assert sides["estimate"]["reference_team_wins"] == pytest.approx(greedy_wins)
 
 
 @pytest.mark.slow
@@ -204,8 +209,8 @@ def test_compare_follows_one_team_when_the_datasets_seat_it_differently(tmp_path
     query = "select avg(won::integer) from seats where player = 'random'"
     for side, folder in (("first", one), ("second", other)):
         [(share,)] = analytics.open(folder).sql(query).fetchall()
-        assert shares[side]["first_team_wins"] == pytest.approx(share)
-    assert "The first team is random," in str(found)
+        assert shares[side]["reference_team_wins"] == pytest.approx(share)
+    assert "The reference team is random," in str(found)
 
 
 def test_contrasts_are_the_same_when_the_units_come_in_parts(tmp_path, monkeypatch):

@@ -244,7 +244,7 @@ def test_bots_are_varied_as_the_view_datasets_names_them(tmp_path, bots):
     results = sweep(tmp_path, {"bots": bots}, deals=40)["results"]
     stored = analytics.open(tmp_path).sql("select bots from datasets").df()["bots"]
     assert results["bots"].unique().tolist() == stored.tolist() == ["greedy", "greedy,random"]
-    assert results.query("measure == 'first_team_wins'")["bots"].tolist() == ["greedy,random"]
+    assert results.query("measure == 'reference_team_wins'")["bots"].tolist() == ["greedy,random"]
 
 
 @pytest.mark.slow
@@ -255,25 +255,40 @@ def test_the_chart_of_bots_names_them_down_the_side(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_first_team_is_named_and_is_not_picked_by_its_results(tmp_path):
+def test_the_reference_team_is_named_and_is_not_picked_by_its_results(tmp_path):
     found = sweep(tmp_path, {"pass_locks_out": [False, True]}, bots="random,greedy", deals=60)
     shares = found["results"].query("not pass_locks_out").set_index("measure")["estimate"]
-    assert shares["team_0_wins"] == shares["first_team_wins"] < 0.5
-    assert "won by the first team" in str(found) and "The first team is random," in str(found)
+    assert shares["team_0_wins"] == shares["reference_team_wins"] < 0.5
+    assert "deals won by random" in str(found) and "The reference team is random," in str(found)
 
 
 @pytest.mark.slow
-def test_a_reversal_between_cells_shows_in_the_first_teams_wins(tmp_path):
+def test_a_reversal_between_cells_shows_in_the_reference_teams_wins(tmp_path):
     seatings = "greedy+random,heuristic+greedy,heuristic+random"
     found = sweep(tmp_path, {"bots": seatings}, deals=300)
     shares = found["results"].pivot(index="bots", columns="measure", values="estimate")
-    followed = shares["first_team_wins"]
+    followed = shares["reference_team_wins"]
     assert followed["greedy,random"] == shares["team_0_wins"]["greedy,random"] > 0.5
     assert followed["heuristic,greedy"] == pytest.approx(1 - shares["team_0_wins"]["heuristic,greedy"])
-    assert followed["heuristic,random"] == shares["team_0_wins"]["heuristic,random"]
-    change = found["differences"].query("measure == 'first_team_wins'").iloc[0]
+    assert pd.isna(followed["heuristic,random"])
+    change = found["differences"].query("measure == 'reference_team_wins'").iloc[0]
     assert followed["heuristic,greedy"] < 0.5 and change["clear"] and change["high"] < 0
-    assert "The first team is greedy or heuristic," in str(found)
+    assert found.plot(measures="reference_team_wins").axes[0].get_xlabel() == "deals won by greedy"
+
+
+@pytest.mark.slow
+def test_the_reference_team_is_the_one_that_all_cells_share(tmp_path):
+    found = sweep(tmp_path, {"bots": "random+greedy,heuristic+greedy"}, deals=40)
+    shares = found["results"].pivot(index="bots", columns="measure", values="estimate")
+    assert shares["reference_team_wins"].tolist() == pytest.approx((1 - shares["team_0_wins"]).tolist())
+    with speaking("zh"):
+        assert "greedy 的单副胜率" in str(found)
+
+
+@pytest.mark.slow
+def test_a_line_ends_with_the_perfect_shuffle(tmp_path):
+    [line] = sweep(tmp_path, {"riffles": "none,10,1"}, matches=30, chart="natural_bombs").plot().axes
+    assert [name.get_text() for name in line.get_xticklabels()] == ["1", "10", "none"]
 
 
 @pytest.mark.slow
