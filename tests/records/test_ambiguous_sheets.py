@@ -176,15 +176,18 @@ PAIRS = "王芳/陈静,李伟/赵强"
 
 
 @pytest.mark.parametrize(
-    "sheet",
+    ("headings", "scores"),
     [
-        f"局,南北,东西,南北级数,东西级数\n1,{PAIRS},5,2\n2,,,5,4\n3,,,6,4",
-        f"甲队,乙队,比分\n{PAIRS},8:9\n{PAIRS},10:9\n{PAIRS},10:Q",
+        ("甲队得分,乙队得分", ["1,0", "1,2", "2,2", "6,2"]),
+        ("甲队得分,乙队得分", ["1,-1", "3,-3", "2,-2", "0,0"]),
+        ("甲队总分,乙队总分", ["1,-1", "2,-2", "1,-1"]),
+        ("比分", ["1:0", "1:2", "2:2"]),
     ],
 )
-def test_levels_after_each_deal_are_not_taken_for_matches(imported, sheet):
+def test_running_totals_are_not_taken_for_results(imported, headings, scores):
+    rows = [f"{number},{PAIRS},{cells}" for number, cells in enumerate(scores, 1)]
     with pytest.raises(InputError, match="run on from deal to deal"):
-        imported(sheet, game="guandan")
+        imported("\n".join([f"局,甲队,乙队,{headings}", *rows]), game="paoyao")
 
 
 @pytest.mark.parametrize(

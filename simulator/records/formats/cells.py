@@ -29,7 +29,7 @@ _PLACE_OF_WORD = {
     for word in words.split()
 }
 _SIDE = re.compile(
-    r"(?:team|队伍)?[ _]?(?:(a|甲|蓝|主|blue|home)|b|乙|红|客|red|away)[ _]?(?:队|方|组|team)?"
+    r"(?:team|队伍)?[ _]?(?:(a|甲|蓝|主|我|blue|home)|b|乙|红|客|对(?=方)|敌|red|away)[ _]?(?:队|方|组|team)?"
 )
 _WINS = re.compile(r"\s*(?:获胜|胜|赢| wins?| won)$", re.IGNORECASE)
 _RESULT_OF_WORD = {
@@ -66,6 +66,12 @@ def names_in_pair(cell: str) -> list[str]:
     if len(names) > 2:
         raise InputError(Message("a team has two players, not {cell}", cell=excerpt(cell)))
     return names
+
+
+def is_pair(cell: str) -> bool:
+    with suppress(InputError):
+        return len(names_in_pair(cell)) == 2 and not seats_in(cell) and not gain_in(plain_word(cell))
+    return False
 
 
 def names_in_order(cell: str) -> list[str]:
@@ -151,6 +157,11 @@ def is_final(cell: str) -> bool:
     return bool(final and final[1])
 
 
+def has_two_parts(cell: str) -> bool:
+    """Whether `split_final` can read a cell."""
+    return _FINAL.fullmatch(plain_word(cell)) is not None
+
+
 def split_final(cell: str) -> list[str]:
     """What each side has in a cell such as A:5."""
     if not (final := _FINAL.fullmatch(plain_word(cell))):
@@ -160,12 +171,7 @@ def split_final(cell: str) -> list[str]:
 
 def are_counts(finals: list[str]) -> bool:
     """Whether cells such as 3:2 and 2:0 count something else than levels: all are numbers, and some are no level."""
-    parts = [
-        as_integer(part)
-        for cell in finals
-        if _FINAL.fullmatch(plain_word(cell))
-        for part in split_final(cell)
-    ]
+    parts = [as_integer(part) for cell in finals if has_two_parts(cell) for part in split_final(cell)]
     return None not in parts and any(part not in _LEVELS_IN_DIGITS for part in parts)
 
 

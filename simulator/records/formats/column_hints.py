@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import pairwise
 
 from simulator.cards import SEATS
-from simulator.cards.notation import parse_level, read_cards
+from simulator.cards.notation import read_cards
 from simulator.errors import InputError
 from simulator.language import Message
 from simulator.records.formats import cells
@@ -21,7 +21,8 @@ from simulator.records.formats.headings import (
 )
 from simulator.records.formats.layout import NAME_COLUMNS, Layout
 from simulator.records.formats.seats import as_seats
-from simulator.records.formats.values import as_integer, label_in, plain_number, plain_word
+from simulator.records.formats.standings import is_level
+from simulator.records.formats.values import as_integer, label_in, plain_word
 
 _MOST_HEADINGS = 30
 _WINNING = ("胜", "赢", "win", "won")
@@ -48,9 +49,9 @@ def not_understood(layout: Layout) -> Message:
         headings=", ".join(heading[:40] for heading in headings[:_MOST_HEADINGS]),
         lack=_LACKS[lack],
     )
-    if layout.has_running_levels and lack == "result":
+    if layout.has_running_totals and lack == "result":
         return Message(
-            "{found}. Its levels seem to run on from deal to deal; add the winner (胜方) and the gain (升级) of each"
+            "{found}. Its scores seem to run on from deal to deal; add the winner (胜方) and the score (得分) of each"
             " deal, or if the rows are whole matches, number them in a column match (场次)",
             found=found,
         )
@@ -60,6 +61,11 @@ def not_understood(layout: Layout) -> Message:
             '{found}. To judge by the cells, this would do, if you agree: --columns "{columns}"',
             found=found,
             columns=",".join(f"{heading}={name}" for heading, name in guesses.items()),
+        )
+    if lack == "result":
+        found = Message(
+            "{found}. A row must be a whole deal or match, with both teams, as under 胜方,负方,升级 or 胜方,负方,得分",
+            found=found,
         )
     return Message(
         '{found}. Say which column does, as in --columns "{columns}"',
@@ -94,9 +100,9 @@ class _Guesser:
             self._guess_margin()
         if {"finish_order", "gain", "score", "gain_south_north"}.isdisjoint(self._guesses.values()):
             self._guess_results_of_sides()
-        self._guess("level", _is_level, hints=("级", "level"))
+        self._guess("level", is_level, hints=("级", "level"))
         self._guess("match", _is_count, hints=("场", "局", "赛", "match", "game"), rises=True)
-        self._guess("deal", _is_count, hints=("副", "把", "deal", "hand", "board"), rises=False)
+        self._guess("deal", _is_count, hints=("副", "把", "deal", "hand", "board"))
         if "hand" in self._guesses.values():
             self._guess("seat", lambda cell: len(as_seats(plain_word(cell)) or ()) == 1)
         self._guess("cards", _is_play, hints=("牌", "card", "play"))
@@ -145,7 +151,9 @@ class _Guesser:
                 ):
                     self._take(dict(zip(run, names, strict=True)))
                     return
-        if len(teams := pairs or singles) > 1:
+        if not pairs and len(singles) == SEATS and singles[1::2] == [at + 1 for at in singles[::2]]:
+            self._take(dict(zip(singles, [f"{side}_{n}" for side in sides for n in (1, 2)], strict=True)))
+        elif len(teams := pairs or singles) > 1:
             self._take(dict(zip(teams, sides, strict=False)))
 
     def _differ_in_each_row(self, columns: range) -> bool:
@@ -156,7 +164,7 @@ class _Guesser:
     def _guess_results_of_sides(self) -> None:
         """Two columns of W and L, or of levels, beside two teams."""
         if self._people():
-            for field, fits in (("result", cells.is_result), ("level", _is_level)):
+            for field, fits in (("result", cells.is_result), ("level", is_level)):
                 if len(columns := self._where(fits)) == len(LISTED_SIDES):
                     self._take({at: f"{field}_{side}" for at, side in zip(columns, "ab", strict=True)})
 
@@ -210,24 +218,16 @@ class _Guesser:
 
 
 def _is_name(cell: str) -> bool:
-    is_word = any(map(str.isalpha, cell)) and not (cells.seats_in(cell) or _is_gain(cell) or _is_level(cell))
+    is_word = any(map(str.isalpha, cell)) and not (cells.seats_in(cell) or _is_gain(cell) or is_level(cell))
     return is_word and cells.side_named(cell) is None and not (_is_pair(cell) or cells.is_hand(cell))
 
 
 def _is_pair(cell: str) -> bool:
-    with suppress(InputError):
-        return len(cells.names_in_pair(cell)) == 2 and not cells.seats_in(cell) and not _is_gain(cell)
-    return False
+    return cells.is_pair(cell) and not _is_gain(cell)
 
 
 def _is_gain(cell: str) -> bool:
     return bool(gain_in(plain_word(cells.split_outcome(cell)[1])))
-
-
-def _is_level(cell: str) -> bool:
-    with suppress(InputError):
-        return bool(parse_level(plain_number(cell)))
-    return False
 
 
 def _is_play(cell: str) -> bool:

@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
-from simulator.cards.notation import plain_text
 from simulator.errors import InputError
 from simulator.games import Game, game_named
 from simulator.records.formats import cells as read
@@ -23,6 +22,7 @@ from simulator.records.formats.headings import (
     TURN_COLUMNS,
     WINNERS_AND_LOSERS,
     GivenColumns,
+    hint_in,
     name_of,
     owned,
     plain_heading,
@@ -30,7 +30,8 @@ from simulator.records.formats.headings import (
     without_hint,
 )
 from simulator.records.formats.remarks import OWN, REMARKS
-from simulator.records.formats.values import is_blank
+from simulator.records.formats.standings import is_level, levels_run_on
+from simulator.records.formats.values import as_integer, is_blank
 
 MARGINS = ("gain", "score", "win_by", "snow", "quitter")
 SIDE_FIELDS = ("result", "gain", "score", "total", "level")
@@ -38,6 +39,7 @@ SIDE_PLAYERS = frozenset(owned("players", owner) for pair in SIDE_PAIRS for owne
 _SEAT_INITIALS = frozenset("senw")
 _SHARE_WON_BY_THE_FIRST_OUT = 0.75
 """The least to expect. In Guandan that team wins every deal, and in Paoyao most."""
+_POINTS_IN_THE_CARDS = range(0, 201, 5)
 
 
 class Columns:
@@ -59,10 +61,12 @@ class Columns:
         self.game = game or self._stated_game()
         self.is_export = self.has("paipu")
         self.players_in_headings: dict[int, str] = {}
+        self.teams_in_headings: list[str] = []
         self._number_repeated_headings()
         self._drop_lone_halves()
         self._drop_second_words()
         self._read_contents()
+        self._read_levels_under_teams()
         self._drop_needless()
 
     def has(self, *names: str) -> bool:
@@ -184,19 +188,56 @@ class Columns:
 
     def _take_player_in_heading(self, seat: int, heading: str) -> None:
         """Over places or hands, a heading may be the player's name, or have it in brackets as in 南(王芳)."""
-        name = (
-            plain_text(heading).removeprefix(without_hint(heading)).strip(" ()")
-            if name_of(heading)
-            else heading
-        )
-        if read.is_name(name):
+        if read.is_name(name := _name_in_heading(heading)):
             self.players_in_headings[seat] = name
+
+    def _read_levels_under_teams(self) -> None:
+        """Running levels may stand right under two sides, or under the teams' own names."""
+        choices = [
+            (pair, [self.names.index(side) for side in pair])
+            for pair in (SEATED_SIDES, LISTED_SIDES)
+            if all(map(self.has, pair))
+        ]
+        has_sides = self.has(*PLAYER_COLUMNS, "loser") or any(map(self.names_sides, SIDE_PAIRS))
+        unknown = [
+            at for at, heading in enumerate(self.headings) if not has_sides and self._is_name(at, heading)
+        ]
+        choices += [(LISTED_SIDES, list(columns)) for columns in pairwise(unknown)]
+        for pair, columns in [] if self.sides_with("level") or self.has("final") else choices:
+            rows = [[row[at] if at < len(row) else "" for at in columns] for row in self._sample]
+            are_levels = all(_most_are(is_level, self.sample_at(at)) for at in columns)
+            has_no_result = not self.has(*MARGINS, "finish_order", "first")
+            if are_levels and has_no_result and self._are_running(rows):
+                for at, side in zip(columns, pair, strict=True):
+                    self.names[at] = owned("level", side)
+                break
+        headings = [
+            self.headings[self.names.index(owned("level", side))] for side in self.sides_with("level")
+        ]
+        names = list(map(_name_in_heading, headings))
+        is_about_levels = any(name_of(heading).startswith("level") for heading in headings)
+        if names and all(map(read.is_pair if is_about_levels else str.strip, names)):
+            self.teams_in_headings = names
+
+    def _is_name(self, at: int, heading: str) -> bool:
+        is_unknown = not name_of(heading) and at not in self._given and not heading.startswith(OWN_PREFIX)
+        return is_unknown and any(map(str.isalpha, heading)) and not is_level(heading)
+
+    def _are_running(self, rows: list[list[str]]) -> bool:
+        """Whether two columns hold running levels, where no heading says so. Gains and teams' numbers have a 1."""
+        has_a_one = any(as_integer(cell) == 1 for row in rows for cell in row)
+        has_levels = self.game is None or self.game.scores_in_levels
+        return has_levels and not has_a_one and levels_run_on([rows], rows_are_deals=False)
 
     def _drop_needless(self) -> None:
         """Take as the user's own what this game has not, or what other columns say better."""
         if self.game:
             self._drop(*set(FACT_COLUMNS).difference(fact_names(self.game)))
             self._drop(*(() if self.game.has_tribute else ("resisted",)))
+        if self.game and self.game.has_snow and self._has_points_of_cards():
+            self._drop(*(owned("score", side) for side in self.sides_with("score")))
+        if self._ranks_the_rows():
+            self._drop("finish_order")
         if self.has("cards"):
             self._drop("hand", "outcome")
             self._drop(*(() if self.is_export else ("round",)))  # In a sheet of turns, 轮 is a trick.
@@ -211,6 +252,23 @@ class Columns:
             self._drop("outcome")
         if self.has(*PLAYER_COLUMNS) or self.names_sides(SEATED_SIDES):
             self._drop(*LISTED_SIDES, *(owned("players", owner) for owner in LISTED_SIDES))
+
+    def _has_points_of_cards(self) -> bool:
+        """Whether the sides' scores are the points that they took. The team with fewer may have won."""
+        columns = [owned("score", side) for side in self.sides_with("score")]
+        rows = [[as_integer(row[name]) for name in columns] for row in map(self.by_name, self._sample)]
+        pairs = [row for row in rows if row and None not in row]
+        are_points = all(points in _POINTS_IN_THE_CARDS for pair in pairs for points in pair)
+        return are_points and any(map(all, pairs))
+
+    def _ranks_the_rows(self) -> bool:
+        """Whether 名次 counts up from 1, as in a table of standings."""
+        ranks = [as_integer(cell) or 0 for cell in self.sample_of("finish_order")]
+        return len(ranks) > 1 and ranks[0] == 1 and all(1 <= rank <= row for row, rank in enumerate(ranks, 1))
+
+
+def _name_in_heading(heading: str) -> str:
+    return hint_in(heading) if name_of(heading) else heading
 
 
 def _most_are(test: Callable[[str], bool], cells: list[str]) -> bool:

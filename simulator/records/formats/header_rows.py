@@ -9,12 +9,14 @@ from simulator.records.formats.headings import (
     SEATED_SIDES,
     SIDE_PAIRS,
     GivenColumns,
+    name_of,
     owned,
     plain_heading,
 )
 from simulator.records.formats.remarks import REMARKS
 
 _OWNERS = (*PLAYER_COLUMNS, *(side for pair in SIDE_PAIRS for side in pair))
+_SIDE_OF_PLAYERS = {owned("players", side): side for pair in SIDE_PAIRS for side in pair}
 _ALSO_VALUES = frozenset(
     ("", "hand", "own_result", *PLAYER_COLUMNS, *PLACE_COLUMNS, *SEATED_SIDES, *LISTED_SIDES)
 )
@@ -69,8 +71,11 @@ def with_owners(headings: list[str], given: GivenColumns) -> list[str]:
         both = f"{owner} {heading}"
         is_repeated = bool(heading) and headings.count(heading) > 1
         owned_headings.append(both if owner and is_repeated and given.name_of(both) else heading)
-        if given.name_of(heading) in _OWNERS:
-            owner = heading
+        name = given.name_of(heading)
+        if name in _OWNERS:
+            owner = heading if name_of(heading) == name else name
+        elif name in _SIDE_OF_PLAYERS:
+            owner = _SIDE_OF_PLAYERS[name]
     return owned_headings
 
 

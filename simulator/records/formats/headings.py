@@ -38,7 +38,7 @@ DATES_IN_ORDER = {f"date_{order}": order for order in ORDERS}
 """The names for a column of dates such as 3/4/24, which say in what order the day, month and year stand."""
 
 _ROW_FIELDS = {
-    "match_id": "match match_no match_number match_# matchid 场 场次 场号 场数 第几场 比赛 比赛编号",
+    "match_id": "match match_no match_number match_# matchid 场 场次 场号 场数 第几场 比赛 比赛编号 对局id 对局编号",
     "deal_id": "deal deal_number deal_# dealid 副 副数 副次 副号 第几副 把 把数 第几把",
     MATCH_OR_DEAL: "局 局数 局次 局号 第几局 盘 盘数",
     "game": "游戏",
@@ -46,7 +46,7 @@ _ROW_FIELDS = {
     "level": "级牌 本副级牌 本副级数 当前级牌 当前级数 本局级 本局级牌 本局级数 打几 级 级数 级别",
     "finish_order": "名次 完牌顺序 出完顺序 游次 玩家排名 finishing_order",
     "gain": "升级 升级数 升几级 升级情况",
-    "outcome": "结果 比赛结果 result",
+    "outcome": "结果 比赛结果 本局结果 本副结果 result",
     "own_result": "胜负 输赢 won",
     "final": "比分 最终比分 final_score final_levels",
     "tribute": "进贡 贡",
@@ -86,8 +86,8 @@ _OWNERS = {
     "last": "last fourth 4th 末游 下游 四游 4游 第四名 第4名 第四",
     "south_north": "southnorth northsouth ns sn 南北 北南",
     "east_west": "eastwest westeast ew 东西 西东 東西",
-    "team_a": "a 甲 蓝 主 blue home",
-    "team_b": "b 乙 红 客 red away",
+    "team_a": "a 甲 蓝 主 我 blue home",
+    "team_b": "b 乙 红 客 对 敌 red away",
     "winner": "winner winners winning 胜方 赢家 赢方 获胜方 胜者 胜队 获胜者 获胜队 获胜 胜",
     "loser": "loser losers losing 负方 败方 输家 输方 败者 负者 负队 败队 失败方 负 败",
 }
@@ -109,7 +109,7 @@ _FIELD_OF_ALIAS = {word: name for name, words in _ROW_FIELDS.items() for word in
 _OWNER_OF_WORD = {word: owner for owner, words in _OWNERS.items() for word in words.split()}
 _FIELD_OF_WORD = {word: field for field, (words, _) in _OWNED_FIELDS.items() for word in words.split()}
 _NUMBERS = {"1": 0, "一": 0, "2": 1, "二": 1, "3": 2, "三": 2, "4": 3, "四": 3}
-_NEED_MORE = frozenset(("a", "b", "甲", "乙", "蓝", "红", "主", "客", "胜", "负", "败", "winning", "losing"))
+_NEED_MORE = frozenset(("a", "b", *"甲乙蓝红主客我对敌胜负败", "winning", "losing"))
 """Words that are an owner only with another."""
 _PART = re.compile(
     "|".join(
@@ -126,6 +126,11 @@ _OFFERED_NAMES = (
     *(*WINNERS_AND_LOSERS, "gain", "level", "score", "win_by", "snow", "level_a", "level_b", "result_a"),
     *("result_b", "seat", "player", "cards", "hand", "own_result", *REMARKS, OWN),
 )
+
+
+def hint_in(heading: str) -> str:
+    """What stands in the brackets at the end of a heading."""
+    return plain_text(heading).removeprefix(without_hint(heading)).strip(" ()")
 
 
 def owned(field: str, owner: str) -> str:

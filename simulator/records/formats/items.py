@@ -69,6 +69,8 @@ class TypedDeal(WrittenDeal):
     """The digits by which its facts name a "seat" or a "team"."""
     has_red_joker: bool = False
     """Whether it writes `RJ`, which shows that its `BJ` is the black joker."""
+    running_levels: list[int | None] | None = None
+    """In a sheet of running levels, the two in its row, as `standings.height_of` gives them."""
     is_repeat: bool = False
     """Whether it has only a result, which an earlier file is known to have given."""
 

@@ -11,6 +11,7 @@ from simulator.language import Message
 from simulator.records.formats import cells as read
 from simulator.records.formats.columns import MARGINS, SIDE_FIELDS, SIDE_PLAYERS, Columns
 from simulator.records.formats.deal_builder import FileError
+from simulator.records.formats.header_rows import with_owners
 from simulator.records.formats.headings import (
     FACT_COLUMNS,
     FILE_COLUMNS,
@@ -24,13 +25,14 @@ from simulator.records.formats.headings import (
     TURN_COLUMNS,
     WINNERS_AND_LOSERS,
     GivenColumns,
+    hint_in,
     name_of,
     owned,
     plain_heading,
 )
 from simulator.records.formats.notes import Note, at_line
 from simulator.records.formats.remarks import OCCASIONS, REMARKS, remark_name
-from simulator.records.formats.running_levels import has_running_levels
+from simulator.records.formats.standings import GAINS, SCORES, levels_run_on, totals_run_on
 
 Unit = Literal["turn", "hand", "deal", "match", "unknown"]
 """What a row is. It is `unknown` where it says who won, but not whether that was a deal or a match."""
@@ -73,9 +75,12 @@ class Layout(Columns):
         self, headings: list[str], sample: list[list[str]], given: GivenColumns, game: Game | None
     ) -> None:
         super().__init__(headings, sample, given, game)
-        self.has_running_levels = has_running_levels(
-            self, list(map(self.by_name, sample)), NAME_COLUMNS | {"match_id"}
-        )
+        self.has_running_levels = self._levels_run_on()
+        """Whether the deals' results follow from the teams' levels."""
+        running_totals = self._running_totals()
+        self.has_running_totals = bool(running_totals)
+        """Whether the teams' scores add up from deal to deal. No result is taken from those."""
+        self._drop(*running_totals)
         self.unit = self._find_unit()
         self.lineup = self._find_lineup()
         self.tag_columns = {at: name for at, name in enumerate(self.names) if name in REMARKS}
@@ -108,7 +113,29 @@ class Layout(Columns):
 
     def with_names(self, names: dict[str, str]) -> "Layout":
         """The layout if the user gave these headings these names too."""
-        return Layout(self.headings, self._sample, self._given_columns.with_names(names), self.game)
+        given = self._given_columns.with_names(names)
+        return Layout(with_owners(self.headings, given), self._sample, given, self.game)
+
+    def first_side(self) -> int:
+        """The side whose columns stand first."""
+        for pair in (*SIDE_PAIRS, PLAYER_COLUMNS):
+            sides = {
+                name: at % 2 for at, owner in enumerate(pair) for name in (owner, owned("players", owner))
+            }
+            if len({sides[name] for name in self.names if name in sides}) == 2:
+                return next(sides[name] for name in self.names if name in sides)
+        return 0
+
+    def first_side_in_final(self) -> int | None:
+        """The side that is first in a cell such as A:5, by its heading or else by the order of the columns.
+
+        It is None under seats that begin with East or West, where the custom of South first may hold as well.
+        """
+        hint = re.split("[:比/-]", hint_in(self.headings[self.names.index("final")]))
+        for pair in SIDE_PAIRS:
+            if sorted(sides := list(map(name_of, hint))) == sorted(pair):
+                return pair.index(sides[0])
+        return None if self.first_side() and self.has(*PLAYER_COLUMNS) else self.first_side()
 
     def lacks(self) -> Literal["result", "winner", "players", "margin"] | None:
         """What the table needs and has no column for, if anything."""
@@ -154,7 +181,9 @@ class Layout(Columns):
             note(
                 Message("these columns are only kept as tags: {names}", names=", ".join(n[:40] for n in own))
             )
-            if self.unit == "deal" and not self.match_columns and not title_names_match:
+            if self.unit == "deal" and not (
+                self.match_columns or title_names_match or self.has_running_levels
+            ):
                 note(Message("no column is headed match (场次), so the deals are taken as independent"))
         for at, heading in enumerate(self.headings):
             is_table = self.occasion_columns.get(at) in ("table", "group") and self.match_columns
@@ -164,8 +193,8 @@ class Layout(Columns):
                 note(Message("each new value of {cell} is taken to start a match", cell=heading))
             elif self.names[at] == "deal_id" and name_of(heading) == MATCH_OR_DEAL:
                 note(Message("the column {cell} is taken to number the deals", cell=heading))
-        if self.players_in_headings:
-            names = ", ".join(self.players_in_headings.values())
+        if self.players_in_headings or self.teams_in_headings:
+            names = ", ".join(self.teams_in_headings or self.players_in_headings.values())
             note(Message("the headings are taken to name the players: {names}", names=names))
         if self.unit == "match":
             note(Message("each row is taken as a whole match, of which no deals are known"))
@@ -195,13 +224,59 @@ class Layout(Columns):
             for side in self.sides_with("score")
         )
 
+    def _has_margin(self) -> bool:
+        return self.has(*MARGINS) or any(read.split_outcome(cell)[1] for cell in self.sample_of("outcome"))
+
+    def _levels_run_on(self) -> bool:
+        if self.has(*CARD_COLUMNS, *ORDER_COLUMNS) or self.sides_with("gain"):
+            return False
+        names_winner = self.has("winner", owned("players", "winner"), "outcome")
+        has_gains_only_at_times = self.has("gain") and 2 * len(self.sample_of("gain")) <= len(self._sample)
+        if self._has_margin() and names_winner and not has_gains_only_at_times:
+            return False
+        has_levels = self.game is None or self.game.scores_in_levels
+        return has_levels and levels_run_on(self._runs_of("level"), rows_are_deals=self.has("deal_id"))
+
+    def _running_totals(self) -> list[str]:
+        """The names of the columns in which the teams' scores add up from deal to deal."""
+        has_only_numbers = self.game is not None and not self.game.scores_in_levels
+        scores = SCORES if has_only_numbers else GAINS
+        for field in ("total", "score"):
+            names = [owned(field, side) for side in self.sides_with(field)]
+            names = names or (["final"] if has_only_numbers and self.has("final") else [])
+            may_be_of_one_deal = field == "score" or names == ["final"]
+            if names and totals_run_on(self._runs_of(field), scores, may_be_of_one_deal=may_be_of_one_deal):
+                return names
+        return []
+
+    def _runs_of(self, field: str) -> list[list[list[str]]]:
+        """The sample's cells of a field of the two sides, in runs of rows that may be of one match."""
+        runs: list[list[list[str]]] = []
+        sides = self.sides_with(field)
+        of_the_run: dict[str, str] = {}
+        for row in map(self.by_name, self._sample):
+            cells = [row[owned(field, side)] for side in sides]
+            if not sides and read.has_two_parts(row.get("final", "")):
+                cells = read.split_final(row["final"])
+            teams = [row.get(side) or row.get(owned("players", side), "") for side in WINNERS_AND_LOSERS]
+            if all(teams) and sides in ((), WINNERS_AND_LOSERS) and teams != sorted(teams):
+                cells.reverse()
+            stated = {
+                name: cell for name, cell in row.items() if cell and name in (*NAME_COLUMNS, "match_id")
+            }
+            if not runs or any(of_the_run.get(name, cell) != cell for name, cell in stated.items()):
+                runs.append([])
+            of_the_run |= stated
+            runs[-1] += [cells] if cells else []
+        return runs
+
     def _find_unit(self) -> Unit:
         if self.has("cards", "hand"):
             return "turn" if self.has("cards") else "hand"
-        has_margin = self.has(*MARGINS) or any(
-            read.split_outcome(cell)[1] for cell in self.sample_of("outcome")
-        )
-        if has_margin or self.has(*ORDER_COLUMNS):
+        if self.has_running_levels:
+            self._drop(*self._side_columns("score", "total"))
+            return "deal"
+        if self._has_margin() or self.has(*ORDER_COLUMNS):
             # Beside a deal's own result, what stands for each side is a running total.
             self._drop("final", *self._side_columns(*SIDE_FIELDS[1:]))
             return "deal"
@@ -210,7 +285,7 @@ class Layout(Columns):
         if self.sides_with("gain") or (self.sides_with("score") and self.has("deal_id")):
             self._drop("final", *self._side_columns("total", "level"))
             return "deal"
-        if self.has("deal_id") or self.has_running_levels:
+        if self.has("deal_id"):
             self._drop("final", *self._side_columns("total", "level"))
         is_match = self.has("final") or self.sides_with("level") or self.sides_with("total")
         return "match" if is_match else "unknown"
@@ -223,6 +298,8 @@ class Layout(Columns):
             return "seats"
         if self.names_sides(LISTED_SIDES):
             return "teams"
+        if self.teams_in_headings and self.sides_with("level"):
+            return "seats" if self.sides_with("level") == SEATED_SIDES else "teams"
         if self.names_sides(WINNERS_AND_LOSERS) and not any(map(read.is_seats, self.sample_of("winner"))):
             return "winners"
         lists_all = self.has("last") or any(

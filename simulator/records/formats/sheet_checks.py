@@ -20,8 +20,9 @@ from simulator.records.formats.values import FORMULA_ERRORS, as_integer, label_i
 COMMENT_STARTS = ("#", "```")
 
 _TOTAL = re.compile(
-    r"([小合总總共累][计計]|总分|汇总|平均)(\W.*|[值分])?$|(?<![a-z])(sub\W?)?totals?(\W.*)?$|^(sum|average|mean)\W?$"
+    r"([小合总總共累][计計]|总分|汇总|平均|最终(级[数别]|比分|结果|成绩))(\W.*|[值分])?$|(?<![a-z])(sub\W?)?totals?(\W.*)?$|^(sum|average|mean)\W?$"
 )
+_SIGNATURE = re.compile(r"\w{0,6}(签[字名]|signature)", re.IGNORECASE)
 _FAILED_LOOKUP = "#N/A"
 """An error where a name is wanted. Elsewhere it is as good as an empty cell."""
 _PLAY_COLUMNS = frozenset((*CARD_COLUMNS, *ORDER_COLUMNS))
@@ -41,9 +42,8 @@ class Totals:
 
     def is_total(self, cells: list[str]) -> bool:
         """Whether the row is a total. If it is not, it is added to the sums."""
-        is_total = is_labelled_total(self._layout, cells) or (
-            self._layout.unit not in ("turn", "hand") and self._is_sum(cells)
-        )
+        has_sums = self._layout.unit not in ("turn", "hand") and not self._layout.has_running_levels
+        is_total = is_labelled_total(self._layout, cells) or (has_sums and self._is_sum(cells))
         if is_total:
             self._start_sums()
         return is_total
@@ -78,6 +78,8 @@ def is_labelled_total(layout: Layout, cells: list[str]) -> bool:
 def is_remark(layout: Layout, cells: list[str]) -> bool:
     """Whether a row has words alone in its first cell: a comment, the heading of a section, or a footer."""
     first, name = cells[0], layout.names[0]
+    if _SIGNATURE.match(first):
+        return True
     if any(cells[1:]):
         return False
     if first.startswith(COMMENT_STARTS):
@@ -92,8 +94,15 @@ def is_remark(layout: Layout, cells: list[str]) -> bool:
 def is_bye(layout: Layout, row: dict[str, str]) -> bool:
     """Whether a team of the row had no opponents."""
     return layout.unit in ("match", "unknown") and any(
-        name in NAME_COLUMNS and plain_word(cell) in ("轮空", "bye") for name, cell in row.items()
+        (name in NAME_COLUMNS or name in RESULT_COLUMNS) and plain_word(cell) in ("轮空", "bye")
+        for name, cell in row.items()
     )
+
+
+def is_unused(layout: Layout, cells: list[str]) -> bool:
+    """Whether a row has nothing but its deal's number, as on a printed form."""
+    filled = [at for at, cell in enumerate(cells) if cell]
+    return layout.unit == "deal" and [layout.names[at : at + 1] for at in filled] == [["deal_id"]]
 
 
 def check_row(layout: Layout, row: SheetRow, repeated: dict[int, str]) -> None:

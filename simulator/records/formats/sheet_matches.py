@@ -30,6 +30,8 @@ class MatchFinder:
         self.doubt: str | None = None
         """Why the rows from here on may or may not be a new match."""
         self.title = ""
+        self.teams: dict[str, str] = {}
+        """The pairs that the title names, by their sides."""
         self.section: dict[str, str] = {}
         """The table, round, match and date that the titles above have named."""
         self._builder = builder

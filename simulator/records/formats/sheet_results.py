@@ -37,6 +37,7 @@ from simulator.records.formats.remarks import (
     WINNING_TEAM,
 )
 from simulator.records.formats.seats import read_players
+from simulator.records.formats.standings import height_of
 from simulator.records.formats.values import as_integer, is_blank, plain_number, plain_word
 
 Row = dict[str, str]
@@ -73,9 +74,11 @@ class ResultReader:
         self._has_side_words = layout.lineup != "seats" and any(
             cells.side_named(cell) is not None for cell in winners
         )
-        numbers = set(map(as_integer, winners))
+        # Where the second side stands first, 1 may be either.
+        numbers = set() if layout.first_side() else set(map(as_integer, winners))
         self._side_numbers = () if (0 in numbers) == (2 in numbers) else (0, 1) if 0 in numbers else (1, 2)
         """The numbers by which the table calls its two teams, where it shows them."""
+        self._first_in_final = layout.first_side_in_final() if layout.has("final") else 0
         self._has_seats = layout.lineup == "seats" or (layout.lineup is None and not self._has_side_words)
         self._order_may_be_places = any(plain_heading(cell) in _ORDER_OR_PLACES for cell in layout.headings)
 
@@ -85,8 +88,8 @@ class ResultReader:
 
     # Who played.
 
-    def take_players(self, row: Row) -> None:
-        """Name the players. An empty name under a seat leaves the last one there."""
+    def take_players(self, row: Row, teams_above: Row) -> None:
+        """Name the players, from the row or from above the table. An empty name leaves the last one in its seat."""
         for seat, name in enumerate(PLAYER_COLUMNS):
             if row.get(name):
                 self._builder.name_player(seat, row[name])
@@ -99,6 +102,9 @@ class ResultReader:
             )
             self._first_written = sides.index(as_written[0])
             self._take_sides(sides)
+        elif teams_above and not self._layout.has(*PLAYER_COLUMNS):
+            self._has_seats = tuple(teams_above) == SEATED_SIDES
+            self._take_sides([_side_in(teams_above, side) for side in teams_above])
         for tag, name in zip(TEAM_NAMES, self._team_names, strict=True):
             self._builder.remark(tag, name)
         has_only_teams = any(self._team_names) and not any(self._builder.players)
@@ -268,13 +274,28 @@ class ResultReader:
         scores = scores if any(scores) else self._of_each_side(stated, "score")
         is_in_levels = game.scores_in_levels and not self._finals_are_counts
         if "final" in stated and not any(levels if is_in_levels else scores):
-            final = self._by_side(cells.split_final(stated["final"]), self._sides)
+            final = self._by_side(self._parts_of_final(stated["final"]), self._sides)
             levels, scores = (final, scores) if is_in_levels else (levels, final)
+        if self._layout.has_running_levels:
+            heights = [height_of(cell) if cell else None for cell in levels]
+            self._builder.current_deal().running_levels = heights
+            return
         if self._layout.unit == "deal":
             self._take_scores_of_deal(scores, game.score_column)
             return
         for tag, cell in zip((*FINAL_LEVELS, *FINAL_SCORES), (*levels, *scores), strict=True):
             self._builder.remark(tag, cell)
+
+    def _parts_of_final(self, cell: str) -> list[str]:
+        if self._first_in_final is None:
+            raise InputError(
+                Message(
+                    "either team may be the first in {cell}; say which in the heading, as in 比分(南北:东西)",
+                    cell=excerpt(cell),
+                )
+            )
+        parts = cells.split_final(cell)
+        return parts[::-1] if self._first_in_final else parts
 
     def _of_each_side(self, stated: Row, field: str) -> list[str]:
         owners = self._layout.sides_with(field)
@@ -287,7 +308,14 @@ class ResultReader:
 
     def _take_scores_of_deal(self, scores: list[str], fact: str) -> None:
         """Take a deal's gain or score from under the team that won. The other has nothing, 0 or its negative."""
-        numbers = [gain_in(plain_word(cell)) or as_integer(cell or 0) for cell in scores]
+        numbers = [as_integer(cell or 0) for cell in scores]
+        if fact == "gain":
+            # A bare 13 is the winners' places only under a heading of gains.
+            may_be_places = bool(self._layout.sides_with("gain"))
+            numbers = [
+                (gain_in(plain_word(cell)) or number) if may_be_places or number is None else number
+                for cell, number in zip(scores, numbers, strict=True)
+            ]
         if not any(scores):
             return
         for side, (own, other) in enumerate((numbers, numbers[::-1])):
@@ -361,9 +389,8 @@ class ResultReader:
         if PENALTY in stated:
             is_awarded = cells.yes_or_no(stated[PENALTY])
             if is_awarded is None:
-                self._builder.remark(
-                    "ruling", stated[PENALTY]
-                )  # Such as a warning, after which play goes on.
+                # Such as a warning, after which play goes on.
+                self._builder.remark("ruling", stated[PENALTY])
             elif is_awarded:
                 self._builder.remark(PENALTY, "yes")
 

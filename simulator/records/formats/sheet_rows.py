@@ -8,7 +8,7 @@ from simulator.records.formats import cells as read
 from simulator.records.formats.csv_rows import SheetRow
 from simulator.records.formats.dates import in_order, read_moment
 from simulator.records.formats.deal_builder import DealBuilder
-from simulator.records.formats.headings import PLAYER_COLUMNS
+from simulator.records.formats.headings import PLAYER_COLUMNS, owned
 from simulator.records.formats.items import HAND
 from simulator.records.formats.layout import SEAT_HANDS, SEAT_PLACES, Layout
 from simulator.records.formats.notes import Note
@@ -18,9 +18,11 @@ from simulator.records.formats.sheet_checks import (
     Totals,
     check_row,
     is_bye,
+    is_unused,
 )
 from simulator.records.formats.sheet_matches import MatchFinder
 from simulator.records.formats.sheet_results import ResultReader, Row
+from simulator.records.formats.standings import is_level
 from simulator.records.formats.turn_rows import DITTO_MARKS, TurnRowShortcut
 from simulator.records.formats.values import FORMULA_ERRORS, as_integer, is_blank, label_in, name_key
 from simulator.referee.written import TRANSFERS
@@ -53,6 +55,8 @@ class TableReader:
         """The last format, game and rules that were passed on."""
         self._seats_dealt: list[int] = []
         """In a sheet of hands, those that the open deal has."""
+        self._teams = dict(zip(layout.sides_with("level"), layout.teams_in_headings, strict=False))
+        """The names that stand above the teams' levels, by their sides."""
         self._earlier_players = builder.players
         seats = [seat_named(cell) for cell in layout.sample_of("seat")[:SEATS]]
         self._lists_every_seat = len(set(seats)) == SEATS
@@ -80,6 +84,9 @@ class TableReader:
         if not layout.is_export and self._totals.is_total(cells):
             self._note(Message("a row of totals is not a deal"), row.line)
             return
+        if not layout.is_export and is_unused(layout, cells):
+            self._note(Message("a row with nothing but its number is not a deal"), row.line)
+            return
         self.last_filled |= {at: cell for at, cell in enumerate(cells) if cell}
         cells += [""] * (len(layout.names) - len(cells))
         repeating = layout.repeating_columns(cells)
@@ -91,6 +98,9 @@ class TableReader:
         with self._builder.at(row.line):
             if not self._takes_names_alone(named):
                 self._take_statements(row._replace(cells=cells), named, repeated)
+        if layout.has_running_levels and (deal := self._builder.open_deal):
+            # A row that is at fault still takes its place among those of its match.
+            deal.running_levels = deal.running_levels or []
 
     def _take_statements(self, row: SheetRow, named: Row, repeated: dict[int, str]) -> None:
         layout = self.layout
@@ -101,7 +111,7 @@ class TableReader:
         self._find_deal(named)
         self._pass_on_file_tags(named, "rules")
         # Names hold for later deals, so they are taken even from a row that is at fault.
-        self._results.take_players(named)
+        self._results.take_players(named, self._teams or ({} if layout.lineup else self._matches.teams))
         self._take_tags(row, repeated)
         check_row(layout, row, repeated)
         self._point_out_name_twice(row.line)
@@ -126,7 +136,12 @@ class TableReader:
             self._note(Message("a name stands twice at one table, and counts as one player"), line)
 
     def _takes_names_alone(self, named: Row) -> bool:
-        """Where places or hands stand under the seats, take a row that has the players' names there instead."""
+        """Where places, hands or levels stand under the players, take a row that has their names there instead."""
+        if self.layout.has_running_levels and (self._teams or self.layout.lineup is None):
+            teams = {side: named[owned("level", side)] for side in self.layout.sides_with("level")}
+            if teams and all(any(map(str.isalpha, cell)) and not is_level(cell) for cell in teams.values()):
+                self._teams = teams
+                return True
         for columns in (SEAT_PLACES, SEAT_HANDS):
             if columns[0] in named and not self.layout.has(*PLAYER_COLUMNS):
                 names = [named.get(column, "") for column in columns]

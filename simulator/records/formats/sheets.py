@@ -1,5 +1,6 @@
 """Reading a sheet: finding its tables, and the titles above them."""
 
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
@@ -27,6 +28,7 @@ from simulator.records.formats.headings import GivenColumns
 from simulator.records.formats.items import TypedDeal
 from simulator.records.formats.layout import CARD_COLUMNS, RESULT_COLUMNS, Layout
 from simulator.records.formats.notes import Note
+from simulator.records.formats.running_results import with_results
 from simulator.records.formats.sheet_checks import (
     COMMENT_STARTS,
     is_labelled_total,
@@ -34,7 +36,8 @@ from simulator.records.formats.sheet_checks import (
 )
 from simulator.records.formats.sheet_matches import MatchFinder
 from simulator.records.formats.sheet_rows import TableReader
-from simulator.records.formats.titles import read_title
+from simulator.records.formats.standings import is_level
+from simulator.records.formats.titles import read_title, teams_in_title
 from simulator.records.formats.turn_rows import TurnRowShortcut
 from simulator.records.formats.values import is_blank
 from simulator.referee.written import Fault
@@ -77,6 +80,12 @@ def read_rows(
     )
 
 
+def _may_be_title(cells: list[str]) -> bool:
+    """Whether a row has one cell, and that is not just a level or two."""
+    filled = list(filter(None, cells))
+    return len(filled) == 1 and not all(map(is_level, re.split("[:：比]", filled[0])))
+
+
 class _Rows:
     """The rows of a sheet that hold anything, with their cells trimmed. One can look ahead."""
 
@@ -114,6 +123,9 @@ class _SheetReader:
         """The likeliest header among the rows that were not understood as one."""
 
     def deals(self, sheet_rows: Iterable[SheetRow]) -> Iterator[TypedDeal | Fault]:
+        return with_results(self._records(sheet_rows), self._note)
+
+    def _records(self, sheet_rows: Iterable[SheetRow]) -> Iterator[TypedDeal | Fault]:
         rows = _Rows(sheet_rows)
         while (row := rows.take()) and (self._table or len(self._titles) < _MOST_ROWS_ABOVE_A_HEADER):
             taken = self.shortcut.stop()
@@ -148,14 +160,14 @@ class _SheetReader:
             if not headings:
                 continue
             sample = list(takewhile(lambda row: not is_same_row(row, cells), rest))
-            sample = [row for row in sample if len(headings) == 1 or sum(map(bool, row)) > 1] or sample
+            sample = [row for row in sample if len(headings) == 1 or not _may_be_title(row)] or sample
             layout = Layout(
                 with_spans(with_owners(headings, columns), sample, columns),
                 sample,
                 columns,
                 self._builder.game,
             )
-            if has_headings(headings, columns) and layout.lacks() is None:
+            if (has_headings(headings, columns) or layout.teams_in_headings) and layout.lacks() is None:
                 if headings is both:
                     rows.take()
                 return layout
@@ -223,6 +235,11 @@ class _SheetReader:
                 self._note(Message("a remark on a row of its own is not a deal"), row.line)
         rows = [row for row in rows if not row.cells[0].startswith(COMMENT_STARTS)]
         title = " ".join(cell for row in rows for cell in row.cells if cell)
+        teams = teams_in_title([cell for row in rows for cell in row.cells])
+        if layout.lineup is None and (teams or (title and is_above_header and self._matches.teams)):
+            self._builder.close_deal()
+            self._builder.players = [None] * SEATS
+            self._matches.teams = teams
         if is_above_header:
             self._matches.take_header(title)
         elif rows:

@@ -6,8 +6,8 @@ In a record the players of such a result have stand-in seats, side 0 as South an
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from simulator.cards import PLAIN_RANKS, SEATS
-from simulator.cards.notation import excerpt, parse_level, plain_text
+from simulator.cards import SEATS
+from simulator.cards.notation import excerpt
 from simulator.errors import InputError
 from simulator.games import Game
 from simulator.language import Message
@@ -23,12 +23,12 @@ from simulator.records.formats.remarks import (
     TEAM_NAMES,
     UNKNOWN,
 )
-from simulator.records.formats.values import name_key, plain_number, read_name
+from simulator.records.formats.standings import height_of, level_at
+from simulator.records.formats.values import name_key, read_name
 from simulator.referee.written import Row, Rows
 
 _COLUMNS_OF_SEATS = ("leader", "finish_order", "previous_order")
 """The columns of `deals` that would show the stand-in seats."""
-_PASSED_A = ("过A", "過A", "A+")
 
 
 def unit_of(deal: TypedDeal) -> str:
@@ -90,17 +90,12 @@ def _final_level(game: Game, typed: str | None) -> str | None:
         raise InputError(
             Message("{game} has no levels, so {cell} is none", game=game.name, cell=excerpt(typed))
         )
-    return typed and ("A" if plain_text(typed).upper() in _PASSED_A else parse_level(plain_number(typed)))
+    return typed and level_at(height_of(typed))
 
 
 def _winner(deal: TypedDeal, levels: Sequence[str | None], scores: Sequence[int | None]) -> int | None:
     """The side that won; None for a draw. What is stated, the levels and the scores must all agree."""
-    heights = [
-        None
-        if level is None
-        else PLAIN_RANKS.index(level) + (plain_text(deal.remarks[tag]).upper() in _PASSED_A)
-        for level, tag in zip(levels, FINAL_LEVELS, strict=True)
-    ]
+    heights = [height_of(deal.remarks[tag]) if tag in deal.remarks else None for tag in FINAL_LEVELS]
     pairs = [(one, other) for one, other in (heights, scores) if one is not None and other is not None]
     # A tie may have been broken, so equal levels or scores give way to anything else.
     winners: set[int | None] = {int(other > one) for one, other in pairs if one != other}

@@ -3,6 +3,8 @@
 import re
 
 from simulator.cards.notation import plain_text
+from simulator.records.formats.cells import is_pair
+from simulator.records.formats.headings import LISTED_SIDES, SEATED_SIDES, name_of
 from simulator.records.formats.values import chinese_in_digits
 
 _NUMBER = "[0-9]+|[一二三四五六七八九十]+"
@@ -16,6 +18,19 @@ _DATE = re.compile(
     rf"|(?:[0-9〇零一二三四五六七八九]{{4}}年)?(?:{_NUMBER})月(?:{_NUMBER})[日号]"
 )
 _OF_THE_SHEET_ITSELF = re.compile("制表|导出|打印|更新|截至|截止|export|print|updat|as of", re.IGNORECASE)
+_LABEL_AND_VALUE = re.compile(r"([^\s:]+) *:\s*([^:\n]+?)(?=\n|$| +[^\s:]+ *:)")
+
+
+def teams_in_title(cells: list[str]) -> dict[str, str]:
+    """The two pairs that a title's cells name, as in `南北：王芳、陈静`, by their sides. Empty if they do not."""
+    text = "\n".join(plain_text(cell) for cell in cells if cell)
+    named = {
+        name_of(label).removeprefix("players_"): value
+        for label, value in _LABEL_AND_VALUE.findall(text)
+        if is_pair(value)
+    }
+    sides = next((pair for pair in (SEATED_SIDES, LISTED_SIDES) if named.keys() >= set(pair)), ())
+    return {side: named[side] for side in sides}
 
 
 def read_title(title: str) -> dict[str, str]:
