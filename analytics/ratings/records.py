@@ -29,6 +29,7 @@ def team_results(found: Results) -> pd.DataFrame:
         matches=results["match_sign"].notna(),
         matches_won=results["match_sign"] == side,
         date=results["date"],
+        has_year=results["has_year"],
         precision=results["precision"],
         weighted_surprise=results["precision"] * results["surprise"] * side,
         n=results["precision"] > 0,
@@ -52,8 +53,16 @@ def partnerships_table(teams: pd.DataFrame, names: np.ndarray) -> pd.DataFrame:
 
 
 def form_table(teams: pd.DataFrame, names: np.ndarray) -> pd.DataFrame:
-    """Each player's counts on each date, and how the team did against its ratings."""
-    return _with_names(_against_ratings(teams, ["player", "date"]), names)
+    """Each player's counts on each date, and how the team did against its ratings.
+
+    Without a year, 12-28 may come before 01-04, so such dates keep the order of the records.
+    """
+    dated = teams.dropna(subset="date")
+    dates = dated["date"].unique()
+    place_of_date = {date: at for at, date in enumerate(sorted(dates) if dated["has_year"].all() else dates)}
+    table = _against_ratings(teams, ["player", "date"])
+    order = np.lexsort((table["date"].map(place_of_date), table["player"]))
+    return _with_names(table.iloc[order], names)
 
 
 def _against_ratings(teams: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

@@ -19,6 +19,13 @@ _OWED_SQL = f"""select deal_id, if(previous_order[1] % 2 = 0, 1, -1) * case
         when len(previous_order) = 2 then 3 when previous_order[1] % 2 = previous_order[3] % 2 then 2 else 1
     end as previous_gain
     from ({PREVIOUS_ORDERS_SQL}) where len(previous_order) > 0 and tribute is distinct from 'none'"""
+_DATES_SQL = r"""select deal_id, bool_or(name = 'date') as has_year, coalesce(
+        any_value(value) filter (name = 'date'),
+        any_value(value) filter (name = 'month_day'),
+        any_value(regexp_replace(value, '\s+\S*\d[:：点].*', ''))
+    ) as date
+    from tags where name in ('date', 'month_day', 'date_as_typed') group by deal_id"""
+"""Each result's day, as well as it is known. One that could not be read stands as it was typed, without its time."""
 
 
 class Results(NamedTuple):
@@ -101,11 +108,12 @@ def _results_sql(run: Dataset, double_wins: str) -> str:
             coalesce(previous_gain, 0) as previous_gain,
             deal_id in (select deal_id from tags where name = 'penalty') as is_penalty,
             coalesce(match_id, deal_id) % 2 = 1 and {recipe.duplicate} as is_swapped,
-            date
+            date,
+            coalesce(has_year, false) as has_year
         from (from seated union all by name from unseated)
         left join match_ends using (deal_id)
         left join ({owed}) using (deal_id)
-        left join (select deal_id, value as date from tags where name = 'date') using (deal_id)
+        left join ({_DATES_SQL}) using (deal_id)
         order by deal_id limit {MOST_RESULTS + 1}"""
 
 

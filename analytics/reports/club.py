@@ -1,5 +1,6 @@
 """How the report of people's records opens: who played, the plain counts and standings, and the ratings."""
 
+import re
 from typing import Any
 
 from analytics.presentation import players as players_words
@@ -12,6 +13,8 @@ from simulator.language import Message, said, say
 _MOST_NAMES = 40
 _MOST_ROWS = 200
 _MOST_UNFOLDED_ROWS = 40
+_WHOLE_DATE = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
+"""Only of such dates is it known which is the first."""
 
 
 def who_played(players: Result) -> list[str]:
@@ -24,6 +27,8 @@ def who_played(players: Result) -> list[str]:
     dates = sorted(set(players["form"]["date"])) if "form" in players else []
     if len(dates) == 1:
         sentences.append(say("They played on {date}.", date=dates[0]))
+    elif not all(map(_WHOLE_DATE.fullmatch, dates)):
+        sentences.append(say("They played on {count:,} days.", count=len(dates)))
     elif dates:
         sentences.append(
             say(

@@ -10,6 +10,7 @@ import analytics
 import simulator
 from analytics.cli import run as paipu
 from analytics.ratings import model
+from analytics.reports.club import who_played
 from simulator import InputError
 from simulator.language import speaking
 from tests.players.seasons import by_number, imported, season, sheet_of, strengths_of
@@ -224,3 +225,18 @@ def test_hands_that_were_picked_for_their_luck_bias_nobody(tmp_path):
     assert by_number(picked["ratings"]).equals(by_number(none["ratings"]))
     assert any("picked for their luck" in note for note in picked.notes)
     assert width(every) < 0.9 * width(none)
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        (["12月28日", "12月28号", "1月4日"], ["12-28", "01-04"]),
+        (["12/7 19:30", "12/7 20:30", "1/4 19:30"], ["12/7", "1/4"]),
+    ],
+)
+def test_form_by_dates_without_a_year(tmp_path, typed, shown):
+    rows = [f"{date},Ann/Bo,Cy/Di,{gain}" for date, gain in zip(typed, (3, 2, 1), strict=True)]
+    found = analytics.study("players", imported(tmp_path / "club", "\n".join(["日期,胜方,负方,升级", *rows])))
+    form = found["form"].query("player == 'Ann'")
+    assert (list(form["date"]), list(form["score"])) == (shown, [5, 1])
+    assert who_played(found)[1] == "They played on 2 days."

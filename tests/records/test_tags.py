@@ -58,13 +58,44 @@ def test_a_later_date_shows_whether_the_day_comes_first(imported, later, first):
     ]
 
 
-@pytest.mark.parametrize("typed", ["3/4/2024", "3月4日", "2024-02-30", "周五"])
+@pytest.mark.parametrize("typed", ["3/4/2024", "3/4", "3.1", "2月30日", "2024年3月", "2024-02-30", "周五"])
 def test_a_date_in_doubt_is_kept_as_typed(imported, typed):
     report, folder = imported(dated(typed), game="guandan")
     assert (tags_of(folder), "write it like 2024-03-01" in report.notes[0]) == (
         [{"date_as_typed": typed}],
         True,
     )
+
+
+@pytest.mark.parametrize(
+    ("typed", "days"),
+    [
+        (["3月1日", "三月一号", "03月01日(周五)", "1-Mar", "2月29日"], [*["03-01"] * 4, "02-29"]),
+        (["3/1", "3/15"], ["03-01", "03-15"]),
+        (["3-1", "15-1"], ["01-03", "01-15"]),
+    ],
+)
+def test_a_date_without_a_year(imported, typed, days):
+    report, folder = imported(dated(*typed), game="guandan")
+    assert (tags_of(folder), report.notes) == ([{"month_day": day} for day in days], [])
+
+
+def test_the_user_may_give_the_order_without_a_year(imported):
+    _, folder = imported(dated("3/4 20:30"), game="guandan", columns="日期=date_dmy")
+    assert tags_of(folder) == [{"month_day": "04-03", "time": "20:30:00"}]
+
+
+def test_parts_of_the_day(imported):
+    times = {"中午1:30": "13:30", "中午11:30": "11:30", "晚间8:30": "20:30", "夜里11:30": "23:30"}
+    times |= {
+        "晚上12:30": "00:30",
+        "7:30 p.m.": "19:30",
+        "8pm": "20:00",
+        "晚上8点": "20:00",
+        "下午3点半": "15:30",
+    }
+    _, folder = imported(dated(*(f"2024-03-01 {time}" for time in times)), game="guandan")
+    assert tags_of(folder) == [{"date": "2024-03-01", "time": f"{time}:00"} for time in times.values()]
 
 
 def test_the_user_may_give_the_order(imported):
