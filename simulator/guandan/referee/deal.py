@@ -1,5 +1,6 @@
 """The referee of one deal of Guandan: its opening, G7 and G8."""
 
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any, ClassVar
 
@@ -124,7 +125,7 @@ class DealReferee(TrickReferee):
         self._level_team = _agreed([tribute.first % 2 for tribute in fitting])
         if self.leader is None:
             self.leader = _agreed([seat for tribute in fitting for seat in tribute.leaders])
-        self.hands = fitting[0].hands
+        self.hands = fitting[0].hands.copy()
         self.hands.limits = [
             limit for limit in self.hands.limits if all(limit in tribute.hands.limits for tribute in fitting)
         ]
@@ -139,15 +140,15 @@ class DealReferee(TrickReferee):
         stated = self.facts.get("tribute")
         lead = next((move for move in self.record.moves if move.action == TURN), None)
         named_leaders = [seat for seat in (self.leader, lead.seat if lead else None) if seat is not None]
-        tribute = Tribute(order, self.hands, self.level, self.rules)
+        named_leader = named_leaders[0] if named_leaders else None
         may_stop = self.may_stop and not self.has_turns
-        tribute.settle(
-            transfers,
-            stated,
-            named_leaders[0] if named_leaders else None,
-            has_turns=self.has_turns,
-            may_stop=may_stop,
-        )
+        if self._has_cards:
+            tribute = Tribute(order, self.hands, self.level, self.rules)
+            tribute.settle(transfers, stated, named_leader, has_turns=self.has_turns, may_stop=may_stop)
+        else:
+            tribute = _tribute_without_cards(
+                tuple(order), self.level, self.rules, stated, named_leader, may_stop
+            )
         if stated not in (None, tribute.kind):
             clause = "G13" if "resisted" in (stated, tribute.kind) else "G9"
             raise Breach(
@@ -240,6 +241,16 @@ class DealReferee(TrickReferee):
 
     def own_rows(self) -> Rows:
         return {"tributes": self._tributes[0].rows if self._tributes else []}
+
+
+@lru_cache(maxsize=1 << 10)
+def _tribute_without_cards(
+    order: tuple[int, ...], level: str, rules: Any, stated: str | None, leader: int | None, may_stop: bool
+) -> Tribute:
+    """The settled tribute of a record that has only a result. A score sheet asks for the same few again and again."""
+    tribute = Tribute(list(order), KnownHands({}), level, rules)
+    tribute.settle([], stated, leader, has_turns=False, may_stop=may_stop)
+    return tribute
 
 
 def _agreed(values: list[Any]) -> Any:

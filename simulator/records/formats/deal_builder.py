@@ -1,7 +1,7 @@
 """Building deals from the statements of a text record or a sheet, which say the same things."""
 
 import re
-from collections import deque
+from collections import OrderedDict
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -89,7 +89,7 @@ class DealBuilder:
         self._match_players: list[str | None] = [None] * SEATS
         self._match_has_deals = False
         self._match_came_before = False
-        self._earlier_matches: deque[Hashable] = deque(maxlen=_MATCHES_REMEMBERED)
+        self._earlier_matches: OrderedDict[Hashable, None] = OrderedDict()
         self._last_number: int | None = None
 
     @contextmanager
@@ -122,7 +122,9 @@ class DealBuilder:
         self._follows_penalty = False
         self._match_came_before = (label, occasion) in self._earlier_matches
         if label and self._match:
-            self._earlier_matches.append((label, occasion))
+            self._earlier_matches[label, occasion] = None
+            if len(self._earlier_matches) > _MATCHES_REMEMBERED:
+                self._earlier_matches.popitem(last=False)
 
     def start_deal(self, label: str = "") -> TypedDeal:
         self.close_deal()
