@@ -51,5 +51,41 @@ def test_spoken_ranks(game, spoken, kind, rank):
     assert (play.kind, play.rank) == (kind, rank)
 
 
+@pytest.mark.parametrize(
+    ("name", "line", "reading"),
+    [
+        ("小王", "东 对4，小王出对勾，西 过", "pair J"),
+        ("小王", "东 对4 小王 对勾 西 过", "pair J"),
+        ("小王", "东 对4\n小王对勾\n西 过", "pair J"),
+        ("小王", "东 对4，小王不要，西 过", "pass"),
+        ("小王", "东 4，小王出小王，西 过", "single B"),
+        ("小王", "东 4，小王 出 小王 西 过", "single B"),
+        ("小王", "东 4 / 小王 / 过", "single B"),
+        ("小王", "东 4，北 小王 西 过", "single B"),
+        ("小王", "东 小王 小王 过 西 过", "pass"),
+        ("大王", "东 对4，大王：大王 大王，西 过", "pair R"),
+        ("老K", "东 对4，老K出对老K，西 过", "pair K"),
+        ("尖", "东 对4，尖跟对尖，西 过", "pair A"),
+        ("AK", "East 4 4, AK plays A A, West passes", "pair A"),
+    ],
+)
+def test_a_name_that_is_also_a_card(imported, name, line, reading):
+    report, folder = imported(f"[game guandan] [North {name}]\n{HAND}\n{line}")
+    assert (report.faults, stored(folder, "plays", "seat", "reading")[1:]) == (
+        [],
+        [(2, reading), (3, "pass")],
+    )
+
+
+def test_a_full_house_with_jokers_is_not_split_at_their_name(imported):
+    report, folder = imported(f"[game guandan] [North 大王]\n{HAND}\n东 大王 大王 JJJ")
+    assert (report.faults, stored(folder, "plays", "seat", "reading")) == ([], [(1, "full_house J")])
+
+
+def test_a_joker_after_its_own_name_is_in_doubt(imported):
+    report, _ = imported(f"[game guandan] [North 大王]\n{HAND}\n东 4 / 大王 大王")
+    assert "may be the player or the card" in report.faults[0].reason
+
+
 def test_spoken_levels():
     assert [parse_level(word) for word in ("打勾", "打尖", "打五", "十")] == ["J", "A", "5", "T"]

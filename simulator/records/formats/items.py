@@ -10,6 +10,7 @@ from simulator.cards.names import SEAT
 from simulator.cards.notation import (
     KIND_WORDS,
     PASSES,
+    SEAT_WORDS,
     excerpt,
     names_red_joker,
     parse_seat,
@@ -51,7 +52,11 @@ _TRICK_NUMBER = re.compile(r"[0-9]+[.。)](?![0-9])")
 _MOVER = re.compile(rf"(?:(?P<seat>{_SEAT})\s*+:?|(?P<short>\w++)\s*+:)\s*+", re.IGNORECASE)
 _VERB_AND_REST = re.compile(rf"({'|'.join(_ACTION_OF_VERB)})\s*+:?\s*+(.*)", re.IGNORECASE)
 _RECEIVER = re.compile(rf"(?:to|给)?\s*+({_SEAT})|(?:to|给)\s*+(\w)", re.IGNORECASE)
-_PLAYS = re.compile(r"(?:出了?|打了?|跟了?|压了?|管上|plays|leads)\s*+:?\s*+(?=\S)", re.IGNORECASE)
+_PLAYING = "出了?|打了?|跟了?|压了?|管上|plays|leads"
+_PLAYS = re.compile(rf"(?:{_PLAYING})\s*+:?\s*+(?=\S)", re.IGNORECASE)
+_ACTS = "|".join([_PLAYING, *_ACTION_OF_WORD, *_ACTION_OF_VERB])
+"""The words that follow a player, and never a card."""
+_JOKER_NAMES = ("小王", "大王")
 _PASS = "|".join(PASSES)
 _PAUSE = r"[,;。!]"
 _KIND_AND_RANK = re.compile(r"(.*?)(?:\s*(?<![a-z_])(10|[0-9a-z]|[br]{2,4}))?", re.IGNORECASE)
@@ -141,7 +146,7 @@ def _has_verb(items: str) -> bool:
 @lru_cache(maxsize=100)
 def _between_items(players: tuple[str | None, ...], has_verb: bool) -> re.Pattern[str]:
     """What divides items. A payment names a second seat, so beside a verb a space does not."""
-    mover = "|".join([_SEAT, *map(re.escape, _spoken_names(players))])
+    mover = "|".join([_SEAT, *_spoken_names(players).values()])
     space = "" if has_verb else rf"|(?<=[^\s:,])\s+(?=(?:{mover})(?![a-z]).)"
     after_pass = "|".join(rf"(?<={word}){_PAUSE}" for word in PASSES)
     return re.compile(
@@ -150,11 +155,23 @@ def _between_items(players: tuple[str | None, ...], has_verb: bool) -> re.Patter
 
 
 @lru_cache(maxsize=100)
-def _spoken_names(players: tuple[str | None, ...]) -> list[str]:
-    """The names that may open a turn without a colon, the longest first."""
-    return sorted(
-        (name for name in map(plain_text, filter(None, players)) if _is_only_a_name(name)), key=len
-    )[::-1]
+def _spoken_names(players: tuple[str | None, ...]) -> dict[str, str]:
+    """The names that may open a turn without a colon, the longest first, each with the pattern where it does.
+
+    A name that may be the start of a move does so only before a word such as 出 or 不要. One of a joker also
+    does before other cards, since a joker is never played without a second.
+    """
+    names = sorted(map(plain_text, filter(None, players)), key=len, reverse=True)
+    others = "|".join([_SEAT, *map(re.escape, names), "[大小]?[王鬼]"])
+    patterns = {}
+    for name in names:
+        if _is_only_a_name(name):
+            patterns[name] = re.escape(name)
+        elif name in _JOKER_NAMES:
+            patterns[name] = rf"(?<![大小]王 ){name}(?=\s*+(?!{others})\w)|{name}(?=\s*(?:{_ACTS}))"
+        elif name.lower() not in SEAT_WORDS:
+            patterns[name] = rf"{re.escape(name)}(?=\s*(?:{_ACTS}))"
+    return patterns
 
 
 def _is_only_a_name(name: str) -> bool:
@@ -166,8 +183,20 @@ def _is_only_a_name(name: str) -> bool:
     return False
 
 
-def _opens_with(item: str, name: str) -> bool:
-    return re.match(rf"{re.escape(name)}(?![a-z])", item, re.IGNORECASE) is not None
+def _name_that_opens(item: str, players: Players) -> str | None:
+    """The name of the player with whom an item opens, if it does."""
+    names = _spoken_names(tuple(players))
+    for name, pattern in names.items():
+        if re.match(rf"(?:{pattern})(?![a-z])", item, re.IGNORECASE):
+            return name
+    if item[:2] in _JOKER_NAMES and item[:2] in names and item[2:].lstrip().startswith(_JOKER_NAMES):
+        raise InputError(
+            Message(
+                "{name} may be the player or the card; start the turn with its seat, or with {name}出",
+                name=item[:2],
+            )
+        )
+    return None
 
 
 def read_item(item: str | Cells, players: Players = (), wild: str | None = None) -> Move:
@@ -187,7 +216,7 @@ def _with_plain_jokers(typed: str | Cells) -> str | Cells:
 def _read_text_item(item: str, players: Players, wild: str | None) -> Move:
     """Read `South holds …`, `South pays HR to East`, `South S3 C3 = pair 3` or `pass`."""
     seat = None
-    if name := next((name for name in _spoken_names(tuple(players)) if _opens_with(item, name)), None):
+    if name := _name_that_opens(item, players):
         seat = read_mover(name, players)
         item = item[len(name) :].lstrip(" :")
     elif mover := _MOVER.match(item):
