@@ -12,6 +12,10 @@ from analytics.ratings.results import Results
 _MEAN_GAIN = 2.15
 """The levels that a deal's winners rise, by which a match's final levels tell its length."""
 _GAINS = (1, 2, 3)
+_WORTH_OF_A_WIN = 1.1
+"""In typical scores. It is a score's root mean square over its mean size, since better teams also win by more."""
+_MOST_DUE_TO_STRENGTH = 0.75
+"""The share of the variance of a match's lead. Past this, winners alone cannot tell how great the leads were."""
 
 
 class Scale(NamedTuple):
@@ -47,7 +51,10 @@ def evidence_of(found: Results, scale: Scale) -> Evidence:
     # Tribute adds to a lead about as much as the ceiling at A takes away.
     scores = np.where(has_levels, risen[:, 0] - risen[:, 1], scores)
     is_bare = np.isnan(scores)
-    scores = np.where(is_bare, results["sign"].to_numpy() * typical_score * np.sqrt(deals), scores)
+    signs = results["sign"].to_numpy()
+    worth_of_a_match = _worth_of_a_match(sides[is_bare & is_match], signs[is_bare & is_match])
+    worth = np.where(is_match, worth_of_a_match * np.sqrt(deals), _WORTH_OF_A_WIN)
+    scores = np.where(is_bare, signs * worth * typical_score, scores)
 
     # The cards' value is a control variate: its mean is 0 for every player. Its covariate corrects its slope.
     has_cards = results["cards"].notna().to_numpy()
@@ -65,15 +72,32 @@ def evidence_of(found: Results, scale: Scale) -> Evidence:
     )
 
 
-def independent(evidence: Evidence, results: pd.DataFrame) -> Evidence:
-    """Only the rows that set players against others, with each pair of duplicate deals as one.
+def _worth_of_a_match(sides: sparse.csr_array, signs: np.ndarray) -> float:
+    """The lead that a bare win of a match stands for, in standard deviations of a match's luck.
 
-    `results` must have the column `is_duplicate`. The cards' luck cancels within a pair.
+    A normal lead's sign keeps 2/π of what the strengths explain. The more they explain, the more matches are
+    foregone, and the more their winners hide. That share follows from how often the same players win again
+    (Haseman–Elston regression).
+    """
+    seats = (sides * sides).sum(axis=1)
+    meetings = sides.T @ sides
+    shared = (meetings * meetings).sum() - seats @ seats
+    wins = sides.T @ signs
+    explained = seats.mean() * (wins @ wins - seats @ signs**2) / shared if shared > 0 else 0.0
+    due_to_strength = np.clip(explained * np.pi / 2, 0, _MOST_DUE_TO_STRENGTH)
+    return float(np.sqrt(np.pi / 2 / (1 - due_to_strength)))
+
+
+def independent(evidence: Evidence, results: pd.DataFrame) -> Evidence:
+    """Only the rows that set players against others, with those on the same cards and of the same players as one.
+
+    `results` must have the columns `is_duplicate` and `same_cards`, which numbers the datasets that give the same
+    players the same cards. The cards' luck cancels within a duplicate pair.
     """
     telling = np.flatnonzero(np.diff(evidence.sides.indptr))
     results = results.iloc[telling]
     pair_or_deal = np.where(results["is_duplicate"], results["independent_unit"], results["deal_id"])
-    row_of_result = _numbered(results["dataset"].to_numpy(), pair_or_deal, results["deal_no"].to_numpy())
+    row_of_result = _numbered(results["same_cards"].to_numpy(), pair_or_deal, results["deal_no"].to_numpy())
     sizes = np.bincount(row_of_result)
     shares = np.where(results["is_swapped"], -1, 1) / sizes[row_of_result]
     mean = sparse.csr_array((shares, (row_of_result, telling)), shape=(len(sizes), len(evidence.scores)))

@@ -6,6 +6,7 @@ import simulator
 
 DEALS_A_MATCH = 4
 """Too few to pass A."""
+TO_A = 12
 SCORES = np.array([-3, -2, -1, 1, 2, 3])
 EVEN_CHANCES = np.array([0.53, 0.2, 0.27, 0.27, 0.2, 0.53]) / 2
 """Of each score, between equal teams. As among the bots, a better team wins both more often and by more."""
@@ -18,16 +19,43 @@ def strengths_of(rng, players, spread):
 
 def season(rng, strengths, deals, carry=0.0):
     """Each deal's four players and team 0's score. Its mean is the strengths' lead, plus `carry` of the last score."""
-    matches = deals // DEALS_A_MATCH
+    tables, scores = matches_of(rng, strengths, deals // DEALS_A_MATCH, DEALS_A_MATCH, carry)
+    return tables.repeat(DEALS_A_MATCH, axis=0), scores.ravel()
+
+
+def matches_of(rng, strengths, matches, length, carry):
+    """The same with a row for each match, of `length` deals."""
     tables = np.array([rng.choice(len(strengths), 4, replace=False) for _ in range(matches)])
     lead = strengths[tables] @ [1, -1, 1, -1]
-    scores = np.zeros((matches, DEALS_A_MATCH + 1), int)
-    for deal in range(DEALS_A_MATCH):
+    scores = np.zeros((matches, length + 1), int)
+    for deal in range(length):
         means = lead + carry * scores[:, deal]
         chances = (EVEN_CHANCES * (1 + np.outer(means, SCORES) / (EVEN_CHANCES @ SCORES**2))).clip(0)
         drawn = rng.multinomial(1, chances / chances.sum(axis=1, keepdims=True))
         scores[:, deal + 1] = drawn @ SCORES
-    return tables.repeat(DEALS_A_MATCH, axis=0), scores[:, 1:].ravel()
+    return tables, scores[:, 1:]
+
+
+def running_levels(scores):
+    """How far each team has risen after each deal of a match, until one passes A, which is one above A."""
+    risen = [0, 0]
+    last_winner = None
+    for score in scores:
+        winner = int(score < 0)
+        passes = risen[winner] == TO_A and winner == last_winner and abs(score) > 1
+        risen[winner] = min(risen[winner] + abs(score), TO_A) + passes
+        last_winner = winner
+        yield tuple(risen)
+        if passes:
+            return
+
+
+def final_levels(scores):
+    return list(running_levels(scores))[-1]
+
+
+def written(risen):
+    return ",".join([*"23456789TJQKA", "过A"][height] for height in risen)
 
 
 def sheet_of(tables, scores):
@@ -38,6 +66,14 @@ def sheet_of(tables, scores):
         winner = "South-North" if score > 0 else "East-West"
         lines.append(f"{deal // DEALS_A_MATCH + 1},{names},{winner},{abs(score)}")
     return "\n".join(lines)
+
+
+def sheet_of_results(tables, headings, cells):
+    """A sheet with a row for each table: its two pairs, and its `cells`."""
+    pairs = (
+        f"player {south}/player {north},player {east}/player {west}" for south, east, north, west in tables
+    )
+    return "\n".join([f"team_a,team_b,{headings}", *map(",".join, zip(pairs, cells, strict=True))])
 
 
 def imported(folder, text, game="guandan", ending=".csv"):

@@ -7,12 +7,26 @@ from scipy import sparse
 import analytics
 from analytics.ratings import model, top_place
 from simulator.cores import one_blas_thread
-from tests.players.seasons import by_number, imported, season, sheet_of, strengths_of
+from tests.players.seasons import (
+    by_number,
+    final_levels,
+    imported,
+    matches_of,
+    season,
+    sheet_of,
+    sheet_of_results,
+    strengths_of,
+    written,
+)
 
 pytestmark = pytest.mark.slow
 
 PLAYERS = 30
 DEALS = 600
+MATCHES = 150
+LONGEST_MATCH = 60
+CARRY = 0.25
+"""The share of a deal's score that tribute carries into the next, about as among the bots."""
 
 
 @pytest.fixture(autouse=True)
@@ -86,7 +100,7 @@ def test_sheets_give_the_true_strengths_though_tribute_carries_each_result_on(tm
     covered, truths, estimates, rates = [], [], [], []
     for number in range(25):
         truth = strengths_of(rng, PLAYERS, 0.25)
-        folder = imported(tmp_path / str(number), sheet_of(*season(rng, truth, DEALS, carry=0.25)))
+        folder = imported(tmp_path / str(number), sheet_of(*season(rng, truth, DEALS, carry=CARRY)))
         found = analytics.study("players", folder, workers=1)
         ratings, record = by_number(found["ratings"]), by_number(found["record"])
         covered += list((ratings["low"] <= truth) & (truth <= ratings["high"]))
@@ -97,3 +111,31 @@ def test_sheets_give_the_true_strengths_though_tribute_carries_each_result_on(tm
     assert correlation(estimates, truths) > correlation(rates, truths)
     # Ratings that took the carry for strength would overstate it by a quarter.
     assert np.polyfit(estimates, truths, 1)[0] == pytest.approx(1, abs=0.12)
+
+
+def only_winners_of_deals(rng, truth):
+    tables, scores = matches_of(rng, truth, DEALS, 1, carry=0)
+    return sheet_of_results(tables, "winner", np.where(scores[:, 0] > 0, "A", "B"))
+
+
+def whole_matches(rng, truth):
+    tables, scores = matches_of(rng, truth, MATCHES, LONGEST_MATCH, CARRY)
+    return sheet_of_results(tables, "level_a,level_b", map(written, map(final_levels, scores)))
+
+
+def only_winners_of_matches(rng, truth):
+    tables, scores = matches_of(rng, truth, MATCHES, LONGEST_MATCH, CARRY)
+    finals = ["1:0" if one > other else "0:1" for one, other in map(final_levels, scores)]
+    return sheet_of_results(tables, "final", finals)
+
+
+@pytest.mark.parametrize("sheet_from", [only_winners_of_deals, whole_matches, only_winners_of_matches])
+def test_results_that_are_no_deals_with_gains_give_the_true_strengths_too(tmp_path, sheet_from):
+    rng = np.random.default_rng(5)
+    covered = []
+    for number in range(20):
+        truth = strengths_of(rng, PLAYERS, 0.3)
+        folder = imported(tmp_path / str(number), sheet_from(rng, truth))
+        ratings = by_number(analytics.study("players", folder, workers=1)["ratings"])
+        covered += list((ratings["low"] <= truth) & (truth <= ratings["high"]))
+    assert 0.92 <= np.mean(covered) <= 0.98

@@ -240,3 +240,18 @@ def test_form_by_dates_without_a_year(tmp_path, typed, shown):
     form = found["form"].query("player == 'Ann'")
     assert (list(form["date"]), list(form["score"])) == (shown, [5, 1])
     assert who_played(found)[1] == "They played on 2 days."
+
+
+@pytest.mark.slow
+def test_a_copy_of_a_run_narrows_no_interval(tmp_path):
+    bots = ["greedy", "random", "greedy", "random"]
+    for name, seed in (("run", 0), ("copy", 0), ("other", 1)):
+        simulator.simulate("paoyao", deals=200, bots=bots, seed=seed, out=tmp_path / name, workers=1)
+
+    def width(*names):
+        with analytics.open(*(tmp_path / name for name in names)) as together:
+            ratings = analytics.study("players", together, workers=1)["ratings"]
+        return (ratings["high"] - ratings["low"]).mean()
+
+    assert width("run", "copy") == pytest.approx(width("run"), rel=0.05)
+    assert width("run", "other") < 0.8 * width("run")
