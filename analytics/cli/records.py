@@ -156,7 +156,9 @@ def import_records(
         say("deals left out as repeats of earlier ones"): report.repeats,
         say("deals that stop before their end, and so have no result"): report.unfinished,
         say("deals that give only some of the hands"): report.partly_known,
-        say("matches without a row in matches, as they lack a deal or have not ended"): report.open_matches,
+        say(
+            "matches whose winner is not known, as they stop early or lack a deal (their deals still count)"
+        ): report.open_matches,
         say(
             "matches taken to begin with a deal numbered above 1 (if not so, give its deal_no)"
         ): report.late_starts,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from simulator.cards import PLAIN_RANKS
-from simulator.cards.names import listed, rank_name
+from simulator.cards.names import in_turn, listed, rank_name
 from simulator.coach.stakes import Stake
 from simulator.language import Message, language, said, say
 from simulator.schema.options import Rules
@@ -89,7 +89,7 @@ def _of_several_deals(stakes: Sequence[Stake]) -> list[str]:
         "In a match, costs count the chance of winning it, scaled so that each deal's results run from −{n} to +{n}.",
         n=stakes[0].best_worth,
     )
-    return [*sentences, Message("At stake, by number of deals: {stakes}.", stakes=listed(parts)), unit]
+    return [*sentences, Message("At stake, by number of deals: {stakes}.", stakes=in_turn(parts)), unit]
 
 
 def _rules_sentence(rules: Rules) -> Message:

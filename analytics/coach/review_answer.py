@@ -12,7 +12,7 @@ from analytics.presentation.result import Result
 from analytics.viewer import words
 from analytics.viewer.judgements import PricedMove
 from simulator.bots.view import View
-from simulator.cards.names import SEAT
+from simulator.cards.names import SEAT, listed
 from simulator.coach.stakes import Stake
 from simulator.games import game_named
 from simulator.language import say, say_count
@@ -92,7 +92,7 @@ def _shortfall_sentences(totals: pd.DataFrame) -> list[str]:
         say(
             "For {players}, the total is below the listed mistakes. It adds up prices against the "
             "model's own move, while the list has full prices against the best move found.",
-            players=words.listed(short),
+            players=listed(short),
         )
     ]
 

@@ -6,11 +6,11 @@ import pandas as pd
 
 from analytics.presentation import figures
 from analytics.presentation.charts import Chart
-from analytics.presentation.passages import Passage, TextColumn, TextTable, rows_of
+from analytics.presentation.passages import Passage, TextColumn, TextTable
 from analytics.presentation.result import Result
 from analytics.presentation.section import Section, Sentences
 from analytics.presentation.setting import Setting
-from analytics.presentation.tables import basis_table
+from analytics.presentation.tables import basis_passage
 from analytics.ratings.top_place import CLEAR
 from simulator.cards.names import both
 from simulator.games import game_named
@@ -31,10 +31,10 @@ def players_answer(found: Result, everything: bool) -> list[Passage]:
     """Who is best, the ratings and the standings. With `everything`, the partnerships and form follow."""
     most = None if everything else MOST_ROWS
     tables = ["ratings", "record", *(["partnerships", "form"] if everything else [])]
-    facts = [
-        say("{item}: {fact}", item=item, fact=fact) for item, fact in rows_of(basis_table(found["basis"]))
+    return [
+        *(passage(found, table, most) for table in tables if table in found),
+        basis_passage(found["basis"]),
     ]
-    return [*(passage(found, table, most) for table in tables if table in found), Passage("", facts)]
 
 
 def passage(found: Result, table: str, most_rows: int | None) -> Passage:

@@ -7,8 +7,8 @@ from analytics.presentation import players as players_words
 from analytics.presentation.passages import paragraph
 from analytics.presentation.result import Result
 from analytics.reports.html_tables import html_columns
-from simulator.cards.names import listed
-from simulator.language import Message, said, say
+from simulator.cards.names import first_few, listed
+from simulator.language import said, say
 
 _MOST_NAMES = 40
 _MOST_ROWS = 200
@@ -20,9 +20,7 @@ _WHOLE_DATE = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
 def who_played(players: Result) -> list[str]:
     """The sentences that name the players, and the days on which they played."""
     names = list(players["record"]["player"])
-    named = listed(sorted(names[:_MOST_NAMES]))
-    if len(names) > _MOST_NAMES:
-        named = Message("{names} and {more:,} more", names=named, more=len(names) - _MOST_NAMES)
+    named = first_few(names, _MOST_NAMES, lambda some: listed(sorted(some)))
     sentences = [say("There were {count:,} players: {names}.", count=len(names), names=named)]
     dates = sorted(set(players["form"]["date"])) if "form" in players else []
     if len(dates) == 1:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from analytics.studies.context import StudyContext
 from analytics.views import label_of
-from simulator.cards.names import SEAT, joined
+from simulator.cards.names import SEAT, first_few, joined
 from simulator.language import Message
 
 MOST_PLAYERS_NAMED = 4
@@ -129,7 +129,4 @@ def _players(context: StudyContext) -> str | None:
         return None
     query = "select distinct player from players where player is not null order by all"
     names = [name for (name,) in context.run.sql(query).fetchall()]
-    named = ", ".join(names[:MOST_PLAYERS_NAMED])
-    if len(names) > MOST_PLAYERS_NAMED:
-        return Message("{names} and {more:,} more", names=named, more=len(names) - MOST_PLAYERS_NAMED)
-    return named or Message("unnamed")
+    return first_few(names, MOST_PLAYERS_NAMED) if names else Message("unnamed")

@@ -10,7 +10,7 @@ partnerships, form: the counts of each two partners, and of each player on each 
     score a deal, less what the ratings expect.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
@@ -24,7 +24,7 @@ from analytics.stats.group_sums import GroupSums
 from analytics.studies.context import Part, StudyContext, Unanswerable
 from analytics.studies.frames import TablesByName
 from analytics.views import label_of
-from simulator.cards.names import both, listed
+from simulator.cards.names import both, first_few, listed
 from simulator.games import GAMES
 from simulator.intervals import TAIL
 from simulator.language import Message
@@ -57,6 +57,7 @@ def _tables(context: StudyContext) -> TablesByName:
     if found.players.empty:
         raise Unanswerable(Message("the records name no players"))
     results["is_duplicate"] = np.array([source.recipe.duplicate for source in sources])[results["dataset"]]
+    results["same_cards"] = _same_cards(contexts)[results["dataset"]]
     results["cards"] = np.nan
     scale = Scale(TYPICAL_SCORE[context.game.name], context.run.source.rules.typical_match_length())
     sides = evidence_of(found, scale).sides
@@ -91,6 +92,18 @@ def _tables(context: StudyContext) -> TablesByName:
         "partnerships": records.partnerships_table(teams, names),
         "form": records.form_table(teams, names),
     }
+
+
+def _same_cards(contexts: Sequence[StudyContext]) -> np.ndarray:
+    """For each dataset, the first in which the same seed deals to bots of the same names in the same seats."""
+    recipes = [one.recipe for one in contexts]
+    keys = [
+        number
+        if recipe.seed is None
+        else (recipe.seed, recipe.kind, recipe.duplicate, [bot["name"] for bot in recipe.bots])
+        for number, recipe in enumerate(recipes)
+    ]
+    return np.array([keys.index(key) for key in keys])
 
 
 def _card_values(context: StudyContext, results: pd.DataFrame) -> np.ndarray:
@@ -187,25 +200,18 @@ def _note_who_cannot_be_compared(context: StudyContext, ratings: pd.DataFrame) -
         context.note(
             Message(
                 "Partners who never play apart cannot be told apart, so they have the same rating: {pairs}",
-                pairs=_first_few(pairs, _with_semicolons),
+                pairs=first_few(pairs, _MOST_NAMED, _with_semicolons),
             )
         )
     if ratings["group"].max() > 1:
-        groups = [_first_few(list(names), listed) for _, names in ratings.groupby("group")["player"]]
+        groups = [first_few(list(names), _MOST_NAMED) for _, names in ratings.groupby("group")["player"]]
         context.note(
             Message(
                 "Groups that never meet cannot be compared. Ranks across them only assume that they are about as"
                 " strong: {groups}",
-                groups=_first_few(groups, _with_semicolons),
+                groups=first_few(groups, _MOST_NAMED, _with_semicolons),
             )
         )
-
-
-def _first_few(items: Sequence[str], listing: Callable[[Sequence[str]], str]) -> str:
-    shown = listing(items[:_MOST_NAMED])
-    if len(items) > _MOST_NAMED:
-        return Message("{names}, and {more:,} more", names=shown, more=len(items) - _MOST_NAMED)
-    return shown
 
 
 def _with_semicolons(items: Sequence[str]) -> str:
@@ -254,7 +260,8 @@ def _note_limits_of_datasets(contexts: Sequence[StudyContext]) -> None:
             first.note(Message("Some hands were dealt to order, so the ratings may reflect who got them"))
     if any(one.rules != first.rules for one in contexts):
         first.note(Message("The datasets have different rules, and the ratings are a blend of them"))
-    seeds = [one.recipe.seed for one in contexts if one.recipe.seed is not None]
+    apart = [contexts[number] for number in set(_same_cards(contexts))]
+    seeds = [one.recipe.seed for one in apart if one.recipe.seed is not None]
     if len(set(seeds)) < len(seeds):
         first.note(
             Message("Datasets with one seed share their cards, but the intervals take them as independent")

@@ -17,7 +17,7 @@ _COMMENT_INDENT = " " * 14
 def render(scene: Scene) -> str:
     """The heading, the hands, a line for each moment, and the result. Only marked comments are shown."""
     heading = [
-        part for part in (scene.title, words.listed(scene.setting), scene.summary, scene.assumptions) if part
+        part for part in (scene.title, words.in_turn(scene.setting), scene.summary, scene.assumptions) if part
     ]
     lines = [*heading, "", *_hand_lines(scene), *_play_lines(scene), "", *scene.remarks, scene.result]
     return "\n".join(map(printable, lines))

@@ -57,10 +57,10 @@ def faces(cards: Iterable[str]) -> str:
     return " ".join(map(face, cards))
 
 
-def listed(parts: Iterable[str]) -> str:
+def in_turn(parts: Iterable[str]) -> str:
     """The parts with the language's commas between them."""
     some = list(parts)
-    return said(names.listed(some)) if some else ""
+    return said(names.in_turn(some)) if some else ""
 
 
 def move_words(play: Play) -> str:
@@ -91,7 +91,7 @@ def loss_heading(game: str) -> str:
 
 
 def reasons(move: PricedMove) -> str:
-    return listed(map(said, move.reasons))
+    return in_turn(map(said, move.reasons))
 
 
 def margin_note(moves: Sequence[PricedMove]) -> str:
@@ -197,7 +197,7 @@ def result(deal: Row) -> Iterator[str]:
     """The sentences that tell how a deal ended."""
     winner = deal["winner"]
     if deal["finish_order"]:
-        yield say("Out: {seats}.", seats=listed(SEAT[seat] for seat in deal["finish_order"]))
+        yield say("Out: {seats}.", seats=names.listed(SEAT[seat] for seat in deal["finish_order"]))
     if "gain" in deal:
         yield say_count(
             "{team} win, and gain {n} level.",
@@ -214,4 +214,4 @@ def result(deal: Row) -> Iterator[str]:
             how.append(say("{won} points to {lost}", won=won, lost=lost))
         if deal["snow"] in _SNOWS:
             how.append(_SNOWS[deal["snow"]])
-        yield say("{how}. Each winner scores {score}.", how=listed(how), score=deal["score"])
+        yield say("{how}. Each winner scores {score}.", how=in_turn(how), score=deal["score"])

@@ -1,6 +1,6 @@
 """Seats, cards and plays as messages name them. In English a card keeps the notation of records."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 
 from simulator.cards import BIG_JOKER, SMALL_JOKER
@@ -80,8 +80,21 @@ def joined(gap: str, parts: Iterable[str]) -> Message:
 
 
 def listed(parts: Iterable[str]) -> str:
-    """Join messages with commas."""
+    """Join names with commas, which in Chinese are 、."""
+    return reduce(lambda names, name: Message("{names}, {name}", names=names, name=name), parts)
+
+
+def in_turn(parts: Iterable[str]) -> str:
+    """Join phrases with commas."""
     return reduce(lambda one, other: Message("{one}, {other}", one=one, other=other), parts)
+
+
+def first_few(names: Sequence[str], most: int, listing: Callable[[Sequence[str]], str] = listed) -> str:
+    """List up to `most` names, and count the rest."""
+    shown = listing(names[:most])
+    if len(names) > most:
+        return Message("{names} and {more:,} more", names=shown, more=len(names) - most)
+    return shown
 
 
 def either(parts: Iterable[str]) -> str:

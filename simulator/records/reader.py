@@ -11,7 +11,7 @@ from itertools import chain, islice
 from typing import IO, NamedTuple
 
 from simulator.cards import SEATS
-from simulator.cards.names import listed
+from simulator.cards.names import in_turn, listed
 from simulator.errors import InputError, cause_of
 from simulator.files.text import FilePath, line_too_long, opened, read_lines
 from simulator.files.worksheets import Worksheet, is_workbook, read_worksheets
@@ -125,7 +125,7 @@ def _with_errors_as_faults(name: str, records: DealsAndFaults) -> DealsAndFaults
     except InputError as error:
         reason = cause_of(error)
         if not has_begun:
-            raise InputError(listed([name, reason]) if isinstance(error, FileError) else reason) from None
+            raise InputError(in_turn([name, reason]) if isinstance(error, FileError) else reason) from None
         lost = Message(
             "{reason}; the deal under way and the rest of the file are not read",
             reason=_without_name(reason, name),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from simulator.cards import HAND_SIZE, SEATS, Play
-from simulator.cards.names import listed
+from simulator.cards.names import in_turn
 from simulator.errors import InputError
 from simulator.language import Message
 from simulator.referee.contract import RefereedGame, Row
@@ -76,7 +76,7 @@ class Fault:
         if self.turn is not None:
             place.append(Message("turn {number}", number=self.turn))
         what = cited(self.reason, self.rule) if self.rule else self.reason
-        return Message("{where}: {what}", where=listed(place), what=what) if place else what
+        return Message("{where}: {what}", where=in_turn(place), what=what) if place else what
 
 
 @dataclass

@@ -6,7 +6,10 @@ from html import unescape
 
 import pytest
 
+import analytics
 from analytics.cli import run as paipu
+from analytics.reports.club import who_played
+from simulator.language import speaking
 from tests.players.seasons import imported
 from tests.support import ROOT
 
@@ -66,3 +69,9 @@ def test_the_standings_say_that_unfinished_matches_are_not_counted(tmp_path):
     sheet = f"match,south,east,north,west,finish_order\n{passes_a}2,A1,A2,B1,B2,East West\n"
     text = text_of(report(imported(tmp_path / "club", sheet), "en"))
     assert "was not finished is left out" in text and "matches won of finished" in text
+
+
+def test_chinese_lists_names_with_its_own_comma(tmp_path):
+    found = analytics.study("players", imported(tmp_path / "club", "胜方,负方,升级\n丁一/丙二,乙三/甲四,3"))
+    with speaking("zh"):
+        assert "丁一、丙二、乙三、甲四" in who_played(found)[0]

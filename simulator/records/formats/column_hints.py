@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import pairwise
 
 from simulator.cards import SEATS
+from simulator.cards.names import listed
 from simulator.cards.notation import read_cards
 from simulator.errors import InputError
 from simulator.language import Message
@@ -46,7 +47,7 @@ def not_understood(layout: Layout) -> Message:
     headings = [heading for heading in layout.headings if heading]
     found = Message(
         "its headings are {headings}, and no column is known to give {lack}",
-        headings=", ".join(heading[:40] for heading in headings[:_MOST_HEADINGS]),
+        headings=listed(heading[:40] for heading in headings[:_MOST_HEADINGS]),
         lack=_LACKS[lack],
     )
     if layout.has_running_totals and lack == "result":

@@ -9,6 +9,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
+from simulator.cards.names import listed
 from simulator.cards.notation import SEAT_NAMES, excerpt, plain_text
 from simulator.errors import InputError
 from simulator.games import GAMES
@@ -237,7 +238,7 @@ class GivenColumns:
 
     def check_all_met(self) -> None:
         if self._unmet:
-            headings = ", ".join(map(excerpt, self._unmet.values()))
+            headings = listed(map(excerpt, self._unmet.values()))
             raise InputError(Message("--columns names {headings}, which no sheet has", headings=headings))
 
 

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from typing import Literal
 
 from simulator.cards import SEATS
+from simulator.cards.names import listed
 from simulator.cards.notation import excerpt
 from simulator.games import GAMES, Game
 from simulator.language import Message
@@ -178,9 +179,7 @@ class Layout(Columns):
         """Name the columns that are only kept as tags, and say what had to be assumed."""
         own = [name for at, name in self.tag_columns.items() if name not in REMARKS and at not in self._given]
         if own and not self.is_export:
-            note(
-                Message("these columns are only kept as tags: {names}", names=", ".join(n[:40] for n in own))
-            )
+            note(Message("these columns are only kept as tags: {names}", names=listed(n[:40] for n in own)))
             if self.unit == "deal" and not (
                 self.match_columns or title_names_match or self.has_running_levels
             ):
@@ -194,7 +193,7 @@ class Layout(Columns):
             elif self.names[at] == "deal_id" and name_of(heading) == MATCH_OR_DEAL:
                 note(Message("the column {cell} is taken to number the deals", cell=heading))
         if self.players_in_headings or self.teams_in_headings:
-            names = ", ".join(self.teams_in_headings or self.players_in_headings.values())
+            names = listed(self.teams_in_headings or self.players_in_headings.values())
             note(Message("the headings are taken to name the players: {names}", names=names))
         if self.unit == "match":
             note(Message("each row is taken as a whole match, of which no deals are known"))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import Protocol
 
-from simulator.cards.names import listed
+from simulator.cards.names import in_turn, listed
 from simulator.errors import InputError
 from simulator.language import Message
 
@@ -27,7 +27,7 @@ def unknown_word(what: str, typed: str, choices: Sequence[str]) -> InputError:
     """The error for an unknown word: `what` says so, and this adds the `choices` and the likeliest of them."""
     if close := get_close_matches(typed, choices, n=1):
         what = Message("{what} (did you mean {name}?)", what=what, name=close[0])
-    return InputError(Message("{what}; choose from {names}", what=what, names=", ".join(choices)))
+    return InputError(Message("{what}; choose from {names}", what=what, names=listed(choices)))
 
 
 def at_line(what: str, line: int | None, file: str | None = None) -> str:
@@ -35,7 +35,7 @@ def at_line(what: str, line: int | None, file: str | None = None) -> str:
     place = [file] if file else []
     if line is not None:
         place.append(Message("line {number}", number=line))
-    return Message("{where}: {what}", where=listed(place), what=what)
+    return Message("{where}: {what}", where=in_turn(place), what=what)
 
 
 class Notes:
@@ -69,9 +69,9 @@ class Notes:
         count = self._line_counts[file, text]
         if count < 2:
             return at_line(text, lines[0] if lines else None, file)
-        numbers = ", ".join(map(str, lines))
+        numbers = listed(map(str, lines))
         if count > len(lines):
             where = Message("lines {numbers} and {more:,} more", numbers=numbers, more=count - len(lines))
         else:
             where = Message("lines {numbers}", numbers=numbers)
-        return Message("{where}: {what}", where=listed([file, where]), what=text)
+        return Message("{where}: {what}", where=in_turn([file, where]), what=text)
