@@ -66,6 +66,7 @@ def evidence_of(found: Results, scale: Scale) -> Evidence:
         for gain in _GAINS
         for judged in (False, True)
     ]
+    tributes.append(results["previous_sign"].to_numpy() * (previous_gain == 0))
     kinds = _numbered(results["dataset"].to_numpy(), is_match, is_bare, has_cards)
     return Evidence(
         sides, np.column_stack([cards, *tributes]), scores / deals - cards, deals, kinds, typical_score

@@ -19,6 +19,11 @@ _OWED_SQL = f"""select deal_id, if(previous_order[1] % 2 = 0, 1, -1) * case
         when len(previous_order) = 2 then 3 when previous_order[1] % 2 = previous_order[3] % 2 then 2 else 1
     end as previous_gain
     from ({PREVIOUS_ORDERS_SQL}) where len(previous_order) > 0 and tribute is distinct from 'none'"""
+_PREVIOUS_WINNERS_SQL = """select deal_id, any_value(1 - 2 * team) as previous_sign from (
+        select deal_id, level_team as team from deals where tribute is distinct from 'none'
+        union all select deal_id, value::int from tags where name = 'previous_winner' and value in ('0', '1')
+    ) group by deal_id"""
+"""Who is owed tribute, which a record may show although it lacks the gain of the deal before."""
 _DATES_SQL = r"""select deal_id, bool_or(name = 'date') as has_year, coalesce(
         any_value(value) filter (name = 'date'),
         any_value(value) filter (name = 'month_day'),
@@ -74,7 +79,9 @@ def _results_sql(run: Dataset, double_wins: str) -> str:
     """The query for a row for each result, whether or not it has seats."""
     game = run.source.game
     recipe = run.source.recipe
-    owed = _OWED_SQL if game.has_tribute else "select null::bigint as deal_id, 0 as previous_gain"
+    owed = "select null::bigint as deal_id, 0 as previous_gain, 0 as previous_sign"
+    if game.has_tribute:
+        owed = f"from ({_OWED_SQL}) full join ({_PREVIOUS_WINNERS_SQL}) using (deal_id)"
     # Levels start at 2, and passing A is worth about one more deal's gain.
     risen = "final_level_no - 2 + if(won and final_level = 'A', 2, 0)" if game.scores_in_levels else "null"
     # A sheet's other scores may be on any scale, as may those that do not add up to 0.
@@ -106,6 +113,7 @@ def _results_sql(run: Dataset, double_wins: str) -> str:
             if(unit = 'match', coalesce(sign, 0), match_sign)::double as match_sign,
             deal_id in ({double_wins}) as is_double_win,
             coalesce(previous_gain, 0) as previous_gain,
+            coalesce(previous_sign, 0) as previous_sign,
             deal_id in (select deal_id from tags where name = 'penalty') as is_penalty,
             coalesce(match_id, deal_id) % 2 = 1 and {recipe.duplicate} as is_swapped,
             date,

@@ -10,6 +10,8 @@ import analytics
 import simulator
 from analytics.cli import run as paipu
 from analytics.ratings import model
+from analytics.ratings.evidence import Scale, evidence_of
+from analytics.ratings.results import read_results
 from analytics.reports.club import who_played
 from simulator import InputError
 from simulator.language import speaking
@@ -255,3 +257,13 @@ def test_a_copy_of_a_run_narrows_no_interval(tmp_path):
 
     assert width("run", "copy") == pytest.approx(width("run"), rel=0.05)
     assert width("run", "other") < 0.8 * width("run")
+
+
+def test_tribute_is_allowed_for_where_the_gain_before_is_hidden(tmp_path):
+    levels = ["5,2", "8,2", "J,2", "K,2", "A,2", "A,4", "A,4"]
+    with analytics.open(imported(tmp_path / "club", "\n".join(["Ann/Bo,Cy/Di", *levels]))) as run:
+        found = read_results([run], ["club"], "select -1")
+    found.results["cards"] = np.nan
+    covariates = evidence_of(found, Scale(2.3, 11)).covariates
+    # The two bare wins come last.
+    assert list(covariates.sum(axis=1)) == [0, 1, 1, 1, 1, 1, -1]

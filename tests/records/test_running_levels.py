@@ -5,7 +5,7 @@ import pytest
 import analytics
 import simulator
 from simulator.cards import PLAIN_RANKS
-from tests.records.helpers import query, stored, tables
+from tests.records.helpers import query, stored, tables, tags_of
 
 PAIRS = "王芳/陈静,李伟/赵强"
 HEADER = f"副,{PAIRS}"
@@ -63,6 +63,7 @@ CLIMB = ("5,2", "8,2", "J,2", "K,2")
 def test_a_gain_that_a_hides_is_not_made_up(imported, tmp_path):
     report, folder = imported(numbered(*CLIMB, "A,2", "A,4", "A,4", "过A,4"), game="guandan")
     assert (report.faults, deals_in(folder)[4:], bare_wins(folder)) == ([], [(5, "A", 1, 2)], [True] * 3)
+    assert [tags.get("previous_winner") for tags in tags_of(folder)[-3:]] == ["0", "1", "0"]
     assert analytics.verify(folder).ok
     analytics.export(folder, tmp_path / "again.csv")
     assert tables(imported((tmp_path / "again.csv").read_bytes())[1]) == tables(folder)

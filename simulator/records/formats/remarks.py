@@ -19,6 +19,8 @@ PENALTY = "penalty"
 """Marks a deal that was awarded, and not played out."""
 WINNING_TEAM = "winning_team"
 """The team that won, 0 or 1, where that is all that a sheet of hands says of the play."""
+PREVIOUS_WINNER = "previous_winner"
+"""The side that won the deal before, 0 or 1, where a bare win is taken out of its match."""
 TITLE = "title"
 """The words that stand on a row of their own above the deal."""
 

@@ -12,7 +12,7 @@ from simulator.language import Message
 from simulator.records.formats.deal_builder import deal_numbers
 from simulator.records.formats.items import TypedDeal
 from simulator.records.formats.notes import Note
-from simulator.records.formats.remarks import RESULT_OF, SEATS_TAG, TEAM_NAMES, UNKNOWN
+from simulator.records.formats.remarks import PREVIOUS_WINNER, RESULT_OF, SEATS_TAG, TEAM_NAMES, UNKNOWN
 from simulator.records.formats.standings import (
     GAINS,
     LEVEL_A,
@@ -182,6 +182,8 @@ class _LevelReader:
             deal.line,
         )
         remarks = deal.remarks | {RESULT_OF: UNKNOWN, SEATS_TAG: UNKNOWN}
+        if "level_team" in deal.facts:
+            remarks[PREVIOUS_WINNER] = str(deal.facts["level_team"])
         facts = {"winner": deal.facts["winner"]}
         self.bare_wins.append(replace(deal, match=None, label=None, facts=facts, remarks=remarks))
 
