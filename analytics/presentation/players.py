@@ -46,6 +46,8 @@ def passage(found: Result, table: str, most_rows: int | None) -> Passage:
         sentences = [say("These are plain counts, which allow for neither luck nor partners and opponents.")]
         if rows["last_places"].any():
             sentences.append(say("Nobody counts as last out in a double win."))
+        if rows["unscored_deals"].any() and rows["score"].notna().any():
+            sentences.append(say("Deals of which only the winner is known are no part of the net figure."))
         if rows["matches"].any() and rows["deals"].any():
             sentences.append(
                 say("A match that was not finished is left out of the matches, but its deals count.")

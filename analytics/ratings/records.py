@@ -26,6 +26,7 @@ def team_results(found: Results) -> pd.DataFrame:
         wins=won,
         double_wins=won & results["is_double_win"],
         score=results["score"] * side,
+        unscored_deals=~results["is_match"] & results["score"].isna(),
         matches=results["match_sign"].notna(),
         matches_won=results["match_sign"] == side,
         date=results["date"],
@@ -39,7 +40,7 @@ def team_results(found: Results) -> pd.DataFrame:
 def record_table(teams: pd.DataFrame, names: np.ndarray) -> pd.DataFrame:
     """Each player's counts and total score, as standings: the highest score first."""
     counts = ["deals", "wins", "double_wins", "first_places", "last_places", "matches", "matches_won"]
-    table = _totals(teams, ["player"], counts)
+    table = _totals(teams, ["player"], [*counts, "unscored_deals"])
     order = ["score", "wins", "matches_won"]
     return _with_names(table.sort_values(order, ascending=False, kind="stable"), names)
 

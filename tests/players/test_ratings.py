@@ -259,6 +259,12 @@ def test_a_copy_of_a_run_narrows_no_interval(tmp_path):
     assert width("run", "other") < 0.8 * width("run")
 
 
+def test_the_standings_say_that_bare_wins_are_not_in_the_net_levels(tmp_path):
+    found = analytics.study("players", imported(tmp_path / "club", "Ann/Bo,Cy/Di\n5,2\n8,2\nJ,2\nK,2\nA,2"))
+    assert ("Ann", 5, 1, 11) in rows(found["record"], "player", "wins", "unscored_deals", "score")
+    assert "no part of the net figure" in str(found)
+
+
 def test_tribute_is_allowed_for_where_the_gain_before_is_hidden(tmp_path):
     levels = ["5,2", "8,2", "J,2", "K,2", "A,2", "A,4", "A,4"]
     with analytics.open(imported(tmp_path / "club", "\n".join(["Ann/Bo,Cy/Di", *levels]))) as run:

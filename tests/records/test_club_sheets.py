@@ -50,7 +50,7 @@ def test_card_points_do_not_say_who_won(imported):
 def test_a_printed_form_with_the_pairs_above_it(imported):
     def form(*title):
         deals = [["副数", "南北升级", "东西升级"], [1, 3], [2, None, 2], [3], [4]]
-        return [list(title), *deals, ["最终级数", 5, 4], ["裁判签字：", None, "运动员签字："]]
+        return [list(title), *deals, ["最终级数", 5, 4], [None, "裁判签字：", "运动员签字："]]
 
     rows = form("第1桌", "南北方：王芳、陈静", "东西方：", "李伟、赵强") + form("第2桌")
     report, folder = imported(workbook(记分=rows), game="guandan")

@@ -78,7 +78,7 @@ def is_labelled_total(layout: Layout, cells: list[str]) -> bool:
 def is_remark(layout: Layout, cells: list[str]) -> bool:
     """Whether a row has words alone in its first cell: a comment, the heading of a section, or a footer."""
     first, name = cells[0], layout.names[0]
-    if _SIGNATURE.match(first):
+    if _SIGNATURE.match(next(filter(None, cells))):
         return True
     if any(cells[1:]):
         return False
@@ -100,9 +100,9 @@ def is_bye(layout: Layout, row: dict[str, str]) -> bool:
 
 
 def is_unused(layout: Layout, cells: list[str]) -> bool:
-    """Whether a row has nothing but its deal's number, as on a printed form."""
-    filled = [at for at, cell in enumerate(cells) if cell]
-    return layout.unit == "deal" and [layout.names[at : at + 1] for at in filled] == [["deal_id"]]
+    """Whether a row has nothing that is read but its deal's number, as on a printed form."""
+    filled = [name for name, cell in zip(layout.names, cells, strict=False) if name and cell]
+    return layout.unit == "deal" and filled == ["deal_id"] and not any(cells[len(layout.names) :])
 
 
 def check_row(layout: Layout, row: SheetRow, repeated: dict[int, str]) -> None:
