@@ -90,6 +90,13 @@ assert (written == "start") == (score.estimate == 0)
 """What each notebook's words say of its numbers, checked after its last cell."""
 
 
+@pytest.fixture(autouse=True)
+def outside_a_notebook():
+    """Starting a kernel imports ipykernel here too, and later tests' progress bars would print as in a notebook."""
+    yield
+    sys.modules.pop("ipykernel", None)
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("copied") / "notebooks"
