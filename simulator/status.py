@@ -20,7 +20,7 @@ class StatusLine:
         now = time.monotonic()
         if now - self._began < 1:
             return
-        if "ipykernel" in sys.modules:
+        if _is_in_notebook():
             self._bar = self._bar or _NotebookBar()
             self._bar.show(done, total, text)
         elif sys.stderr.isatty():
@@ -34,6 +34,12 @@ class StatusLine:
         if self._bar:
             self._bar.remove()
             self._bar = None
+
+
+def _is_in_notebook() -> bool:
+    """Whether this process is a running Jupyter kernel. IPython is slow to import, and a kernel has done so."""
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
 class _TerminalBar:

@@ -1,8 +1,9 @@
 """The notebooks run from top to bottom in an empty folder, as they are and under the changes that they invite."""
 
 import re
-import sys
+from importlib import import_module
 from itertools import takewhile
+from types import SimpleNamespace
 
 import nbformat
 import pytest
@@ -88,13 +89,6 @@ assert (written == "start") == (score.estimate == 0)
 """,
 }
 """What each notebook's words say of its numbers, checked after its last cell."""
-
-
-@pytest.fixture(autouse=True)
-def outside_a_notebook():
-    """Starting a kernel imports ipykernel here too, and later tests' progress bars would print as in a notebook."""
-    yield
-    sys.modules.pop("ipykernel", None)
 
 
 @pytest.fixture(scope="module")
@@ -221,7 +215,7 @@ def test_a_notebook_is_saved_whole_and_without_traces_of_its_machine(folder, nam
 
 def test_progress_in_a_notebook_is_a_plain_output_that_ends_empty(monkeypatch):
     shown = []
-    monkeypatch.setitem(sys.modules, "ipykernel", None)
+    monkeypatch.setattr("IPython.get_ipython", lambda: SimpleNamespace(kernel=object()))
     monkeypatch.setattr("IPython.display.DisplayHandle.display", lambda _, data, raw: shown.append(data))
     monkeypatch.setattr("IPython.display.DisplayHandle.update", lambda _, data, raw: shown.append(data))
     progress = Progress(10, "deals", done=4)
@@ -230,6 +224,16 @@ def test_progress_in_a_notebook_is_a_plain_output_that_ends_empty(monkeypatch):
     progress.close()
     assert '<progress value="4" max="10">' in shown[-2]["text/html"]
     assert shown[-1] == {"text/plain": ""}
+
+
+@pytest.mark.slow
+def test_a_script_that_imports_jupyter_prints_no_progress_among_its_results(capsys):
+    import_module("ipykernel")
+    progress = Progress(10, "deals", done=4)
+    progress._status._began -= 2
+    progress.refresh()
+    progress.close()
+    assert capsys.readouterr().out == ""
 
 
 def test_a_changed_notebook_is_never_replaced(tmp_path):
