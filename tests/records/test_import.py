@@ -106,7 +106,7 @@ def test_a_bad_deal_is_set_aside_and_the_rest_imported(paipu, tmp_path):
     status, out, notes = paipu("import", bad, SAMPLES / "guandan-turns.csv", "--out", tmp_path / "out")
     assert status == 1
     assert f"{bad}, line {line}, deal 2, turn 28: South plays H3 without holding it (C1)" in out
-    assert "have not ended: 1" in notes
+    assert "stop early or lack a deal (their deals still count): 1" in notes
     assert query(tmp_path / "out", "select deal_id from deals") == [(10000,), (100000,)]
     assert query(tmp_path / "out", "from matches") == []
     assert analytics.verify(tmp_path / "out").ok
