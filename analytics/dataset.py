@@ -194,8 +194,10 @@ class Dataset:
 
     def _tell_apart(self, columns: set[str]) -> bool:
         """Whether no two of the open datasets agree in all these columns of the view `datasets`."""
-        if "dataset" in columns or not columns:
-            return bool(columns)
+        if not columns:
+            return False
+        if "dataset" in columns:
+            return True
         different = self.connection.sql(f"select distinct {', '.join(columns)} from datasets").fetchall()
         return len(different) == len(self.sources)
 

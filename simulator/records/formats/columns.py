@@ -62,6 +62,7 @@ class Columns:
         self.is_export = self.has("paipu")
         self.players_in_headings: dict[int, str] = {}
         self.teams_in_headings: list[str] = []
+        """The two teams' names, where they head the columns of running levels."""
         self._number_repeated_headings()
         self._drop_lone_halves()
         self._drop_second_words()
