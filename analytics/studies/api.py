@@ -9,7 +9,8 @@ from analytics.presentation.setting import Setting
 from analytics.stats.samples import DEFAULT_SAMPLE
 from analytics.studies.answers import study_answer
 from analytics.studies.basis import basis
-from analytics.studies.context import StudyContext, Unanswerable, names_of, study_context
+from analytics.studies.bot_play import are_the_players_among, names_of
+from analytics.studies.context import StudyContext, Unanswerable, study_context
 from analytics.studies.frames import TablesByName
 from analytics.studies.registry import STUDIES
 from analytics.what_ifs.sayings import SayingsLike
@@ -127,7 +128,7 @@ def _run_parts(name: str, context: StudyContext) -> tuple[TablesByName, dict[str
             left_out.setdefault(reason.args[0], []).append(subject)
             continue
         tables |= found
-        if context.part_bots and not context.include_the_players(context.part_bots):
+        if context.part_bots and not are_the_players_among(context, context.part_bots):
             stand_ins |= dict.fromkeys(found, names_of(context.part_bots))
     if not tables:
         reasons = joined(". ", [*islice(left_out, 1), *context.notes])

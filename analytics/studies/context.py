@@ -1,13 +1,11 @@
-"""What the parts of a study work with: the dataset, its queries, its replays, and the notes for the reader."""
+"""What the parts of a study work with: the dataset, its queries, and the notes for the reader."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-import simulator
 from analytics.database import MEMORY_LIMIT
 from analytics.dataset import Dataset
 from analytics.source import Source
@@ -21,7 +19,7 @@ from simulator.cards import SEATS
 from simulator.cards.names import listed
 from simulator.dataset.folder import Location
 from simulator.dataset.manifest import Recipe
-from simulator.errors import InputError, checked_seed, whole_number
+from simulator.errors import checked_seed, whole_number
 from simulator.games import Game
 from simulator.language import Message
 
@@ -211,143 +209,6 @@ class StudyContext:
             f" cases as they were played, and not the table. {remark} In Python:"
         )
         self.queries[table] = explained(query, " ".join(opening.split()), python)
-
-    # Play by bots
-
-    def replay(self, bots: "Sequence[Bot] | None" = None, **changes: Any) -> Dataset:
-        """Play a sample of the deals again, with `changes` as in `analytics.replay`. One `where` gives one sample."""
-        # Imported here so that a study without replays never loads the compiler.
-        from analytics.studies.replays import NothingToReplay, replay_noting
-
-        self.need("deals", "hands")
-        bots = bots or self.seated()
-        try:
-            again = replay_noting(
-                self.run,
-                self.note,
-                bots=bots,
-                sample=self.sample,
-                seed=self.seed,
-                workers=self.workers,
-                **changes,
-            )
-        except NothingToReplay as error:
-            raise self.cannot(error.args[0]) from None
-        self.played_by(
-            bots,
-            Message(
-                "samples of the deals (at most {sample:,}) with seed {seed}, played by {names}",
-                sample=self.sample,
-                seed=self.seed,
-                names=names_of(bots),
-            ),
-        )
-        return self.scratch.enter_context(again)
-
-    def replay_calls(self, arms: Mapping[str, Mapping[str, Any]], **shared: Any) -> list[str]:
-        """The lines of Python that make the replays `arms`, each under its name and with its own changes."""
-        shared |= {"sample": self.sample, "seed": self.seed}
-        if self.bots is not None:
-            shared["bots"] = self._bots_as_typed()
-        lines = [f"same = dict({_arguments(shared)})"]
-        for name, changes in arms.items():
-            lines.append(f"{name} = analytics.replay(run, {_arguments(changes)}, **same)")
-        return lines
-
-    def new_matches(self, count: int, rules: Mapping[str, Any]) -> Dataset:
-        """Play fresh matches with the dataset's held cards and rules, and `rules` laid over those."""
-        if self.recipe.where:
-            raise self.cannot(Message("whole matches cannot be dealt to order"), "--matches 10000")
-        bots = self.seated()
-        if name := self.recipe.hands_from:
-            self.note(
-                Message("Fresh matches are dealt by paipu, and not from the hands of {name}", name=name)
-            )
-        folder = self.scratch.enter_context(TemporaryDirectory(prefix="paipu-"))
-        simulator.simulate(
-            self.game.name,
-            matches=count,
-            out=folder,
-            bots=bots,
-            seed=self.seed,
-            rules={**self.recipe.rules, **rules},
-            hold=self.recipe.hold,
-            plays=False,
-            workers=self.workers,
-            progress=False,
-        )
-        self.played_by(
-            bots,
-            Message(
-                "{count:,} pairs of fresh matches with seed {seed}, played by {names}",
-                count=count,
-                seed=self.seed,
-                names=names_of(bots),
-            ),
-        )
-        return self.scratch.enter_context(Dataset([folder], workers=self.workers))
-
-    def new_matches_calls(self, count: int, arms: Mapping[str, Mapping[str, Any]]) -> list[str]:
-        """The lines of Python that play the fresh matches `arms`, each under its name and with its own rules."""
-        shared: dict[str, Any] = {"matches": count, "bots": self._bots_as_typed(), "seed": self.seed}
-        if self.recipe.hold:
-            shared["hold"] = self.recipe.hold
-        lines = [f"same = dict({_arguments(shared)})"]
-        for name, rules in arms.items():
-            own = _arguments({"rules": {**self.run.source.rules.changes(), **rules}, "out": name})
-            lines.append(f"{name} = simulator.simulate({self.game.name!r}, {own}, **same)")
-        return lines
-
-    def seated(self) -> "tuple[Bot, ...]":
-        """The bots that play for the study, by seat."""
-        from simulator.bots.kinds import bot_from_manifest, seated
-
-        if self.bots is not None:
-            return seated(self.game, self.bots)
-        if any(bot["type"] == "coach" for bot in self.recipe.bots):
-            raise Unanswerable(
-                Message(
-                    "coach takes seconds a deal; name the bots to play for the study, as in --bots expert"
-                )
-            )
-        try:
-            return seated(
-                self.game,
-                [bot_from_manifest(self.game, bot, self.run.source.folder) for bot in self.recipe.bots],
-            )
-        except InputError:
-            raise Unanswerable(
-                Message(
-                    "the dataset's players cannot be rebuilt; name the bots to play its deals again, as in"
-                    " --bots heuristic"
-                )
-            ) from None
-
-    def played_by(self, bots: "Sequence[Bot]", what: str) -> None:
-        """Record that the part's tables rest on play by these bots. `what` describes it for the table `basis`."""
-        self.part_bots += bots
-        if what not in self.replays:
-            self.replays.append(what)
-
-    def include_the_players(self, bots: "Sequence[Bot]") -> bool:
-        """Whether bots played the dataset, and all of them are among these."""
-        described = [bot.described() for bot in bots]
-        return bool(self.recipe.bots) and all(own in described for own in self.recipe.bots)
-
-    def _bots_as_typed(self) -> str | list[str]:
-        if isinstance(self.bots, str):
-            return self.bots
-        names = [bot.name for bot in self.seated()]
-        return names[0] if len(set(names)) == 1 else names
-
-
-def names_of(bots: "Iterable[Bot]") -> str:
-    """The names of some bots, each once."""
-    return ", ".join(sorted({bot.name for bot in bots}))
-
-
-def _arguments(values: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name}={value!r}" for name, value in values.items())
 
 
 @contextmanager

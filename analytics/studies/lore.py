@@ -11,7 +11,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from analytics.studies.context import Part, StudyContext, names_of
+from analytics.studies.bot_play import names_of, played_by
+from analytics.studies.context import Part, StudyContext
 from analytics.studies.frames import TablesByName, stacked
 from analytics.what_ifs.sayings import SAYINGS, Saying
 from simulator.language import Message
@@ -32,7 +33,8 @@ def _lore(context: StudyContext) -> TablesByName:
         )
     bots, _ = bots_for(context.run, context.bots)
     answer_questions(context.run, answerable, bots, context.seed, context.workers, context.progress)
-    context.played_by(
+    played_by(
+        context,
         bots,
         Message("turns drawn with seed {seed}, played on by {bots}", seed=context.seed, bots=names_of(bots)),
     )

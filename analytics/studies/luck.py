@@ -25,6 +25,7 @@ import pandas as pd
 from analytics.stats import races
 from analytics.stats.duplicates import Duplicates, percentile_interval
 from analytics.stats.observations import ESTIMATE_COLUMNS, observe
+from analytics.studies.bot_play import bots_by_seat, replay_sample
 from analytics.studies.context import Part, StudyContext, Unanswerable
 from analytics.studies.frames import TablesByName, stacked
 from analytics.studies.sampled_hands import sampled_hands, team_margins
@@ -141,7 +142,7 @@ def _seatings(context: StudyContext) -> "Iterator[tuple[Bot, ...]]":
     """
     from simulator.bots.kinds import KINDS, seated
 
-    bots = context.seated()
+    bots = bots_by_seat(context)
     own = bots[0]
     if any(bot != own for bot in bots):
         yield bots
@@ -166,7 +167,7 @@ def _play_both_sides(context: StudyContext, seating: "tuple[Bot, ...]") -> Conte
     for moved, bots in enumerate([seating, (seating[-1], *seating[:-1])]):
         sign = f"if(winner = ({team} + {moved}) % 2, 1, -1)"
         query = f"select deal_id, {sign} as won, {sign} * {context.game.score_column} as score from deals"
-        sides.append(context.replay(bots).sql(query).df().set_index("deal_id").sort_index())
+        sides.append(replay_sample(context, bots).sql(query).df().set_index("deal_id").sort_index())
     names = [" + ".join(dict.fromkeys(bot.name for bot in seating[seat::2])) for seat in (0, 1)]
     if (sides[0]["score"] + sides[1]["score"]).sum() < 0:
         sides = [-side for side in sides]

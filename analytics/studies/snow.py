@@ -22,6 +22,7 @@ import math
 import pandas as pd
 
 from analytics.stats.observations import ARM, Observations, observe, observe_arms
+from analytics.studies.bot_play import replay_calls, replay_sample
 from analytics.studies.careers import careers
 from analytics.studies.context import Part, StudyContext
 from analytics.studies.frames import ALL, TablesByName, stacked, with_all
@@ -82,7 +83,7 @@ def forced(context: StudyContext) -> TablesByName:
     outcomes = ["big", "small", "escaped", "gain"]
     successes = ["snowed", "big", "gain"]
     query = _select(context, _SNOWS, ["play", *FACTORS, *outcomes, "snowed", "gain_if_snowed"])
-    with observe(context.replay(snow="always", plays=True), query) as seen:
+    with observe(replay_sample(context, snow="always", plays=True), query) as seen:
         least, most = _winners_scores(context)
         seen.limits["gain"] = (least - 1, most - 1)
         penalties = {ALL: _break_even(seen, []).assign(**{ALL: ALL})}
@@ -94,7 +95,7 @@ def forced(context: StudyContext) -> TablesByName:
             "break_even_by_position": _break_even(seen, list(VISIBLE)),
         }
 
-    python = context.replay_calls({"forced": {"snow": "always", "plays": True}})
+    python = replay_calls(context, {"forced": {"snow": "always", "plays": True}})
     query = _select(context, ["snows"], ["play", *outcomes])
     context.show_query_of_replays("gain", query, [*python, estimate_call("forced", ["play"])], _FOR_ALL)
 
@@ -123,7 +124,7 @@ def readings(context: StudyContext) -> TablesByName:
         for value in values:
             if value != context.rules[option]:
                 rules[setting_text(option, value)] = {option: value}
-    arms = {reading: context.replay(snow="always", rules=own) for reading, own in rules.items()}
+    arms = {reading: replay_sample(context, snow="always", rules=own) for reading, own in rules.items()}
     others = list(arms)[1:]
     measures = ["offered", "big", "small", "score"]
     query = _select(context, ["endings"], measures)
@@ -132,8 +133,8 @@ def readings(context: StudyContext) -> TablesByName:
         each = seen.means(measures, [ARM]).rename(columns={ARM: "reading"})
         changes = {reading: seen.contrast({reading: 1, _AS_MADE: -1}, measures) for reading in others}
 
-    replays = context.replay_calls(
-        {"usual": {"rules": {}}, "other": {"rules": rules[others[0]]}}, snow="always"
+    replays = replay_calls(
+        context, {"usual": {"rules": {}}, "other": {"rules": rules[others[0]]}}, snow="always"
     )
     remark = f"This is for {others[0]}, and the other readings go likewise."
     context.show_query_of_replays(

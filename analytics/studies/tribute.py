@@ -29,6 +29,7 @@ import pandas as pd
 from analytics.exact import guandan
 from analytics.previous_orders import PREVIOUS_ORDERS_SQL
 from analytics.stats.observations import ARM, Observations, observe, observe_arms
+from analytics.studies.bot_play import new_matches, new_matches_calls, replay_calls, replay_sample
 from analytics.studies.context import Part, StudyContext, Unanswerable
 from analytics.studies.frames import TablesByName, stacked, with_all
 from analytics.studies.queries import compare_call, estimate_call, with_steps
@@ -139,7 +140,7 @@ def _naive(seen: Observations, *, by_owed: bool = True) -> pd.DataFrame:
 def effects(context: StudyContext) -> TablesByName:
     """What each half of the rule gives the previous winners, where tribute is due and is not resisted."""
     _need_replays(context, _PAID, Message("no tribute in the dataset was paid"))
-    arms = {arm: context.replay(rules=rules, where=_PAID) for arm, rules in _arms(context).items()}
+    arms = {arm: replay_sample(context, rules=rules, where=_PAID) for arm, rules in _arms(context).items()}
     query_by_card = tribute_query(context, "owed, card, won, score", with_card=True)
     by_owed, by_card = {}, {}
     with observe_arms(arms, query_by_card) as seen:
@@ -150,7 +151,7 @@ def effects(context: StudyContext) -> TablesByName:
     by_owed["naive"] = _naive_beside_the_arms(context)
 
     names = {arm.replace(" ", "_"): {"rules": rules} for arm, rules in _arms(context).items()}
-    replays = context.replay_calls(names, where=_PAID)
+    replays = replay_calls(context, names, where=_PAID)
     changed = ("cards_only", "lead_only", "both")
     remark = "The comparisons give the cards, the lead and the whole rule. The interaction is what the first two leave."
     query = tribute_query(context, "owed, won, score")
@@ -184,7 +185,7 @@ def _naive_beside_the_arms(context: StudyContext) -> pd.DataFrame:
         and context.run.source.has_same_engine
         and whole_rule.items() <= context.rules.items()
     )
-    run = context.run if is_as_played else context.replay(rules=whole_rule, where=_FOLLOWS)
+    run = context.run if is_as_played else replay_sample(context, rules=whole_rule, where=_FOLLOWS)
     with context.ask("tribute", run) as seen:
         return _naive(seen)
 
@@ -196,13 +197,13 @@ def resisting(context: StudyContext) -> TablesByName:
         "resists": {"rules": {"tribute": True}},
         "pays": {"rules": {"tribute": True, "resist": "never"}},
     }
-    arms = {arm: context.replay(rules=own["rules"], where=_RESISTED) for arm, own in changes.items()}
+    arms = {arm: replay_sample(context, rules=own["rules"], where=_RESISTED) for arm, own in changes.items()}
     # Only between partners are those who owe the previous winners themselves.
     query = tribute_query(
         context,
         "owed, debts.won = (owed = 'partner') as won, if(owed = 'partner', 1, -1) * debts.score as score",
     )
-    python = [*context.replay_calls(changes, where=_RESISTED), compare_call("resists", "pays", ["owed"])]
+    python = [*replay_calls(context, changes, where=_RESISTED), compare_call("resists", "pays", ["owed"])]
     context.show_query_of_replays(
         "resisting", query, python, f"The results are of the team that owes. {_FOR_ALL}"
     )
@@ -224,8 +225,8 @@ def fresh_matches(context: StudyContext) -> TablesByName:
     _need_tribute(context)
     count = max(context.sample // SAMPLE_PER_MATCH_PAIR, 2)
     rules: Mapping[str, Mapping[str, Any]] = {"on": {"tribute": True}, "off": _NO_TRIBUTE}
-    arms = {arm: context.new_matches(count, own) for arm, own in rules.items()}
-    plays = context.new_matches_calls(count, rules)
+    arms = {arm: new_matches(context, count, own) for arm, own in rules.items()}
+    plays = new_matches_calls(context, count, rules)
 
     tables = {}
     for table, query, measures in (
