@@ -25,6 +25,7 @@ POWER = 0.9
 _SHARED_OUT = 0.7
 """The rest is kept back, since the tests take the number of hands as fixed, and earlier cards may bear on it."""
 _SHARE_OF_REUSE = 0.01
+"""The share of the allowance for false alarms that goes to the test for reused deals."""
 _NO_SPREAD = 1e-9
 
 

@@ -79,7 +79,10 @@ def label_in(cell: str) -> str:
 
 @lru_cache(maxsize=1 << 13)
 def name_key(name: str) -> str:
-    """What is the same in names that differ only by spaces, letter case or full-width letters."""
+    """What is the same in two cells of one table that name a player: `plain_word`, without spaces.
+
+    It is more lenient than the view's `player_key`, which must tell apart all the players of a platform.
+    """
     return "".join(plain_word(name).split())
 
 
