@@ -3,7 +3,7 @@
 from analytics.dataset import Dataset
 from analytics.previous_orders import PREVIOUS_ORDERS_SQL
 from simulator.cards import SEATS
-from simulator.cards.names import joined
+from simulator.cards.names import with_semicolons
 from simulator.kernels.records import Records
 from simulator.language import Message
 from simulator.records.replay import read_setups
@@ -45,7 +45,7 @@ def playable_setups(run: Dataset, where: str | None, sampling: str = "") -> tupl
         for name, what in _LACKS.items()
         if name in counts
     ]
-    lacking = joined("; ", reasons) if reasons else ""
+    lacking = with_semicolons(reasons)
     return read_setups(run.source.game, their_hands, deals), lacking
 
 

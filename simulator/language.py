@@ -53,7 +53,7 @@ def _chinese() -> dict[str, str]:
                 # Chinese has no plural, so the singular's entry serves every number.
                 if entry.pluralizable and entry.string:
                     words[entry.id[0]] = entry.string[0]
-                else:
+                elif entry.id:  # The entry without one is the catalogue's header.
                     words[str(entry.id)] = str(entry.string)
     return words
 

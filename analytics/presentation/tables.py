@@ -85,10 +85,11 @@ def _fact(item: str, value: Any) -> str:
     if pd.isna(value):
         return ""
     if item == "held":
-        return "; ".join(
+        holdings = [
             say("{seat} holds {cards}", seat=names.SEAT[int(seat)], cards=_highest_first(cards))
             for seat, cards in re.findall(r"seat (\d): ([^;]+)", value)
-        )
+        ]
+        return said(names.with_semicolons(holdings))
     if item == "game":
         return said(labels.GAMES[value])
     return labels.label(item, value) if item == "level" else said(value)

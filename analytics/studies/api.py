@@ -131,7 +131,7 @@ def _run_parts(name: str, context: StudyContext) -> tuple[TablesByName, dict[str
         if context.part_bots and not are_the_players_among(context, context.part_bots):
             stand_ins |= dict.fromkeys(found, names_of(context.part_bots))
     if not tables:
-        reasons = joined(". ", [*islice(left_out, 1), *context.notes])
+        reasons = joined(Message(". "), [*islice(left_out, 1), *context.notes])
         raise NoAnswer(Message("cannot study {name}: {reasons}", name=name, reasons=reasons))
     for why, subjects in left_out.items():
         context.leave_out(subjects, why)

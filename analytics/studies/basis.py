@@ -6,7 +6,7 @@ import pandas as pd
 
 from analytics.studies.context import StudyContext
 from analytics.views import label_of
-from simulator.cards.names import SEAT, first_few, joined
+from simulator.cards.names import SEAT, first_few, with_semicolons
 from simulator.language import Message
 
 MOST_PLAYERS_NAMED = 4
@@ -44,7 +44,7 @@ def basis(context: StudyContext) -> pd.DataFrame:
         "tribute": recipe.drawn_tribute and Message("from a drawn previous result"),
         "duplicate": recipe.duplicate and Message("each deal is played twice, with the teams swapped"),
         "snow": recipe.forced_snow and _FORCED_SNOW[recipe.forced_snow],
-        "replays": context.replays and joined("; ", context.replays),
+        "replays": context.replays and with_semicolons(context.replays),
         "model": context.priced_by,
     }
     return _table(facts)
@@ -58,7 +58,7 @@ def _basis_of_several(contexts: list[StudyContext]) -> pd.DataFrame:
         for context in contexts
     ]
     return _table(
-        {"game": contexts[0].run.game, "dataset": joined("; ", sizes), "model": contexts[0].priced_by}
+        {"game": contexts[0].run.game, "dataset": with_semicolons(sizes), "model": contexts[0].priced_by}
     )
 
 
@@ -77,7 +77,7 @@ def _size(context: StudyContext) -> str:
         return _deals_and_matches(context)
     in_results = Message("1 result") if results == 1 else Message("{results:,} results", results=results)
     if context.run.sql("select 1 from deals union all select 1 from matches limit 1").fetchall():
-        return joined("; ", [_deals_and_matches(context), in_results])
+        return with_semicolons([_deals_and_matches(context), in_results])
     return in_results
 
 

@@ -11,7 +11,6 @@ partnerships, form: the counts of each two partners, and of each player on each 
 """
 
 from collections.abc import Sequence
-from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -24,7 +23,7 @@ from analytics.stats.group_sums import GroupSums
 from analytics.studies.context import Part, StudyContext, Unanswerable
 from analytics.studies.frames import TablesByName
 from analytics.views import label_of
-from simulator.cards.names import both, first_few, listed
+from simulator.cards.names import both, first_few, listed, with_semicolons
 from simulator.games import GAMES
 from simulator.intervals import TAIL
 from simulator.language import Message
@@ -200,7 +199,7 @@ def _note_who_cannot_be_compared(context: StudyContext, ratings: pd.DataFrame) -
         context.note(
             Message(
                 "Partners who never play apart cannot be told apart, so they have the same rating: {pairs}",
-                pairs=first_few(pairs, _MOST_NAMED, _with_semicolons),
+                pairs=first_few(pairs, _MOST_NAMED, with_semicolons),
             )
         )
     if ratings["group"].max() > 1:
@@ -209,13 +208,9 @@ def _note_who_cannot_be_compared(context: StudyContext, ratings: pd.DataFrame) -
             Message(
                 "Groups that never meet cannot be compared. Ranks across them only assume that they are about as"
                 " strong: {groups}",
-                groups=first_few(groups, _MOST_NAMED, _with_semicolons),
+                groups=first_few(groups, _MOST_NAMED, with_semicolons),
             )
         )
-
-
-def _with_semicolons(items: Sequence[str]) -> str:
-    return reduce(lambda one, other: Message("{one}; {other}", one=one, other=other), items)
 
 
 def _note_how_results_count(context: StudyContext, found: Results) -> None:

@@ -74,7 +74,7 @@ def _card(card: str) -> Message:
 
 
 def joined(gap: str, parts: Iterable[str]) -> Message:
-    """Join messages into one, so that each is still translated. So is the `gap`."""
+    """Join messages into one, so that each is still translated. So is a `gap` that is a message."""
     named = {f"part{index}": part for index, part in enumerate(parts)}
     return Message("{gap}".join(f"{{{name}}}" for name in named), gap=gap, **named)
 
@@ -87,6 +87,11 @@ def listed(parts: Iterable[str]) -> str:
 def in_turn(parts: Iterable[str]) -> str:
     """Join phrases with commas."""
     return reduce(lambda one, other: Message("{one}, {other}", one=one, other=other), parts)
+
+
+def with_semicolons(parts: Iterable[str]) -> Message:
+    """Join clauses with semicolons, which in Chinese are full-width."""
+    return joined(Message("; "), parts)
 
 
 def first_few(names: Sequence[str], most: int, listing: Callable[[Sequence[str]], str] = listed) -> str:

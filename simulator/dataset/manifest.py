@@ -4,12 +4,13 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from functools import cache, reduce
+from functools import cache
 from typing import Any, Literal
 
 from pydantic import TypeAdapter, ValidationError
 
 from simulator.cards import PLAIN_RANKS, SEATS
+from simulator.cards.names import with_semicolons
 from simulator.cards.notation import parse_hold
 from simulator.dataset.folder import Folder
 from simulator.errors import InputError, cause_of, checked_seed
@@ -275,9 +276,7 @@ def differences(stored: dict[str, Any], wanted: dict[str, Any]) -> str:
     ]
     if len(names) > _DIFFERENCES_NAMED:
         clauses.append(Message("and more"))
-    if not clauses:
-        return ""
-    return reduce(lambda first, second: Message("{first}; {second}", first=first, second=second), clauses)
+    return with_semicolons(clauses)
 
 
 def _brief(value: Any, most: int = 90) -> str:

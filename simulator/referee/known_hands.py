@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from simulator.cards import DECK, HAND_SIZE, SEATS, in_order
-from simulator.cards.names import SEAT, joined, spelt
+from simulator.cards.names import SEAT, spelt, with_semicolons
 from simulator.language import Message
 from simulator.referee.suits import Cards
 from simulator.referee.written import Breach
@@ -97,7 +97,7 @@ class KnownHands:
             return
         waiting = Counter(seats for _, seats in self._possible_holders())
         if not _cards_fit(waiting, self._room()):
-            reasons = joined("; ", (limit.reason for limit in self.limits))
+            reasons = with_semicolons(limit.reason for limit in self.limits)
             raise Breach(
                 self.limits[-1].clause, Message("no hidden hands agree with all of this: {why}", why=reasons)
             )

@@ -8,6 +8,7 @@ import duckdb
 import pytest
 
 from simulator import language as module
+from simulator.cards.names import SEAT, with_semicolons
 from simulator.errors import InputError, cause_of
 from simulator.language import Message, language, said, say, say_count, speaking
 from simulator.sql.causes import sql_cause
@@ -17,6 +18,15 @@ from tests.language.plain_text import Search
 
 def test_no_sentence_lacks_its_chinese():
     assert catalogue.missing() == {}
+
+
+@pytest.mark.parametrize(
+    ("parts", "english", "chinese"), [(SEAT[:2], "South; East", "南家；东家"), ([], "", "")]
+)
+def test_clauses_are_joined_by_each_languages_semicolon(parts, english, chinese):
+    clauses = with_semicolons(parts)
+    with speaking("zh"):
+        assert (clauses, said(clauses)) == (english, chinese)
 
 
 def test_no_english_bypasses_the_catalogues():
