@@ -150,6 +150,7 @@ def _record_table(table: pd.DataFrame, game: str) -> TextTable:
         *_counts(say("first out"), table["first_places"]),
         *_counts(say("last out"), table["last_places"]),
         *_matches(table),
+        *_counts(say("drawn matches"), table["matches_drawn"]),
     ]
 
 

@@ -29,6 +29,7 @@ def team_results(found: Results) -> pd.DataFrame:
         unscored_deals=~results["is_match"] & results["score"].isna(),
         matches=results["match_sign"].notna(),
         matches_won=results["match_sign"] == side,
+        matches_drawn=results["match_sign"] == 0,
         date=results["date"],
         has_year=results["has_year"],
         precision=results["precision"],
@@ -40,8 +41,8 @@ def team_results(found: Results) -> pd.DataFrame:
 def record_table(teams: pd.DataFrame, names: np.ndarray) -> pd.DataFrame:
     """Each player's counts and total score, as standings: the highest score first."""
     counts = ["deals", "wins", "double_wins", "first_places", "last_places", "matches", "matches_won"]
-    table = _totals(teams, ["player"], [*counts, "unscored_deals"])
-    order = ["score", "wins", "matches_won"]
+    table = _totals(teams, ["player"], [*counts, "matches_drawn", "unscored_deals"])
+    order = ["score", "wins", "matches_won", "matches_drawn"]
     return _with_names(table.sort_values(order, ascending=False, kind="stable"), names)
 
 

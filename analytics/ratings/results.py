@@ -24,6 +24,8 @@ _PREVIOUS_WINNERS_SQL = """select deal_id, any_value(1 - 2 * team) as previous_s
         union all select deal_id, value::int from tags where name = 'previous_winner' and value in ('0', '1')
     ) group by deal_id"""
 """Who is owed tribute, which a record may show although it lacks the gain of the deal before."""
+_PASSED_A_SQL = "select deal_id from tags where name = 'passed_a'"
+"""The deals that won a match which may be missing from `matches`, for want of a gain."""
 _DATES_SQL = r"""select deal_id, bool_or(name = 'date') as has_year, coalesce(
         any_value(value) filter (name = 'date'),
         any_value(value) filter (name = 'month_day'),
@@ -110,7 +112,7 @@ def _results_sql(run: Dataset, double_wins: str) -> str:
             score::double as score,
             risen_0::double as risen_0,
             risen_1::double as risen_1,
-            if(unit = 'match', coalesce(sign, 0), match_sign)::double as match_sign,
+            if(unit = 'match' or deal_id in ({_PASSED_A_SQL}), coalesce(sign, 0), match_sign)::double as match_sign,
             deal_id in ({double_wins}) as is_double_win,
             coalesce(previous_gain, 0) as previous_gain,
             coalesce(previous_sign, 0) as previous_sign,

@@ -17,7 +17,10 @@ _FORCED_SNOW = {
 }
 
 _RECORDED_MATCHES = """
-    select count(*), coalesce(sum(recorded), 0), bool_or(recorded < last_no + 1), (select count(*) from matches)
+    select count(*), coalesce(sum(recorded), 0),
+        -- Running levels leave a deal outside its match if they do not show its gain.
+        bool_or(recorded < last_no + 1) or exists (from tags where name = 'previous_winner'),
+        (select count(*) from matches)
     from (
         select match_id, count(*) as recorded, max(deal_no) as last_no
         from deals where match_id is not null group by match_id

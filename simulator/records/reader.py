@@ -25,6 +25,7 @@ from simulator.records.formats.digits import unless_counted_from_one
 from simulator.records.formats.headings import GivenColumns
 from simulator.records.formats.items import TypedDeal
 from simulator.records.formats.limits import LARGEST_ZIP, LONGEST_JSON, LONGEST_TYPED_LINE, MOST_ZIPPED_FILES
+from simulator.records.formats.listed_hands import with_hands_as_dealt
 from simulator.records.formats.notes import Note, Notes
 from simulator.records.formats.sheets import Given, NotUnderstood
 from simulator.referee.written import Fault
@@ -105,9 +106,9 @@ def game_of_files(paths: list[str], columns: str | None = None) -> str | None:
 
 def _checked(name: str, records: DealsAndFaults, notes: Notes) -> DealsAndFaults:
     """A document's records, after the checks that are the same for every format."""
-    return with_plain_dates(
-        unless_counted_from_one(_with_errors_as_faults(name, records)), partial(notes.add, name)
-    )
+    note = partial(notes.add, name)
+    dated = with_plain_dates(unless_counted_from_one(_with_errors_as_faults(name, records)), note)
+    return with_hands_as_dealt(dated, note)
 
 
 def _with_errors_as_faults(name: str, records: DealsAndFaults) -> DealsAndFaults:

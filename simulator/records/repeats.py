@@ -128,6 +128,8 @@ class SeenResults:
                 if _is_copy(overlap, is_certain=is_dated or results == earlier):
                     for slot in shared:
                         _mark(deals[slot], earlier_name, is_equal=slot in equal)
+                    if equal:
+                        self._notes.add(name, _copy_note(earlier_name))
                 elif overlap.equal > 1 and not overlap.different:
                     self._notes.add(name, _doubt(overlap.equal, earlier_name))
             yield from (record for record, _ in window)
@@ -181,6 +183,13 @@ def _mark(deal: TypedDeal, earlier_name: str, *, is_equal: bool) -> None:
             earlier=earlier_name,
         )
         deal.spoil(reason, deal.line)
+
+
+def _copy_note(earlier_name: str) -> Message:
+    return Message(
+        "deals that repeat those of {earlier} are left out; if they are others, give each its date (日期)",
+        earlier=earlier_name,
+    )
 
 
 def _doubt(count: int, earlier_name: str) -> Message:

@@ -138,6 +138,24 @@ def test_results_without_seats_and_whole_matches_are_rated(tmp_path):
     }
 
 
+@pytest.mark.slow
+def test_a_drawn_match_stands_above_a_lost_one(tmp_path):
+    sheet = "队伍A,队伍B,级数A,级数B\n青松,白杨,A,5\n红枫,翠柳,9,9\n"
+    record = study(imported(tmp_path / "matches", sheet))["record"]
+    assert record[["matches_won", "matches_drawn"]].to_numpy().tolist() == [[1, 0], [0, 1], [0, 1], [0, 0]]
+
+
+@pytest.mark.slow
+def test_passing_a_in_running_levels_wins_the_match(tmp_path):
+    sheet = "副,Ann/Cy,Bo/Di\n1,5,2\n2,8,\n3,J,\n4,A,\n5,过A,\n"
+    found = study(imported(tmp_path / "levels", sheet))
+    assert rows(found["record"], "player", "deals", "matches", "matches_won") == {
+        *((name, 5, 1, 1) for name in ("Ann", "Cy")),
+        *((name, 5, 1, 0) for name in ("Bo", "Di")),
+    }
+    assert "1 partly recorded match; 1 result" in str(found)
+
+
 def test_a_penalty_counts_only_in_the_record(tmp_path):
     sheet = "场次,南,东,北,西,胜方,升级,进贡,备注\n1,A,B,C,D,南北,3,,东家贡错牌后已出牌 按双下记分\n1,,,,,东西,1,无,\n"
     found = study(imported(tmp_path / "club", sheet))

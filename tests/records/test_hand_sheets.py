@@ -5,6 +5,7 @@ import random
 import pytest
 
 import analytics
+from simulator import InputError
 from simulator.cards import DECK, to_masks
 from tests.records.helpers import stored, tables, tags_of
 
@@ -100,3 +101,54 @@ def test_they_verify_and_come_back_from_an_export(imported, tmp_path, game, endi
 def test_who_won_is_a_tag_beside_hands_without_a_score(imported, game, sheet, teams):
     report, folder = imported(sheet.format(DEALS[0][0], DEALS[1][0]), game=game)
     assert (report.faults, [tags.get("winning_team") for tags in tags_of(folder) or [{}, {}]]) == ([], teams)
+
+
+FOUR_HANDS = DEALS[0]
+"""Each stands for a deal of one player's."""
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "order"),
+    [
+        ("deal", ["4", "3", "2", "1"], [3, 2, 1, 0]),
+        ("deal", ["2", "7", "1", "5"], [2, 0, 3, 1]),
+        ("date", ["2025/3/9", "2025/3/8", "2025/3/8", "2025/3/7"], [3, 2, 1, 0]),
+        ("date", ["2025/3/8", "2025/3/8", "2025/3/7", "2025/3/10"], [2, 0, 1, 3]),
+        ("deal,time", [f"{no},2025-03-07 2{4 - no}:00" for no in (1, 2, 3, 4)], [3, 2, 1, 0]),
+        ("deal,date", ["2,2025/3/8", "1,2025/3/8", "2,2025/3/7", "1,2025/3/7"], [3, 2, 1, 0]),
+        ("deal", ["1", "2", "1", "2"], [0, 1, 2, 3]),
+    ],
+)
+def test_hands_are_stored_in_the_order_in_which_they_were_dealt(imported, headings, cells, order):
+    lines = [f"{cell},{hand}" for cell, hand in zip(cells, FOUR_HANDS, strict=True)]
+    report, folder = imported("\n".join([f"{headings},cards", *lines]), game="paoyao")
+    assert stored(folder, "hands", "held_once", "held_twice") == [MASKS[row] for row in order]
+    assert any("put in the order" in note for note in report.notes) == (order != [0, 1, 2, 3])
+
+
+@pytest.mark.parametrize(
+    ("heading", "won", "lost"),
+    [
+        ("won", "yes", "no"),
+        ("结果", "赢了", "输了"),
+        ("胜负", "√", "×"),
+        ("own_result", "1", "0"),
+        ("输赢", "+30", "-20"),
+    ],
+)
+def test_words_for_a_players_own_result(imported, heading, won, lost):
+    _, folder = imported(f"cards,{heading}\n{FOUR_HANDS[0]},{won}\n{FOUR_HANDS[1]},{lost}", game="guandan")
+    assert [tags["winning_team"] for tags in tags_of(folder)] == ["0", "1"]
+
+
+def test_a_column_that_is_said_to_be_the_result_is_not_passed_over(imported):
+    report, _ = imported(f"cards,mood\n{FOUR_HANDS[0]},glad", game="guandan", columns="mood=own_result")
+    assert "W, L or D" in report.faults[0].reason
+
+
+def test_the_fourth_hand_is_never_dropped(imported):
+    hands = ",".join(FOUR_HANDS)
+    _, folder = imported(f"我,下家,对家,上家\n{hands}", game="guandan")
+    assert stored(folder, "hands", "held_once", "held_twice") == MASKS[:4]
+    with pytest.raises(InputError, match="'老王' holds hands, but whose"):
+        imported(f"老王,下家,对家,上家\n{hands}", game="guandan")

@@ -45,7 +45,8 @@ def test_a_copy_that_was_made_earlier_in_the_evening(imported):
     report, folder = imported(SHEET, sheet_of(ROWS[:5]))
     assert (report.repeats, tables(folder)) == (5, tables(imported(SHEET)[1]))
     report, folder = imported(sheet_of(ROWS[:5]), SHEET)
-    assert (report.repeats, report.matches, "name the fuller file first" in report.notes[0]) == (5, 0, True)
+    assert (report.repeats, report.matches, "name the fuller file first" in report.notes[1]) == (5, 0, True)
+    assert "file1: deals that repeat those of" in report.notes[0]
     assert query(folder, "select string_agg(level, '' order by deal_id) from deals") == [("254897JA",)]
     assert analytics.verify(folder).faults == []
 

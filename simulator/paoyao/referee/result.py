@@ -63,8 +63,11 @@ def stated_result(facts: Row, rules: PaoyaoRules) -> Row:
     ]
     if not fitting:
         raise Breach(
-            "P6 to P9", Message("no deal can end with this win_by, snow, score, finish_order and points")
+            "P6-P9", Message("no deal can end with this win_by, snow, score, finish_order and points")
         )
+    if deal["snow"] == "none":
+        # Players call all 200 points a big snow, so "no snow" means that only if nothing else fits.
+        fitting = [ending for ending in fitting if ending["win_by"] != "all_points"] or fitting
     for name in ("win_by", "snow", "score"):
         values = {ending[name] for ending in fitting}
         deal[name] = values.pop() if len(values) == 1 else None

@@ -35,8 +35,8 @@ _WINS = re.compile(r"\s*(?:获胜|胜|赢| wins?| won)$", re.IGNORECASE)
 _RESULT_OF_WORD = {
     word: result
     for result, words in {
-        "won": "w win won wins 胜 赢 胜利 获胜",
-        "lost": "l loss lose lost 负 败 输 失败",
+        "won": "w win won wins 胜 赢 胜利 获胜 赢了 胜了",
+        "lost": "l loss lose lost 负 败 输 失败 输了 败了",
         "drawn": "d t draw drawn tie 平 和 平局",
     }.items()
     for word in words.split()
@@ -46,7 +46,9 @@ _NO = frozenset(("否", "无", "没有", "n", "no", "none", "false", "0", "×", 
 _FINAL = re.compile(r"([+_]?\w+)\s*[:比]\s*([+_]?\w+)|([^\W_]+)\s*_\s*([^\W_]+)")
 _BETWEEN_NAMES = re.compile(r"\s*[\n/／、,，;；>＞→]+\s*")
 _WITHIN_A_PAIR = re.compile(r"\s*[&＆+＋]\s*|\s+and\s+")
-_WITHIN_A_CHINESE_PAIR = re.compile(r"[-－—\s]+|(?<=\w\w)[和与](?=\w\w)")
+_WITHIN_A_CHINESE_PAIR = re.compile(r"[-－—\s]+|(?<=[一-鿿])[.．·・](?=[一-鿿])|(?<=\w\w)[和与](?=\w\w)")
+_PADDED_OR_PLAIN_NAME = re.compile(r"[一-鿿]\s+[一-鿿](?!\S)|\S+")
+"""A Chinese name of two characters is often spaced out, to line up with those of three."""
 _FEWEST_IN_A_HAND = HAND_SIZE - 4
 """A hand may lack a few cards by mistake. No play is so long."""
 _LONGEST_OUTCOME = 60
@@ -59,8 +61,10 @@ def names_in_pair(cell: str) -> list[str]:
         return [name for name in cell.split(NEXT_CELL) if not is_blank(name)]
     names = [name for name in _BETWEEN_NAMES.split(cell) if not is_blank(name)]
     if len(names) == 1:
-        for between in (_WITHIN_A_PAIR, *(() if cell.isascii() else (_WITHIN_A_CHINESE_PAIR,))):
-            parts = between.split(names[0])
+        readings = [_WITHIN_A_PAIR.split(names[0])]
+        if not cell.isascii():
+            readings += [_WITHIN_A_CHINESE_PAIR.split(names[0]), _PADDED_OR_PLAIN_NAME.findall(names[0])]
+        for parts in readings:
             if len(parts) == 2 and min(map(len, parts)) > 1:
                 return parts
     if len(names) > 2:
@@ -125,6 +129,12 @@ def side_named(cell: str) -> int | None:
     return None if side is None else int(not side[1])
 
 
+def names_a_side(cell: str) -> bool:
+    """Whether a cell is like 乙方, 南北 or 青松胜."""
+    team = without_win(cell)
+    return bool(team) and (team != cell or side_named(team) is not None or bool(seats_in(team)))
+
+
 def without_win(cell: str) -> str:
     """青松 for 青松胜."""
     return _WINS.sub("", cell)
@@ -139,6 +149,17 @@ def read_result(cell: str) -> str:
 
 def is_result(cell: str) -> bool:
     return plain_word(cell) in _RESULT_OF_WORD
+
+
+def as_own_result(cell: str) -> str | None:
+    """The result in a cell that says whether one player won: a result, yes or no, or an amount won or lost."""
+    if is_result(cell):
+        return read_result(cell)
+    if (has_won := yes_or_no(cell)) is not None:
+        return "won" if has_won else "lost"
+    if amount := as_integer(cell.replace("−", "-")):
+        return "won" if amount > 0 else "lost"
+    return None
 
 
 def is_draw(cell: str) -> bool:

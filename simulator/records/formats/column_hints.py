@@ -56,13 +56,15 @@ def not_understood(layout: Layout) -> Message:
             " deal, or if the rows are whole matches, number them in a column match (场次)",
             found=found,
         )
+    if layout.has_card_points and lack == "result":
+        return Message(
+            "{found}. Its numbers seem to be the points of the cards, and the team with fewer may have won; add the"
+            " winner (胜方) of each deal",
+            found=found,
+        )
     guesses = {layout.headings[at]: name for at, name in sorted(_Guesser(layout).guesses().items())}
     if guesses and layout.with_names(guesses).lacks() is None:
-        return Message(
-            '{found}. To judge by the cells, this would do, if you agree: --columns "{columns}"',
-            found=found,
-            columns=",".join(f"{heading}={name}" for heading, name in guesses.items()),
-        )
+        return _suggestion(found, guesses)
     if lack == "result":
         found = Message(
             "{found}. A row must be a whole deal or match, with both teams, as under 胜方,负方,升级 or 胜方,负方,得分",
@@ -72,6 +74,32 @@ def not_understood(layout: Layout) -> Message:
         '{found}. Say which column does, as in --columns "{columns}"',
         found=found,
         columns=",".join(f"HEADING={name}" for name in _EXAMPLES[lack]),
+    )
+
+
+def _as_typed(guesses: dict[str, str]) -> str:
+    return ",".join(f"{heading}={name}" for heading, name in guesses.items())
+
+
+def _suggestion(found: Message, guesses: dict[str, str]) -> Message:
+    """The `--columns` for some guesses. Four seats may go round the table, or have the partners side by side."""
+    seats = [heading for heading, name in guesses.items() if name in PLAYER_COLUMNS]
+    if len(seats) != SEATS:
+        return Message(
+            '{found}. To judge by the cells, this would do, if you agree: --columns "{columns}"',
+            found=found,
+            columns=_as_typed(guesses),
+        )
+    first, second, third, _ = seats
+    return Message(
+        "{found}. The cells do not show who are partners. If {first} plays with {second}, give --columns"
+        ' "{side_by_side}"; if with {third}, give --columns "{round_the_table}"',
+        found=found,
+        first=first,
+        second=second,
+        third=third,
+        side_by_side=_as_typed(guesses | {second: guesses[third], third: guesses[second]}),
+        round_the_table=_as_typed(guesses),
     )
 
 

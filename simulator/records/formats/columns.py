@@ -5,8 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import pairwise, zip_longest
 
+from simulator.cards.names import TEAM
 from simulator.errors import InputError
 from simulator.games import Game, game_named
+from simulator.language import Message
 from simulator.records.formats import cells as read
 from simulator.records.formats.facts import fact_names
 from simulator.records.formats.headings import (
@@ -37,6 +39,7 @@ MARGINS = ("gain", "score", "win_by", "snow", "quitter")
 SIDE_FIELDS = ("result", "gain", "score", "total", "level")
 SIDE_PLAYERS = frozenset(owned("players", owner) for pair in SIDE_PAIRS for owner in pair)
 _SEAT_INITIALS = frozenset("senw")
+_ONESELF = frozenset(("我", "自己", "本人", "me"))
 _SHARE_WON_BY_THE_FIRST_OUT = 0.75
 """The least to expect. In Guandan that team wins every deal, and in Paoyao most."""
 _POINTS_IN_THE_CARDS = range(0, 201, 5)
@@ -63,11 +66,16 @@ class Columns:
         self.players_in_headings: dict[int, str] = {}
         self.teams_in_headings: list[str] = []
         """The two teams' names, where they head the columns of running levels."""
+        self.assumed_result: str | None = None
+        """Whose a column of wins and losses is taken to be, in words, where its heading does not say."""
         self._number_repeated_headings()
         self._drop_lone_halves()
         self._drop_second_words()
         self._read_contents()
         self._read_levels_under_teams()
+        self._read_wins_and_losses()
+        self.has_card_points = self._drop_card_points()
+        """Whether the sides' numbers are the points that they took. The team with fewer may have won."""
         self._drop_needless()
 
     def has(self, *names: str) -> bool:
@@ -75,8 +83,8 @@ class Columns:
         return not set(names).isdisjoint(self.names)
 
     def sides_with(self, field: str) -> tuple[str, ...]:
-        """The two sides that each have a column of this field; empty if there are none."""
-        return next((pair for pair in SIDE_PAIRS if self.has(owned(field, pair[0]))), ())
+        """The two sides of which there are columns of this field; empty if there are none."""
+        return next((pair for pair in SIDE_PAIRS if self.has(*(owned(field, side) for side in pair))), ())
 
     def names_sides(self, pair: tuple[str, ...]) -> bool:
         """Whether both sides have a column for their name or their players."""
@@ -104,6 +112,9 @@ class Columns:
         )
         is_own = is_lone_initial or word.startswith(OWN_PREFIX)
         name = given.given_name(heading) if is_own else given.name_of(heading)
+        if not name and word in _ONESELF:
+            seats = set(PLAYER_COLUMNS).intersection(map(given.name_of, self.headings))
+            return "south" if seats == {"east", "north", "west"} else ""
         return "" if name == OWN else name
 
     def _stated_game(self) -> Game | None:
@@ -129,13 +140,14 @@ class Columns:
                     self.names[at] = part
 
     def _drop_lone_halves(self) -> None:
-        """A column about one side counts only if the other side has one too."""
+        """A column about one side counts only if the other side has one too, or it says whether that side won."""
         for pair in SIDE_PAIRS:
             lone = [] if pair == WINNERS_AND_LOSERS or self.names_sides(pair) else [*pair]
             lone += [owned("players", owner) for owner in lone]
             for field in SIDE_FIELDS:
                 both = [owned(field, owner) for owner in pair]
-                lone += [] if all(map(self.has, both)) else both
+                says_who_won = field == "result" and _most_are(read.is_result, self.sample_of(*both))
+                lone += [] if says_who_won or all(map(self.has, both)) else both
             for at, name in enumerate(self.names):
                 if name in lone:
                     other = name_of(without_hint(self.headings[at]))
@@ -173,6 +185,41 @@ class Columns:
         may_be_own = self.has("hand") and not self.has("own_result")
         if may_be_own and _most_are(read.is_result, self.sample_of("outcome")):
             self.names[self.names.index("outcome")] = "own_result"
+
+    def _read_wins_and_losses(self) -> None:
+        """Without hands, 胜负 or 结果 may name the team that won, or say whether the first team did."""
+        if self.has("hand", "cards", "winner", "finish_order", "first") or self.sides_with("result"):
+            return
+        for at in self._columns_of("own_result") + self._columns_of("outcome"):
+            cells = self.sample_at(at)
+            if _most_are(read.is_result, cells) and (first := self._first_team()):
+                side, team = first
+                self.names[at] = owned("result", side)
+                self.assumed_result = Message(
+                    "the column {cell} is taken as the result of {team}", cell=self.headings[at], team=team
+                )
+                return
+            if not self.has("outcome") and _most_are(read.names_a_side, cells):
+                self.names[at] = "outcome"
+
+    def _first_team(self) -> tuple[str, str] | None:
+        """The seated team that stands first, or else team A: its side, and its name for a note."""
+        if self.names_sides(SEATED_SIDES) or self.has(*PLAYER_COLUMNS):
+            return SEATED_SIDES[self.first_side()], TEAM[self.first_side()]
+        if self.names_sides(LISTED_SIDES):
+            side = LISTED_SIDES[0]
+            return side, self.headings[min(self._columns_of(side) + self._columns_of(owned("players", side)))]
+        return None
+
+    def first_side(self) -> int:
+        """The side whose columns stand first."""
+        for pair in (*SIDE_PAIRS, PLAYER_COLUMNS):
+            sides = {
+                name: at % 2 for at, owner in enumerate(pair) for name in (owner, owned("players", owner))
+            }
+            if len({sides[name] for name in self.names if name in sides}) == 2:
+                return next(sides[name] for name in self.names if name in sides)
+        return 0
 
     def _may_number_players(self, seats: dict[str, int]) -> bool:
         """Whether 1 to 4 under the seats may be players. Places are needed for the result, or follow the winner."""
@@ -235,8 +282,6 @@ class Columns:
         if self.game:
             self._drop(*set(FACT_COLUMNS).difference(fact_names(self.game)))
             self._drop(*(() if self.game.has_tribute else ("resisted",)))
-        if self.game and self.game.has_snow and self._has_points_of_cards():
-            self._drop(*(owned("score", side) for side in self.sides_with("score")))
         if self._ranks_the_rows():
             self._drop("finish_order")
         if self.has("cards"):
@@ -244,7 +289,10 @@ class Columns:
             self._drop(*(() if self.is_export else ("round",)))  # In a sheet of turns, 轮 is a trick.
         elif not self.has("hand"):
             self._drop(*TURN_COLUMNS)
-        if not self.has("hand") or not _most_are(read.is_result, self.sample_of("own_result")):
+        is_given = not self._given.isdisjoint(self._columns_of("own_result"))
+        if not self.has("hand") or not (
+            is_given or _most_are(read.as_own_result, self.sample_of("own_result"))
+        ):
             self._drop("own_result")
         # Beside a finish order, First and Last are more likely somebody's own columns.
         if self.has("finish_order") or not self.has("first"):
@@ -254,13 +302,19 @@ class Columns:
         if self.has(*PLAYER_COLUMNS) or self.names_sides(SEATED_SIDES):
             self._drop(*LISTED_SIDES, *(owned("players", owner) for owner in LISTED_SIDES))
 
-    def _has_points_of_cards(self) -> bool:
-        """Whether the sides' scores are the points that they took. The team with fewer may have won."""
-        columns = [owned("score", side) for side in self.sides_with("score")]
-        rows = [[as_integer(row[name]) for name in columns] for row in map(self.by_name, self._sample)]
-        pairs = [row for row in rows if row and None not in row]
-        are_points = all(points in _POINTS_IN_THE_CARDS for pair in pairs for points in pair)
-        return are_points and any(map(all, pairs))
+    def _drop_card_points(self) -> bool:
+        """Take Paoyao's card points as the user's own columns. Says whether there are any."""
+        if not (self.game and self.game.has_snow):
+            return False
+        rows = list(map(self.by_name, self._sample))
+        finals = [read.split_final(cell) for cell in self.sample_of("final") if read.has_two_parts(cell)]
+        of_points = ["final"] if _are_card_points(finals) else []
+        for field in ("score", "total"):
+            names = [owned(field, side) for side in self.sides_with(field)]
+            if _are_card_points([[row[name] for name in names] for row in rows]):
+                of_points += names
+        self._drop(*of_points)
+        return bool(of_points)
 
     def _ranks_the_rows(self) -> bool:
         """Whether 名次 counts up from 1, as in a table of standings."""
@@ -272,5 +326,12 @@ def _name_in_heading(heading: str) -> str:
     return hint_in(heading) if name_of(heading) else heading
 
 
-def _most_are(test: Callable[[str], bool], cells: list[str]) -> bool:
-    return bool(cells) and 2 * sum(map(test, cells)) >= len(cells)
+def _are_card_points(rows: list[list[str]]) -> bool:
+    """Whether two sides' numbers all come in fives, and are not each deal's score under its winners alone."""
+    numbers = [list(map(as_integer, row)) for row in rows]
+    pairs = [pair for pair in numbers if pair and None not in pair]
+    return all(points in _POINTS_IN_THE_CARDS for pair in pairs for points in pair) and any(map(all, pairs))
+
+
+def _most_are(test: Callable[[str], object], cells: list[str]) -> bool:
+    return bool(cells) and 2 * sum(bool(test(cell)) for cell in cells) >= len(cells)

@@ -87,7 +87,8 @@ def read_fact(game: RefereedGame, name: str, typed: object, players: Players = (
         label = CHINESE_LABELS.get(word.replace(" ", ""), word.replace(" ", "_"))
         if label not in labels:
             unknown = Message("unknown value of {name} {word}", name=name, word=excerpt(label))
-            raise unknown_word(unknown, label[:40], labels)
+            in_chinese = {own: word for word, own in reversed(CHINESE_LABELS.items()) if own in labels}
+            raise unknown_word(unknown, label[:40], [*labels, *reversed(in_chinese.values())])
         return label
     if name == "gain" and as_integer(word) in (None, 12, 13, 14):
         return gain_in(word) or _refuse_gain(typed)

@@ -102,7 +102,7 @@ _OWNED_FIELDS = {
     "level": ("最终级数 最终级别 级数 级别 级牌 级 finallevel level", _SIDES),
     "gain": ("升级数 升级 gain", (*SEATED_SIDES, *LISTED_SIDES)),
     "score": ("得分 积分 比分 分数 score", _SIDES),
-    "total": ("总得分 总分 totalscore finalscore total", _SIDES),
+    "total": ("总得分 总分 场分 totalscore finalscore total", _SIDES),
 }
 """The words for each field that has an owner, and the owners that it may have."""
 

@@ -76,6 +76,8 @@ class TypedDeal(WrittenDeal):
     """Whether it writes `RJ`, which shows that its `BJ` is the black joker."""
     running_levels: list[int | None] | None = None
     """In a sheet of running levels, the two in its row, as `standings.height_of` gives them."""
+    is_in_sheet_of_hands: bool = False
+    """Whether it comes from somebody's own table of hands, whose rows may stand in any order."""
     is_repeat: bool = False
     """Whether it has only a result, which an earlier file is known to have given."""
 

@@ -117,16 +117,6 @@ class Layout(Columns):
         given = self._given_columns.with_names(names)
         return Layout(with_owners(self.headings, given), self._sample, given, self.game)
 
-    def first_side(self) -> int:
-        """The side whose columns stand first."""
-        for pair in (*SIDE_PAIRS, PLAYER_COLUMNS):
-            sides = {
-                name: at % 2 for at, owner in enumerate(pair) for name in (owner, owned("players", owner))
-            }
-            if len({sides[name] for name in self.names if name in sides}) == 2:
-                return next(sides[name] for name in self.names if name in sides)
-        return 0
-
     def first_side_in_final(self) -> int | None:
         """The side that is first in a cell such as A:5, by its heading or else by the order of the columns.
 
@@ -160,7 +150,21 @@ class Layout(Columns):
             most = 2 if name in SIDE_PLAYERS else 1
             is_part = name == "match_id" and name_of(heading) != "match_id"
             if name and not is_part and self.names.count(name) > most:
-                raise FileError(at_line(Message("the column {name} is there twice", name=name), line))
+                reason = Message(
+                    "the column {name} is there twice, first as {cell}; if two tables stand side by side, put one"
+                    " below the other",
+                    name=name,
+                    cell=excerpt(heading),
+                )
+                raise FileError(at_line(reason, line))
+            if not name and at not in self._given and self._holds_further_hands(at):
+                reason = Message(
+                    'the column {cell} holds hands, but whose? Say so with --columns "{heading}=south" (or east,'
+                    ' north, west), or keep it as a remark with "{heading}=tag"',
+                    cell=excerpt(heading),
+                    heading=heading[:40],
+                )
+                raise FileError(at_line(reason, line))
             word = plain_heading(heading)
             is_known = (
                 name_of(heading) or at in self._given or word in _DERIVED or word.startswith(OWN_PREFIX)
@@ -174,6 +178,12 @@ class Layout(Columns):
                     name=close[0],
                 )
                 raise FileError(at_line(reason, line))
+
+    def _holds_further_hands(self, at: int) -> bool:
+        """Whether a column has hands, where some seats have their own column of them and others have not."""
+        cells = self.sample_at(at)
+        lacks_a_seat = self.has(*SEAT_HANDS) and not all(map(self.has, SEAT_HANDS))
+        return lacks_a_seat and bool(cells) and all(map(read.is_hand, cells))
 
     def explain(self, note: Note, *, title_names_match: bool) -> None:
         """Name the columns that are only kept as tags, and say what had to be assumed."""
@@ -192,6 +202,8 @@ class Layout(Columns):
                 note(Message("each new value of {cell} is taken to start a match", cell=heading))
             elif self.names[at] == "deal_id" and name_of(heading) == MATCH_OR_DEAL:
                 note(Message("the column {cell} is taken to number the deals", cell=heading))
+        if self.assumed_result:
+            note(self.assumed_result)
         if self.players_in_headings or self.teams_in_headings:
             names = listed(self.teams_in_headings or self.players_in_headings.values())
             note(Message("the headings are taken to name the players: {names}", names=names))
@@ -226,10 +238,18 @@ class Layout(Columns):
     def _has_margin(self) -> bool:
         return self.has(*MARGINS) or any(read.split_outcome(cell)[1] for cell in self.sample_of("outcome"))
 
+    def _has_gains_in_final(self) -> bool:
+        """Whether each numbered deal has its own gain or score under 比分, as in 3:0 or 0:2."""
+        finals = self.sample_of("final")
+        are_one_sided = all(
+            read.has_two_parts(cell) and read.split_final(cell).count("0") == 1 for cell in finals
+        )
+        return self.has("deal_id") and bool(finals) and are_one_sided
+
     def _levels_run_on(self) -> bool:
-        if self.has(*CARD_COLUMNS, *ORDER_COLUMNS) or self.sides_with("gain"):
+        if self.has(*CARD_COLUMNS, *ORDER_COLUMNS) or self.sides_with("gain") or self._has_gains_in_final():
             return False
-        names_winner = self.has("winner", owned("players", "winner"), "outcome")
+        names_winner = self.has("winner", owned("players", "winner"), "outcome") or self.sides_with("result")
         has_gains_only_at_times = self.has("gain") and 2 * len(self.sample_of("gain")) <= len(self._sample)
         if self._has_margin() and names_winner and not has_gains_only_at_times:
             return False
@@ -283,6 +303,9 @@ class Layout(Columns):
             return "hand"
         if self.sides_with("gain") or (self.sides_with("score") and self.has("deal_id")):
             self._drop("final", *self._side_columns("total", "level"))
+            return "deal"
+        if self._has_gains_in_final():
+            self._drop(*self._side_columns("total", "level"))
             return "deal"
         if self.has("deal_id"):
             self._drop("final", *self._side_columns("total", "level"))

@@ -12,7 +12,14 @@ from simulator.language import Message
 from simulator.records.formats.deal_builder import deal_numbers
 from simulator.records.formats.items import TypedDeal
 from simulator.records.formats.notes import Note
-from simulator.records.formats.remarks import PREVIOUS_WINNER, RESULT_OF, SEATS_TAG, TEAM_NAMES, UNKNOWN
+from simulator.records.formats.remarks import (
+    PASSED_A_TAG,
+    PREVIOUS_WINNER,
+    RESULT_OF,
+    SEATS_TAG,
+    TEAM_NAMES,
+    UNKNOWN,
+)
 from simulator.records.formats.standings import (
     GAINS,
     LEVEL_A,
@@ -102,6 +109,8 @@ class _LevelReader:
                     raise InputError(_NO_LEVELS)
                 _take_step(deal, before, after)
                 _state_levels(deal, before, last_winner if follows_on else None)
+                if PASSED_A in after:
+                    deal.remarks[PASSED_A_TAG] = "yes"
             except InputError as error:
                 deal.spoil(cause_of(error), deal.line)
             last_winner = None if deal.unreadable else deal.facts["winner"]

@@ -46,6 +46,7 @@ Row = dict[str, str]
 _SIDES_OF_LINEUP = {"seats": SEATED_SIDES, "teams": LISTED_SIDES, "winners": WINNERS_AND_LOSERS}
 _ORDER_OR_PLACES = ("名次", "游次")
 _READ_APART = ("winner", "gain", "finish_order")
+_ONLY_WHO_WON = frozenset(("winner", "finish_order", "leader"))
 
 
 class ResultReader:
@@ -59,6 +60,8 @@ class ResultReader:
         if not layout.names_sides(self._sides):
             self._sides = ()
         self._team_names = ["", ""]
+        has_player_columns = layout.has(*PLAYER_COLUMNS, *(owned("players", side) for side in self._sides))
+        self._names_pairs = not has_player_columns and any(map(cells.is_pair, layout.sample_of(*self._sides)))
         self._first_written = 0
         """The side that the row names first."""
         self._side_headings = {
@@ -113,6 +116,10 @@ class ResultReader:
             self._builder.remark(SEATS_TAG, UNKNOWN)
         if not is_one_deal:
             self._builder.remark(RESULT_OF, self._layout.unit)
+
+    def lone_team_name(self) -> str | None:
+        """A name in this row that is taken as a team's, although the table's other cells name two players."""
+        return next(filter(None, self._team_names), None) if self._names_pairs else None
 
     def _take_sides(self, sides: list[tuple[str, list[str]]]) -> None:
         self._team_names = [name for name, _ in sides]
@@ -178,10 +185,11 @@ class ResultReader:
         if self._layout.has(*SEAT_PLACES):
             self._take_places([cells.read_place(stated.get(name, "")) for name in SEAT_PLACES])
         self._take_rulings(stated)
+        self._take_empty_snow()
 
     def take_own_result(self, seat: int, cell: str) -> None:
         """Take a cell that says whether the player at a seat won."""
-        result = cells.read_result(cell)
+        result = cells.as_own_result(cell) or cells.read_result(cell)
         if result != "drawn":
             self._set_winner(seat % 2 if result == "won" else 1 - seat % 2)
 
@@ -196,6 +204,8 @@ class ResultReader:
 
     def _take_winner(self, stated: Row) -> None:
         if self._sides == WINNERS_AND_LOSERS:
+            if not any(self._team_names) and not any(self._builder.players):
+                raise InputError(Message("the row does not say who won"))
             self._set_winner(self._first_written)
             return
         for has_lost, owner in enumerate(WINNERS_AND_LOSERS):
@@ -375,6 +385,13 @@ class ResultReader:
             self._set_winner(order[0] % 2)
         elif order:
             self._builder.set_fact("finish_order", order)
+
+    def _take_empty_snow(self) -> None:
+        """Where a row says only who won, an empty cell under `snow` means that there was none."""
+        facts = self._builder.current_deal().facts
+        says_only_who_won = "winner" in facts and facts.keys() <= _ONLY_WHO_WON
+        if says_only_who_won and self._layout.unit == "deal" and self._layout.has("snow"):
+            self._builder.set_fact("snow", "none")
 
     def _take_rulings(self, stated: Row) -> None:
         """Take the columns that say yes or no: whether the tribute was resisted, and the deal awarded."""

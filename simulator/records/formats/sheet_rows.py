@@ -1,7 +1,7 @@
 """Reading the rows of one table on a sheet, as its `Layout` describes them."""
 
 from simulator.cards import SEATS
-from simulator.cards.notation import seat_named
+from simulator.cards.notation import excerpt, seat_named
 from simulator.errors import InputError
 from simulator.language import Message
 from simulator.records.formats import cells as read
@@ -60,6 +60,7 @@ class TableReader:
         self._earlier_players = builder.players
         seats = [seat_named(cell) for cell in layout.sample_of("seat")[:SEATS]]
         self._lists_every_seat = len(set(seats)) == SEATS
+        self._lists_hands = layout.has("hand", *SEAT_HANDS) and not layout.is_export
         self._has_dates = layout.has("date") or any(
             read_moment(cell).dates for cell in layout.sample_of("time")
         )
@@ -115,6 +116,11 @@ class TableReader:
         self._take_tags(row, repeated)
         check_row(layout, row, repeated)
         self._point_out_name_twice(row.line)
+        if name := self._results.lone_team_name():
+            reason = Message(
+                "{cell} is taken as a team's name; write two players as in 王芳/陈静", cell=excerpt(name)
+            )
+            self._note(reason, row.line)
         if self._matches.doubt:
             raise InputError(self._matches.doubt)
         self._results.take_facts(named)
@@ -175,7 +181,8 @@ class TableReader:
         if is_own_deal or self._deal_label is None or label not in ("", self._deal_label):
             self._deal_label = label
             self._seats_dealt = []
-            self._builder.start_deal(label)
+            deal = self._builder.start_deal(label)
+            deal.is_in_sheet_of_hands = self._lists_hands
 
     def _take_tags(self, row: SheetRow, repeated: dict[int, str]) -> None:
         for at, name in self.layout.tag_columns.items():

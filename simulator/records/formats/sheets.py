@@ -37,9 +37,9 @@ from simulator.records.formats.sheet_checks import (
 from simulator.records.formats.sheet_matches import MatchFinder
 from simulator.records.formats.sheet_rows import TableReader
 from simulator.records.formats.standings import is_level
-from simulator.records.formats.titles import read_title, teams_in_title
+from simulator.records.formats.titles import date_in_sheet_name, read_title, teams_in_title
 from simulator.records.formats.turn_rows import TurnRowShortcut
-from simulator.records.formats.values import is_blank
+from simulator.records.formats.values import as_integer, is_blank
 from simulator.referee.written import Fault
 
 _MOST_ROWS_ABOVE_A_HEADER = 100
@@ -73,7 +73,7 @@ def read_rows(
     rows: Iterable[SheetRow], sheet_name: str, given: Given, note: Note
 ) -> Iterator[TypedDeal | Fault]:
     """The same for the rows of a worksheet, whose name may give their date."""
-    reader = _SheetReader(given, note, read.NEXT_CELL, read_title(sheet_name).get("date", ""))
+    reader = _SheetReader(given, note, read.NEXT_CELL, date_in_sheet_name(sheet_name))
     takes = reader.shortcut.takes
     return reader.deals(
         row for row in rows if row.merged or not takes(row.line, read.NEXT_CELL.join(row.cells))
@@ -84,6 +84,11 @@ def _may_be_title(cells: list[str]) -> bool:
     """Whether a row has one cell, and that is not just a level or two."""
     filled = list(filter(None, cells))
     return len(filled) == 1 and not all(map(is_level, re.split("[:：比]", filled[0])))
+
+
+def _is_deal_of_places(cells: list[str]) -> bool:
+    """Whether a row is a number and four places, whose words are headings too."""
+    return as_integer(cells[0]) is not None and sum(map(read.is_place, cells[1:])) >= SEATS
 
 
 class _Rows:
@@ -157,7 +162,7 @@ class _SheetReader:
         below = rows.peek(_ROWS_IN_A_SAMPLE)
         both = two_row_headings(cells, below[0], columns) if below else None
         for headings, rest in ((both, below[1:]), (cells, below)):
-            if not headings:
+            if not headings or _is_deal_of_places(cells):
                 continue
             sample = list(takewhile(lambda row: not is_same_row(row, cells), rest))
             sample = [row for row in sample if len(headings) == 1 or not _may_be_title(row)] or sample

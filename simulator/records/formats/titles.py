@@ -17,6 +17,7 @@ _DATE = re.compile(
     r"[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}|[0-9]{1,2}/[0-9]{1,2}"
     rf"|(?:[0-9〇零一二三四五六七八九]{{4}}年)?(?:{_NUMBER})月(?:{_NUMBER})[日号]"
 )
+_BARE_DATE = re.compile(r"[0-9]{1,2}\.[0-9]{1,2}|20[0-9]{6}")
 _OF_THE_SHEET_ITSELF = re.compile("制表|导出|打印|更新|截至|截止|export|print|updat|as of", re.IGNORECASE)
 _LABEL_AND_VALUE = re.compile(r"([^\s:]+) *:\s*([^:\n]+?)(?=\n|$| +[^\s:]+ *:)")
 
@@ -31,6 +32,12 @@ def teams_in_title(cells: list[str]) -> dict[str, str]:
     }
     sides = next((pair for pair in (SEATED_SIDES, LISTED_SIDES) if named.keys() >= set(pair)), ())
     return {side: named[side] for side in sides}
+
+
+def date_in_sheet_name(name: str) -> str:
+    """The date that a worksheet's name gives; empty if none. Unlike a title, it may be just 3.7 or 20250307."""
+    text = plain_text(name)
+    return text if _BARE_DATE.fullmatch(text) else read_title(text).get("date", "")
 
 
 def read_title(title: str) -> dict[str, str]:
