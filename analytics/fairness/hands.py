@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from analytics.dataset import Dataset
-from analytics.fairness.selection import WINNING_TEAMS, WITHOUT_SEATS, WITHOUT_SUITS
+from analytics.fairness.selection import WINNING_TEAMS, WITHOUT_LEVEL, WITHOUT_SEATS, WITHOUT_SUITS
 from analytics.source import Source
 from simulator.cards import PLAIN_RANKS, SEATS
 from simulator.schema.columns import NULL
@@ -34,6 +34,7 @@ class DealtHands:
     score: np.ndarray
     """What team 0 won in each deal, or lost if it is negative; 0 where that is not known. In a deal without
     seats it is what the first hand won."""
+    has_level: np.ndarray
     has_suits: np.ndarray
     has_seats: np.ndarray
     """Whether each deal's record gives them. If not, those that are stored are arbitrary."""
@@ -52,6 +53,7 @@ def named_players(run: Dataset, most: int) -> list[str]:
 def dealt_hands(run: Dataset, *, trusts_suits: bool = True) -> Iterator[DealtHands]:
     """The deals of each shard in turn. Call `named_players` first: all other players count as unnamed."""
     source = run.source
+    without_level = run.connection.sql(WITHOUT_LEVEL).fetchnumpy()["deal_id"]
     without_suits = run.connection.sql(WITHOUT_SUITS).fetchnumpy()["deal_id"]
     without_seats = run.connection.sql(WITHOUT_SEATS).fetchnumpy()["deal_id"]
     tagged = run.connection.sql(WINNING_TEAMS).fetchnumpy()
@@ -87,6 +89,7 @@ def dealt_hands(run: Dataset, *, trusts_suits: bool = True) -> Iterator[DealtHan
             level=_laid_out(hands["level"], at_hand[1], len(ids)),
             match_id=_laid_out(deals["match_id"], at_deal, len(ids), NULL),
             score=score,
+            has_level=~np.isin(ids, without_level),
             has_suits=~np.isin(ids, without_suits) & trusts_suits,
             has_seats=has_seats,
         )

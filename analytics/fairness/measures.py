@@ -87,7 +87,10 @@ def _by_ranks(
 
     high_masks = np.array([_mask_of_ranks(_high_ranks(game, level)) for level in PLAIN_RANKS])
     high_cards = _held(hands, high_masks[hands.level])
-    yield cards(Message("high cards"), 0.25, Scope.EVERY_GROUP, high_cards, 2 * COPIES_OF_A_RANK)
+    chances = partial(chances_of_cards, 2 * COPIES_OF_A_RANK)
+    yield Measure(
+        Message("high cards"), 0.25, Scope.EVERY_GROUP, high_cards, known & hands.has_level, chances
+    )
     for rank, counts in zip(PLAIN_RANKS, ranks, strict=True):
         name = Message("cards of rank {rank}", rank=rank_name(rank))
         yield cards(name, 0.02, Scope.ALL_AND_SEATS, counts, COPIES_OF_A_RANK)
@@ -113,9 +116,8 @@ def _by_suits(
     if has_wilds:
         wild_masks = np.array([1 << CARD_BITS[f"H{level}"] for level in PLAIN_RANKS])
         wilds = _held(hands, wild_masks[hands.level])
-        yield Measure(
-            Message("wilds held"), 0.5, Scope.EVERY_GROUP, wilds, known, partial(chances_of_cards, WILDS)
-        )
+        chances = partial(chances_of_cards, WILDS)
+        yield Measure(Message("wilds held"), 0.5, Scope.EVERY_GROUP, wilds, known & hands.has_level, chances)
     if game.suits_matter:
         flushes = hands.straight_flush.view(np.uint8)
         name = Message("hands with a natural straight flush")

@@ -8,6 +8,7 @@ from simulator.referee.suits import suited_hands
 
 WITHOUT_SUITS = "select deal_id from tags where name = 'suits' and value = 'unknown'"
 WITHOUT_SEATS = "select deal_id from tags where name = 'seats' and value = 'unknown'"
+WITHOUT_LEVEL = "select deal_id from tags where name = 'level' and value = 'unknown'"
 WINNING_TEAMS = """select deal_id, value::integer as winner from tags
     where name = 'winning_team' and value in ('0', '1')"""
 PARTLY_KNOWN = f"select deal_id from hands group by deal_id having count(*) < {SEATS}"

@@ -13,8 +13,9 @@ from simulator.language import Message, say
 
 
 def _dealt(table: DataFrame, setting: Setting) -> Sentences:
-    hand, team, everyone = (number(table, per=p, measure="natural_bombs") for p in ("hand", "team", "table"))
+    hand = number(table, per="hand", measure="natural_bombs")
     yield say("A hand is dealt {hand} natural bombs on average.", hand=hand)
+    team, everyone = (number(table, per=per, measure="natural_bombs") for per in ("team", "table"))
     yield say("A team gets {team}, and the whole table {everyone}.", team=team, everyone=everyone)
     most = number(table, per="hand", measure="max_bombs")
     if setting.rules.get("wilds"):

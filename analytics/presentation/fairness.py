@@ -28,6 +28,8 @@ _MOST_DRAWN = 8
 """Of the tests that are off."""
 _MOST_LISTED = 250
 _SMALLEST_P_SHOWN = 0.001
+_LARGE_BIAS = 1.0
+"""Twice as many as a fair shuffle gives."""
 _EXCESS = figures.Unit(is_share=True, is_signed=True, decimals=1)
 
 _METHOD = Message(
@@ -121,8 +123,14 @@ def _detectable(tests: pd.DataFrame) -> Sentences:
     jokers = tests[tests["measure"] == _JOKERS]
     of_a_seat = jokers[jokers["kind"] == "seat"]["detectable"].max()
     of_all = jokers[jokers["kind"] == "all"]["detectable"].max()
-    if math.isnan(bombs) or (math.isnan(of_a_seat) and math.isnan(of_all)):
+    says_nothing_of_jokers = math.isnan(of_a_seat) and math.isnan(of_all)
+    if math.isnan(bombs) or (says_nothing_of_jokers and bombs > _LARGE_BIAS):
         yield say("But these deals are too few to show even a large bias.")
+    elif says_nothing_of_jokers:
+        yield say(
+            "About 9 times in 10, so many deals would show {bombs} more bombs, but a smaller bias could go unseen.",
+            bombs=figures.chance(bombs),
+        )
     elif math.isnan(of_a_seat):
         yield say(
             "About 9 times in 10, so many hands would show {bombs} more bombs or {jokers} more jokers, but a"

@@ -16,6 +16,7 @@ Its `p_adjusted` is null where they are unexplained.
 import pandas as pd
 
 from analytics.fairness import selection
+from analytics.fairness.groups import BY_RESULTS
 from analytics.fairness.hands import dealt_hands, named_players
 from analytics.fairness.repeats import IN_OTHER_MATCHES, Repeats, repeats_in
 from analytics.fairness.tallies import tallies_of
@@ -52,6 +53,13 @@ def fairness(context: StudyContext) -> TablesByName:
     batches = dealt_hands(run, trusts_suits=trusts_suits)
     tallies = tallies_of(batches, context.game, context.rules.get("wilds", False), len(names))
     tests = tests_of(tallies, names)
+    if context.recipe.kind == "imported" and not any(test.tally.kind is BY_RESULTS for test in tests):
+        context.note(
+            Message(
+                "No hand is known to follow a loss or a win, so those are not tested; give each hand's result in a"
+                " column result (结果), as W or L"
+            )
+        )
     return {"verdict": pd.DataFrame([verdict_on(tests, repeats)]), "tests": tests_table(tests, repeats)}
 
 
@@ -122,8 +130,8 @@ def _note_how_dealt(context: StudyContext) -> None:
     if recipe.hands_from is not None:
         context.note(
             Message(
-                "The dealer never saw these bots' wins and losses. To learn whether it favours winners or losers,"
-                " study {name} itself",
+                "The dealer never saw these bots, nor their wins and losses. To learn whether it favours a player,"
+                " winners or losers, study {name} itself",
                 name=recipe.hands_from,
             )
         )
@@ -131,7 +139,12 @@ def _note_how_dealt(context: StudyContext) -> None:
 
 def _note_assumed_level(context: StudyContext) -> None:
     level = context.game.first_level
-    if level and context.run.sql("select distinct level from hands").fetchall() == [(level,)]:
+    [(count,)] = context.run.sql(f"select count(*) from ({selection.WITHOUT_LEVEL})").fetchall()
+    if count:
+        context.note(
+            Message("Deals without a level get no tests of wilds and high cards: {count:,}", count=count)
+        )
+    elif level and context.run.sql("select distinct level from hands").fetchall() == [(level,)]:
         context.note(
             Message(
                 "Wilds and high cards are those of level {level}, which is assumed where a record gives no level",

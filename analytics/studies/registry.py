@@ -53,7 +53,7 @@ STUDIES = {
     "snow": StudyPlan(
         Message("Snow"), snow.PARTS, snow_words.SECTIONS, snow_words.HEADLINES, layouts=snow_words.LAYOUTS
     ),
-    "hands": StudyPlan(Message("Hands"), hands.PARTS, hands_words.SECTIONS, hands_words.HEADLINES),
+    "hands": StudyPlan(Message("Hands and seats"), hands.PARTS, hands_words.SECTIONS, hands_words.HEADLINES),
     "luck": StudyPlan(Message("Luck"), luck.PARTS, luck_words.SECTIONS, luck_words.HEADLINES),
     "fairness": StudyPlan(
         Message("Fairness"),

@@ -506,3 +506,37 @@ def test_bare_ranks_that_bots_play_again_are_not_tested_for_their_suits(imported
     found = fairness(simulator.simulate("paoyao", hands=hands, bots="greedy", out=tmp_path / "again"))
     assert found["verdict"]["fair"][0]
     assert not found["tests"]["test"].str.contains(NEEDS_SUITS).any()
+
+
+@slow
+def test_sorting_a_sheet_by_result_does_not_change_the_tests(imported):
+    hands = [deal[0] for deal in fair_deals(120)]
+    rows = [(no, " ".join(hand), "W" if jokers(hand) else "L") for no, hand in enumerate(hands, 1)]
+    as_dealt, by_result = (
+        fairness(imported("guandan", [("deal", "cards", "result"), *own], "csv"))
+        for own in (rows, sorted(rows, key=lambda row: row[2]))
+    )
+    assert "after a loss" in set(as_dealt["tests"]["group"])
+    assert by_result["tests"].equals(as_dealt["tests"])
+
+
+@slow
+def test_a_hand_without_its_level_gets_no_test_of_wilds(imported):
+    hands = [deal[0] for deal in fair_deals(30)]
+    rows = [("7" if no < 20 else "", " ".join(hand)) for no, hand in enumerate(hands)]
+    folder = imported("guandan", [("level", "cards"), *rows], "csv")
+    found = fairness(folder)
+    tests = found["tests"].query("kind == 'all'").set_index("measure")
+    assert tests.loc[["wilds held", "high cards", "jokers held"], "n"].tolist() == [20, 20, 30]
+    assert tests.loc["wilds held", "estimate"] == sum(hand.count("H7") for hand in hands[:20]) / 20
+    assert "no tests of wilds and high cards: 10" in str(found)
+    assert "No hand is known to follow a loss" in str(found)
+    assert str(analytics.study("bombs", folder)).startswith("A hand is dealt")
+
+
+@slow
+def test_four_hands_without_seats_are_not_called_too_few(imported):
+    rows = [(no, " ".join(hand)) for no, deal in enumerate(fair_deals(100)) for hand in deal]
+    found = fairness(imported("guandan", [("deal", "cards"), *rows], "csv"))
+    least = found["tests"].set_index("test").loc["all hands: natural bombs", "detectable"]
+    assert f"would show {least:.1%} more bombs, but" in " ".join(found.sentences("tests"))
