@@ -25,8 +25,6 @@ def comparison_answer(
     `is_standard` is false for the measures of a user's query. `team` names the reference team, if there is one.
     """
     difference = tables["difference"]
-    if is_standard:
-        difference = difference[difference["measure"] != "deals"]  # The same under another name.
     basis = tables["basis"]
     game = basis["first"].iloc[0]
     keys = list(difference.columns[: list(difference).index("measure")])

@@ -29,20 +29,23 @@ _COLUMN_WIDTH = 1.15
 _ROW_HEIGHT = 0.45
 
 
-def draw_one_option(title: str, panels: Panels, values: Values, is_change: bool) -> Figure:
+def draw_one_option(title: str, panels: Panels, values: Values, is_change: bool, no_limit: str) -> Figure:
     """A line along the values of one option: to scale if they are whole numbers, and else evenly spaced.
 
-    Bots have long names and no order, so they run down the side, with no line between them.
+    The value `no_limit` is the far end of the line. Bots have long names and no order, so they run down the side,
+    with no line between them.
     """
     [(option, texts)] = values.items()
     is_line = option != "bots"
-    is_to_scale = is_line and all(text.removeprefix("-").isdecimal() for text in texts)
-    # An option that is `none` has no limit, so that is the far end of the line.
+    is_to_scale = (
+        is_line and no_limit not in texts and all(text.removeprefix("-").isdecimal() for text in texts)
+    )
     is_numeric = is_line and all(re.fullmatch(r"none|-?[\d.]+", text) for text in texts)
     drawn = []
     for label, rows in panels.items():
         if is_numeric:
-            rows = rows.sort_values(option, key=lambda column: column.replace("none", "inf").astype(float))
+            rows = rows.sort_values(option, key=lambda column: column.replace(no_limit, "inf").astype(float))
+            rows = rows.replace({option: {no_limit: say("{value} (no limit)", value=no_limit)}})
         unit = _unit(rows, is_change)
         chart = Chart(
             title,

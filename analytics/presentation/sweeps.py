@@ -1,6 +1,7 @@
 """A sweep in words: which options matter most, and the cells side by side."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, Any
 
@@ -17,8 +18,11 @@ from analytics.presentation.comparison import (
 from analytics.presentation.figures import Row, Unit
 from analytics.presentation.passages import Passage, TextColumn, TextTable, paragraph
 from analytics.presentation.result import Result
+from analytics.presentation.reversals import Change, reversals
 from analytics.presentation.tables import text_table
+from simulator.cards.names import listed
 from simulator.errors import unknown
+from simulator.games import game_named
 from simulator.language import Message, said, say, say_count
 from simulator.schema.options import setting_text, value_text
 
@@ -96,7 +100,10 @@ class SweepResult(Result):
         if table == "effects":
             return sweep_charts.draw_effects(_effects_title(), panels)
         values = {option: self._as_typed(self["cells"])[option].unique().tolist() for option in self._options}
-        draw = sweep_charts.draw_one_option if len(values) == 1 else sweep_charts.draw_heat_maps
+        draw = sweep_charts.draw_heat_maps
+        if len(values) == 1:
+            no_limit = value_text(game_named(self.game).rules.no_limit(self._options[0]))
+            draw = partial(sweep_charts.draw_one_option, no_limit=no_limit)
         if table == "differences":
             return draw(say("Each cell less the first"), panels, values, is_change=True)
         title = say("{game}: {size}", game=said(labels.GAMES[self.game]), size=self._size())
@@ -209,12 +216,42 @@ class SweepResult(Result):
         effects = self["effects"]
         for option in self._options:
             own = effects[effects["option"] == option]
-            if len(own) and (own[["estimate", "low", "high"]] == 0).all(axis=None):
-                yield say("{option} changed none of these measures at all.", option=option)
+            if reversal := self._on_reversal(option):
+                yield reversal
+            elif len(own) and (own[["estimate", "low", "high"]] == 0).all(axis=None):
+                yield say(
+                    "{option} changed none of these measures here. It may matter only with another option, or rarely.",
+                    option=option,
+                )
             elif not own["clear"].any():
                 yield say("{option} has no clear effect; more play might show one.", option=option)
         if self["differences"]["clear"].any() and not effects["clear"].any():
             yield say("That is on average: some single cells do differ clearly from the first.")
+
+    def _on_reversal(self, option: str) -> str | None:
+        """A measure that the option raises in some cells and lowers in others, which an average would hide."""
+        results = self._as_typed(self["results"])
+        found = reversals(results, option, self._options, self._subject_columns)
+        if not found:
+            return None
+        subjects = self._subjects()
+        rise, fall = min(found, key=lambda both: subjects.index(self._subject(both[0].after)))
+        return say(
+            "The effect of {setting} goes both ways: {measure} rises {rise}, but falls {fall}.",
+            setting=setting_text(option, rise.after[option]),
+            measure=self._label(self._subject(rise.after)),
+            rise=self._change_in_words(rise, option),
+            fall=self._change_in_words(fall, option),
+        )
+
+    def _change_in_words(self, change: Change, option: str) -> str:
+        others = [setting_text(other, change.after[other]) for other in self._options if other != option]
+        return say(
+            "from {before} to {after} with {others}",
+            before=figures.cell(change.before, Unit(is_share=change.before["is_share"])),
+            after=figures.cell(change.after, Unit(is_share=change.after["is_share"])),
+            others=listed(others),
+        )
 
     # Tables
 

@@ -1,6 +1,6 @@
 """Two datasets side by side, for weighing one set of house rules against another."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import pandas as pd
@@ -54,7 +54,7 @@ def side_by_side(
     with study_context(first, workers=workers) as one, study_context(second, workers=workers) as other:
         check_comparable(one.run, other.run)
         units, deals = shared_cards(one.run, other.run)
-        notes = [_note_on_pairing(deals)]
+        notes = [_note_on_pairing(deals, [one.recipe, other.recipe]), *_notes_on_starts(one, other)]
         notes += [Message("In the first dataset: {note}", note=note) for note in one.notes]
         notes += [Message("In the second dataset: {note}", note=note) for note in other.notes]
         team = _team_in_both([one.recipe, other.recipe])
@@ -75,8 +75,6 @@ def side_by_side(
     difference = difference.assign(clear=are_clear(difference)).drop(columns=[CONTRAST, P_VALUE])
     if query is None:
         notes += notes_on_measures(set(each["measure"]), [one.rules, other.rules], team)
-        each = _with_released_name(each)
-        difference = _with_released_name(difference)
     for side in reversed(SIDES):
         means = each[each["dataset"] == side].set_index([*keys, "measure"])["estimate"]
         in_order = difference.join(means.rename(side), on=[*keys, "measure"])[side]
@@ -117,16 +115,30 @@ def _fully_recorded(seen: Observations, measures: list[str], notes: list[str]) -
     return [measure for measure in measures if measure not in missing]
 
 
-def _note_on_pairing(deals: int) -> str:
+def _notes_on_starts(one: StudyContext, other: StudyContext) -> Iterator[str]:
+    """How Guandan's deals begin differently in the two, which is easily taken for an effect of the cards."""
+    if not (one.game.has_tribute and one.rows("deals") and other.rows("deals")):
+        return
+    query = "select coalesce(bool_or(len(previous_order) > 0), false), count(distinct level) > 1 from deals"
+    [(follows, has_levels)], [(other_follows, other_has_levels)] = (
+        context.run.sql(query).fetchall() for context in (one, other)
+    )
+    if follows != other_follows:
+        yield Message("Only one of the two has deals that follow another, so tribute and the lead differ too")
+    if has_levels != other_has_levels:
+        yield Message("One of the two is all at one level and the other is not, so the levels differ too")
+
+
+def _note_on_pairing(deals: int, recipes: Sequence[Recipe]) -> str:
     if deals == 1:
         return Message("The differences are paired: 1 deal has the same cards in both")
     if deals:
         return Message("The differences are paired: {deals:,} deals have the same cards in both", deals=deals)
+    if any(recipe.kind == "imported" for recipe in recipes):
+        return Message(
+            "The differences are not paired: the two share no cards. To learn whether a dealer is fair, run paipu"
+            " study fairness DIR"
+        )
     return Message(
         "The differences are not paired: the two share no cards. One --seed for both narrows the intervals"
     )
-
-
-def _with_released_name(table: pd.DataFrame) -> pd.DataFrame:
-    """Repeat the rows of `deals_a_match` as `deals`, the name by which programs for version 1.2 find them."""
-    return concatenated([table, table[table["measure"] == "deals_a_match"].assign(measure="deals")])

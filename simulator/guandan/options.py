@@ -14,7 +14,7 @@ class GuandanRules(Rules):
     resist: str = choice("always", "double_only", "never")
     return_limit: str = choice("ten", "partner_only", "none")
     pass_a: str = choice("partner_not_last", "double_out")
-    a_failures: int = number(0, 0, 1000)
+    a_failures: int = number(0, 0, 1000, no_limit=0)
     max_deals: int | None = number(None, 1, 5000)
     max_minutes: float | None = number(None, 0.001, 1_000_000, whole=False)
     tie_break: str = choice("draw", "extra_deal")

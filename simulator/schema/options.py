@@ -28,9 +28,11 @@ def level_below_a() -> Any:
     return field(default="2", metadata={"choices": tuple(PLAIN_RANKS[:-1]), "level": True})
 
 
-def number(default: float | None, least: float, most: float, *, whole: bool = True) -> Any:
-    """A numeric option. With a default of None it may be left unset."""
-    return field(default=default, metadata={"range": (least, most), "whole": whole})
+def number(
+    default: float | None, least: float, most: float, *, whole: bool = True, no_limit: int | None = None
+) -> Any:
+    """A numeric option. With a default of None it may be left unset. `no_limit` is the value that lifts the limit."""
+    return field(default=default, metadata={"range": (least, most), "whole": whole, "no_limit": no_limit})
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,12 @@ class Rules:
             least, _ = metadata["range"]
             return 0 if least > 0 else -1
         return metadata["choices"].index(value) if "choices" in metadata else value
+
+    @classmethod
+    def no_limit(cls, name: str) -> int | None:
+        """The value with which an option sets no limit. For most that is None."""
+        option = cls.__dataclass_fields__.get(name)
+        return option.metadata.get("no_limit") if option else None
 
     def typical_match_length(self) -> int:
         """Roughly how many deals a match takes."""

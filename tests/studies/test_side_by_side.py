@@ -83,3 +83,18 @@ def test_the_command_takes_a_query_and_groups(runs, capsys):
 def test_two_games_are_refused(matches, function):
     with pytest.raises(InputError, match="one game"):
         function(matches["guandan"], matches["paoyao"], TURNS)
+
+
+@pytest.mark.slow
+def test_notes_say_where_tribute_or_levels_differ_under_the_same_rules(tmp_path):
+    def played(name, **options):
+        return simulator.simulate("guandan", bots="greedy", out=tmp_path / name, **options)
+
+    def differing(first, second):
+        notes = " ".join(analytics.side_by_side(first, second, "select deal_id, turns from deals").notes)
+        return "tribute and the lead differ" in notes, "levels differ" in notes
+
+    lone = played("lone", deals=20)
+    assert differing(played("matches", matches=2), lone) == (True, False)
+    assert differing(played("at-2", deals=20, level="2"), lone) == (False, True)
+    assert differing(played("other", deals=20, seed=2), lone) == (False, False)

@@ -172,8 +172,7 @@ def test_compare_gives_the_same_measures_and_figures(swept):
     first, *_, last = (out / name for name in found["cells"]["dataset"])
     compared = analytics.side_by_side(last, first)["difference"].set_index("measure")
     columns = ["estimate", "low", "high", "n"]
-    pd.testing.assert_frame_equal(compared.drop("deals")[columns], of_cell(found, "differences", 3)[columns])
-    assert compared.loc["deals"].equals(compared.loc["deals_a_match"])
+    pd.testing.assert_frame_equal(compared[columns], of_cell(found, "differences", 3)[columns])
 
 
 @pytest.mark.slow

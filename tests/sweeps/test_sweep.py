@@ -288,7 +288,23 @@ def test_the_reference_team_is_the_one_that_all_cells_share(tmp_path):
 @pytest.mark.slow
 def test_a_line_ends_with_the_perfect_shuffle(tmp_path):
     [line] = sweep(tmp_path, {"riffles": "none,10,1"}, matches=30, chart="natural_bombs").plot().axes
-    assert [name.get_text() for name in line.get_xticklabels()] == ["1", "10", "none"]
+    assert [name.get_text() for name in line.get_xticklabels()] == ["1", "10", "none (no limit)"]
+
+
+@pytest.mark.slow
+def test_a_line_ends_with_the_number_that_sets_no_limit(tmp_path):
+    [line] = sweep(tmp_path, {"a_failures": "0,3,1"}, "guandan", chart="deals_a_match").plot().axes
+    assert [name.get_text() for name in line.get_xticklabels()] == ["1", "3", "0 (no limit)"]
+
+
+@pytest.mark.slow
+def test_an_effect_that_changes_its_sign_is_not_left_as_an_average(tmp_path, found):
+    vary = {"riffles": "none,0", "deal_packet": "1,3"}
+    query = "select deal_id, natural_bombs from hands"
+    text = sweep(tmp_path, vary, "guandan", query=query).findings["effects"]
+    both_ways = r"riffles=0 goes both ways: natural_bombs rises [^=]+packet=3, but falls [^=]+packet=1\."
+    assert re.search(both_ways, text) and text.count("both ways") == 1
+    assert "both ways" not in found.findings["effects"]
 
 
 @pytest.mark.slow
@@ -310,7 +326,7 @@ def test_two_bots_of_one_name_get_a_cell_each(tmp_path):
 @pytest.mark.slow
 def test_an_option_that_never_comes_into_play_is_said_to_change_nothing(tmp_path):
     text = str(sweep(tmp_path, {"drop_to": "2,5,10", "seconds_per_turn": "4,8,9"}, "guandan"))
-    assert "drop_to changed none of these measures at all" in text
+    assert "drop_to changed none of these measures here" in text
     assert "Minutes assume 4 or 8 or 9 seconds" in text
 
 
