@@ -108,7 +108,7 @@ def _checked(name: str, records: DealsAndFaults, notes: Notes) -> DealsAndFaults
     """A document's records, after the checks that are the same for every format."""
     note = partial(notes.add, name)
     dated = with_plain_dates(unless_counted_from_one(_with_errors_as_faults(name, records)), note)
-    return with_hands_as_dealt(dated, note)
+    return with_hands_as_dealt(dated, name, note)
 
 
 def _with_errors_as_faults(name: str, records: DealsAndFaults) -> DealsAndFaults:

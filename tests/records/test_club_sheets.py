@@ -27,6 +27,8 @@ WINNERS = "select player from players where won order by deal_id, player"
         "我方,对方,对方结果,升级\n王五/赵六,张三/李四,胜,3",
         "甲方,乙方,甲方级数,乙方级数,胜负\n王五/赵六,张三/李四,A,A,乙胜",
         "南北,东西,南北场分,东西场分\n王五/赵六,张三/李四,0,2",
+        "甲方,乙方,胜负,升级\n张三/李四,王五/赵六,1,2",
+        "我方,对手,胜负\n王五/赵六,张三/李四,×",
         "胜方,负方\n张三·李四,王五.赵六",
     ],
 )
@@ -143,6 +145,34 @@ def test_the_hint_for_four_players_offers_either_partner(imported, sheet):
     choices = re.findall('--columns "(.+?)"', str(refusal.value))
     winners = [query(imported(sheet, game="guandan", columns=columns)[1], WINNERS) for columns in choices]
     assert winners == [[("张三",), ("李四",)], [("张三",), ("王五",)]]
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "局,甲队,乙队,比分\n1,青松,白杨,2:0\n2,,,0:4",
+        "甲队,乙队,胜方,比分,雪\n青松,白杨,青松,2:0,\n,,白杨,0:4,",
+        "甲队,乙队,甲队得分,乙队得分,雪\n青松,白杨,2,-2,\n,,,4,大雪",
+    ],
+)
+def test_a_score_under_the_sides_counts_whatever_snow_leaves_out(imported, sheet):
+    assert stored(imported(sheet, game="paoyao")[1], "deals", "winner", "score") == [(0, 2), (1, 4)]
+
+
+def test_all_the_points_are_no_plain_win(imported):
+    report, folder = imported("胜方,比分,雪\n南北,150:50,\n南北,200:0,", game="paoyao")
+    assert (stored(folder, "deals", "score"), [fault.line for fault in report.faults]) == ([1], [3])
+
+
+def test_one_slip_does_not_let_card_points_say_who_won(imported):
+    with pytest.raises(InputError, match="points of the cards"):
+        imported("南北,东西,比分\n青松,白杨,90:110\n青松,白杨,35:142", game="paoyao")
+
+
+@pytest.mark.parametrize("teams", ["我方,对方", "东西,南北", "张三/李四,王五/赵六"])
+def test_wins_and_losses_must_agree_with_running_levels(imported, teams):
+    report, _ = imported(f"副,{teams},结果\n1,5,2,胜\n2,5,4,负\n3,7,4,负", game="guandan")
+    assert (report.deals, [fault.line for fault in report.faults]) == (2, [4])
 
 
 def test_no_snow_is_a_plain_win(imported):

@@ -117,6 +117,15 @@ FOUR_HANDS = DEALS[0]
         ("deal,time", [f"{no},2025-03-07 2{4 - no}:00" for no in (1, 2, 3, 4)], [3, 2, 1, 0]),
         ("deal,date", ["2,2025/3/8", "1,2025/3/8", "2,2025/3/7", "1,2025/3/7"], [3, 2, 1, 0]),
         ("deal", ["1", "2", "1", "2"], [0, 1, 2, 3]),
+        ("deal,date", ["1,2025/3/8", "2,2025/3/8", "1,2025/3/7", "2,2025/3/7"], [2, 3, 0, 1]),
+        ("deal,date", ["2,2025/3/7", "2,2025/3/8", "1,2025/3/7", "1,2025/3/8"], [2, 0, 3, 1]),
+        ("deal,date", ["1,2025/3/7", "2,2025/3/7", "1,2025/3/7", "2,2025/3/7"], [0, 1, 2, 3]),
+        ("日期", ["3月9日", "3月8日", "3月8日", "3月7日"], [3, 2, 1, 0]),
+        ("日期", ["12月30日", "12月31日", "1月1日", "1月2日"], [0, 1, 2, 3]),
+        ("时间", ["21:30", "21:20", "21:10", "21:00"], [3, 2, 1, 0]),
+        ("时间", ["23:40", "23:50", "0:05", "0:15"], [0, 1, 2, 3]),
+        ("场次,局", ["2,2", "2,1", "1,2", "1,1"], [3, 2, 1, 0]),
+        ("序号", ["3", "1", "4", "2"], [1, 3, 0, 2]),
     ],
 )
 def test_hands_are_stored_in_the_order_in_which_they_were_dealt(imported, headings, cells, order):
@@ -124,6 +133,19 @@ def test_hands_are_stored_in_the_order_in_which_they_were_dealt(imported, headin
     report, folder = imported("\n".join([f"{headings},cards", *lines]), game="paoyao")
     assert stored(folder, "hands", "held_once", "held_twice") == [MASKS[row] for row in order]
     assert any("put in the order" in note for note in report.notes) == (order != [0, 1, 2, 3])
+
+
+def test_a_sheet_that_is_sorted_by_result_for_good_is_refused(imported):
+    sheet = "cards,result\n" + "\n".join(f"{dealt(seed)[0]},{'WL'[seed // 10]}" for seed in range(20))
+    with pytest.raises(InputError, match="sorted by result"):
+        imported(sheet, game="paoyao")
+    assert imported(sheet, game="paoyao", columns="result=tag")[0].deals == 20
+
+
+@pytest.mark.parametrize(("heading", "cell"), [("结果", "双下"), ("名次", "头游")])
+def test_a_lone_hand_is_kept_whatever_is_said_of_its_result(imported, heading, cell):
+    report, folder = imported(f"手牌,{heading}\n{FOUR_HANDS[0]},{cell}", game="guandan")
+    assert (report.faults, tags_of(folder)[0][heading]) == ([], cell)
 
 
 @pytest.mark.parametrize(

@@ -152,7 +152,7 @@ def is_result(cell: str) -> bool:
 
 
 def as_own_result(cell: str) -> str | None:
-    """The result in a cell that says whether one player won: a result, yes or no, or an amount won or lost."""
+    """The result in a cell that says whether one player or side won: a result, yes or no, or an amount won or lost."""
     if is_result(cell):
         return read_result(cell)
     if (has_won := yes_or_no(cell)) is not None:
@@ -160,6 +160,11 @@ def as_own_result(cell: str) -> str | None:
     if amount := as_integer(cell.replace("−", "-")):
         return "won" if amount > 0 else "lost"
     return None
+
+
+def read_own_result(cell: str) -> str:
+    """The same, but a cell that says no such thing is refused."""
+    return as_own_result(cell) or read_result(cell)
 
 
 def is_draw(cell: str) -> bool:
@@ -170,6 +175,11 @@ def yes_or_no(cell: str) -> bool | None:
     """None for a cell that says neither. An empty one says no."""
     word = plain_word(cell)
     return word in _YES or (False if is_blank(cell) or word in _NO else None)
+
+
+def is_result_or_mark(cell: str) -> bool:
+    """Whether a cell is like W, 负, √ or 0. Other numbers may name a team."""
+    return is_result(cell) or yes_or_no(cell) is not None
 
 
 def is_final(cell: str) -> bool:

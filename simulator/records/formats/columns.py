@@ -146,7 +146,7 @@ class Columns:
             lone += [owned("players", owner) for owner in lone]
             for field in SIDE_FIELDS:
                 both = [owned(field, owner) for owner in pair]
-                says_who_won = field == "result" and _most_are(read.is_result, self.sample_of(*both))
+                says_who_won = field == "result" and _most_are(read.is_result_or_mark, self.sample_of(*both))
                 lone += [] if says_who_won or all(map(self.has, both)) else both
             for at, name in enumerate(self.names):
                 if name in lone:
@@ -192,7 +192,10 @@ class Columns:
             return
         for at in self._columns_of("own_result") + self._columns_of("outcome"):
             cells = self.sample_at(at)
-            if _most_are(read.is_result, cells) and (first := self._first_team()):
+            # Under 结果, 0 and 1 may be teams.
+            is_result = read.is_result if self.names[at] == "outcome" else read.is_result_or_mark
+            has_other_numbers = any(as_integer(cell) not in (None, 0, 1) for cell in cells)
+            if _most_are(is_result, cells) and not has_other_numbers and (first := self._first_team()):
                 side, team = first
                 self.names[at] = owned("result", side)
                 self.assumed_result = Message(
@@ -204,16 +207,22 @@ class Columns:
 
     def _first_team(self) -> tuple[str, str] | None:
         """The seated team that stands first, or else team A: its side, and its name for a note."""
-        if self.names_sides(SEATED_SIDES) or self.has(*PLAYER_COLUMNS):
+        if (
+            self.names_sides(SEATED_SIDES)
+            or self.has(*PLAYER_COLUMNS)
+            or self.sides_with("level") == SEATED_SIDES
+        ):
             return SEATED_SIDES[self.first_side()], TEAM[self.first_side()]
-        if self.names_sides(LISTED_SIDES):
+        if self.names_sides(LISTED_SIDES) or self.sides_with("level") == LISTED_SIDES:
             side = LISTED_SIDES[0]
-            return side, self.headings[min(self._columns_of(side) + self._columns_of(owned("players", side)))]
+            own = (side, owned("players", side), owned("level", side))
+            return side, next(self.headings[at] for at, name in enumerate(self.names) if name in own)
         return None
 
     def first_side(self) -> int:
         """The side whose columns stand first."""
-        for pair in (*SIDE_PAIRS, PLAYER_COLUMNS):
+        levels = [owned("level", side) for side in SEATED_SIDES]
+        for pair in (*SIDE_PAIRS, PLAYER_COLUMNS, levels):
             sides = {
                 name: at % 2 for at, owner in enumerate(pair) for name in (owner, owned("players", owner))
             }
@@ -294,6 +303,8 @@ class Columns:
             is_given or _most_are(read.as_own_result, self.sample_of("own_result"))
         ):
             self._drop("own_result")
+        if self.has("hand") and not self.has("seat", "player", *PLAYER_COLUMNS):
+            self._drop("outcome", "finish_order")  # These may be the player's own, as in 双下 or 头游.
         # Beside a finish order, First and Last are more likely somebody's own columns.
         if self.has("finish_order") or not self.has("first"):
             self._drop(*PLACE_COLUMNS)
@@ -327,10 +338,12 @@ def _name_in_heading(heading: str) -> str:
 
 
 def _are_card_points(rows: list[list[str]]) -> bool:
-    """Whether two sides' numbers all come in fives, and are not each deal's score under its winners alone."""
+    """Whether two sides' numbers come in fives or make 200, and are not each deal's score under its winners alone."""
     numbers = [list(map(as_integer, row)) for row in rows]
     pairs = [pair for pair in numbers if pair and None not in pair]
-    return all(points in _POINTS_IN_THE_CARDS for pair in pairs for points in pair) and any(map(all, pairs))
+    come_in_fives = all(points in _POINTS_IN_THE_CARDS for pair in pairs for points in pair)
+    has_all_points = any(sum(filter(None, pair)) == _POINTS_IN_THE_CARDS[-1] for pair in pairs)
+    return (come_in_fives or has_all_points) and any(map(all, pairs))
 
 
 def _most_are(test: Callable[[str], object], cells: list[str]) -> bool:

@@ -88,7 +88,7 @@ _OWNERS = {
     "south_north": "southnorth northsouth ns sn 南北 北南",
     "east_west": "eastwest westeast ew 东西 西东 東西",
     "team_a": "a 甲 蓝 主 我 blue home",
-    "team_b": "b 乙 红 客 对 敌 red away",
+    "team_b": "b 乙 红 客 对 敌 对手 red away",
     "winner": "winner winners winning 胜方 赢家 赢方 获胜方 胜者 胜队 获胜者 获胜队 获胜 胜",
     "loser": "loser losers losing 负方 败方 输家 输方 败者 负者 负队 败队 失败方 负 败",
 }

@@ -33,7 +33,7 @@ from simulator.records.formats.headings import (
 )
 from simulator.records.formats.notes import Note, at_line
 from simulator.records.formats.remarks import OCCASIONS, REMARKS, remark_name
-from simulator.records.formats.standings import GAINS, SCORES, levels_run_on, totals_run_on
+from simulator.records.formats.standings import GAINS, SCORES, is_of_one_deal, levels_run_on, totals_run_on
 
 Unit = Literal["turn", "hand", "deal", "match", "unknown"]
 """What a row is. It is `unknown` where it says who won, but not whether that was a deal or a match."""
@@ -238,16 +238,20 @@ class Layout(Columns):
     def _has_margin(self) -> bool:
         return self.has(*MARGINS) or any(read.split_outcome(cell)[1] for cell in self.sample_of("outcome"))
 
-    def _has_gains_in_final(self) -> bool:
-        """Whether each numbered deal has its own gain or score under 比分, as in 3:0 or 0:2."""
-        finals = self.sample_of("final")
-        are_one_sided = all(
-            read.has_two_parts(cell) and read.split_final(cell).count("0") == 1 for cell in finals
-        )
-        return self.has("deal_id") and bool(finals) and are_one_sided
+    def _has_scores_of_each_deal(self) -> bool:
+        """Whether the sides' numbers are like 3:0 and 0:2, in rows that are deals and have no other score."""
+        is_numbered = self.has("final") and self.has("deal_id", MATCH_OR_DEAL)
+        if self.has("gain", "score", *ORDER_COLUMNS) or not (is_numbered or self.has("snow", "win_by")):
+            return False
+        rows = [cells for run in self._runs_of("score") for cells in run if any(cells)]
+        return bool(rows) and all(map(is_of_one_deal, rows))
 
     def _levels_run_on(self) -> bool:
-        if self.has(*CARD_COLUMNS, *ORDER_COLUMNS) or self.sides_with("gain") or self._has_gains_in_final():
+        if (
+            self.has(*CARD_COLUMNS, *ORDER_COLUMNS)
+            or self.sides_with("gain")
+            or self._has_scores_of_each_deal()
+        ):
             return False
         names_winner = self.has("winner", owned("players", "winner"), "outcome") or self.sides_with("result")
         has_gains_only_at_times = self.has("gain") and 2 * len(self.sample_of("gain")) <= len(self._sample)
@@ -295,6 +299,9 @@ class Layout(Columns):
         if self.has_running_levels:
             self._drop(*self._side_columns("score", "total"))
             return "deal"
+        if self._has_scores_of_each_deal():
+            self._drop(*self._side_columns("total", "level"))
+            return "deal"
         if self._has_margin() or self.has(*ORDER_COLUMNS):
             # Beside a deal's own result, what stands for each side is a running total.
             self._drop("final", *self._side_columns(*SIDE_FIELDS[1:]))
@@ -303,9 +310,6 @@ class Layout(Columns):
             return "hand"
         if self.sides_with("gain") or (self.sides_with("score") and self.has("deal_id")):
             self._drop("final", *self._side_columns("total", "level"))
-            return "deal"
-        if self._has_gains_in_final():
-            self._drop(*self._side_columns("total", "level"))
             return "deal"
         if self.has("deal_id"):
             self._drop("final", *self._side_columns("total", "level"))

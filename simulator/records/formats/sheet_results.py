@@ -4,6 +4,8 @@ Players whose seats are not known are put in stand-in seats, side 0 as South and
 import is the same for all. The deal is marked, and those seats are never stored.
 """
 
+import re
+
 from simulator.cards import SEATS
 from simulator.cards.notation import excerpt
 from simulator.errors import InputError
@@ -46,6 +48,7 @@ Row = dict[str, str]
 _SIDES_OF_LINEUP = {"seats": SEATED_SIDES, "teams": LISTED_SIDES, "winners": WINNERS_AND_LOSERS}
 _ORDER_OR_PLACES = ("名次", "游次")
 _READ_APART = ("winner", "gain", "finish_order")
+_ALL_POINTS = re.compile("(?<![0-9])200(?![0-9])")
 _ONLY_WHO_WON = frozenset(("winner", "finish_order", "leader"))
 
 
@@ -185,11 +188,18 @@ class ResultReader:
         if self._layout.has(*SEAT_PLACES):
             self._take_places([cells.read_place(stated.get(name, "")) for name in SEAT_PLACES])
         self._take_rulings(stated)
-        self._take_empty_snow()
+
+    def take_empty_snow(self, remarks: list[str]) -> None:
+        """Where a row says only who won, an empty `snow` is a plain win, unless its `remarks` show all the points."""
+        if self._layout.is_export or self._layout.unit != "deal" or not self._layout.has("snow"):
+            return
+        facts = self._builder.current_deal().facts
+        if "winner" in facts and facts.keys() <= _ONLY_WHO_WON and not any(map(_ALL_POINTS.search, remarks)):
+            self._builder.set_fact("snow", "none")
 
     def take_own_result(self, seat: int, cell: str) -> None:
         """Take a cell that says whether the player at a seat won."""
-        result = cells.as_own_result(cell) or cells.read_result(cell)
+        result = cells.read_own_result(cell)
         if result != "drawn":
             self._set_winner(seat % 2 if result == "won" else 1 - seat % 2)
 
@@ -275,7 +285,7 @@ class ResultReader:
         """Take the cells that each side has for its result, its gain or score, and its final level."""
         game = self._game()
         for side, cell in enumerate(self._of_each_side(stated, "result")):
-            if cell and (result := cells.read_result(cell)) == "drawn":
+            if cell and (result := cells.read_own_result(cell)) == "drawn":
                 self._take_team(cell)
             elif cell:
                 self._set_winner(side if result == "won" else 1 - side)
@@ -385,13 +395,6 @@ class ResultReader:
             self._set_winner(order[0] % 2)
         elif order:
             self._builder.set_fact("finish_order", order)
-
-    def _take_empty_snow(self) -> None:
-        """Where a row says only who won, an empty cell under `snow` means that there was none."""
-        facts = self._builder.current_deal().facts
-        says_only_who_won = "winner" in facts and facts.keys() <= _ONLY_WHO_WON
-        if says_only_who_won and self._layout.unit == "deal" and self._layout.has("snow"):
-            self._builder.set_fact("snow", "none")
 
     def _take_rulings(self, stated: Row) -> None:
         """Take the columns that say yes or no: whether the tribute was resisted, and the deal awarded."""

@@ -51,6 +51,7 @@ class TableReader:
         self._results = ResultReader(builder, layout)
         self._totals = Totals(layout)
         self._deal_label: str | None = None
+        self._deal_date: str | None = None
         self._file_tags: dict[str, str] = {}
         """The last format, game and rules that were passed on."""
         self._seats_dealt: list[int] = []
@@ -69,6 +70,7 @@ class TableReader:
         """Go on with a table that has the same columns, as on a new page."""
         self.last_filled = before.last_filled
         self._deal_label = before._deal_label
+        self._deal_date = before._deal_date
         self._file_tags = before._file_tags
         self._seats_dealt = before._seats_dealt
 
@@ -124,6 +126,7 @@ class TableReader:
         if self._matches.doubt:
             raise InputError(self._matches.doubt)
         self._results.take_facts(named)
+        self._results.take_empty_snow([row.cells[at] for at in layout.tag_columns])
         for seat, name in enumerate(SEAT_HANDS):
             if not is_blank(named.get(name, "")):
                 self._builder.add_items(row.line, (seat, HAND, named[name], ""))
@@ -176,10 +179,12 @@ class TableReader:
         elif "hand" in named:
             is_next_seat = self._lists_every_seat and seat_named(named["seat"]) not in self._seats_dealt
             is_own_deal = "deal_id" not in named and not is_next_seat
+            is_own_deal |= bool(label) and named.get("date") != self._deal_date
         else:
             is_own_deal = True
         if is_own_deal or self._deal_label is None or label not in ("", self._deal_label):
             self._deal_label = label
+            self._deal_date = named.get("date")
             self._seats_dealt = []
             deal = self._builder.start_deal(label)
             deal.is_in_sheet_of_hands = self._lists_hands

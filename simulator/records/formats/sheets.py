@@ -172,7 +172,8 @@ class _SheetReader:
                 columns,
                 self._builder.game,
             )
-            if (has_headings(headings, columns) or layout.teams_in_headings) and layout.lacks() is None:
+            is_header = has_headings(headings, columns) or layout.teams_in_headings or layout.has("hand")
+            if is_header and layout.lacks() is None:
                 if headings is both:
                     rows.take()
                 return layout

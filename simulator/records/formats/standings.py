@@ -90,6 +90,12 @@ def totals_run_on(
     return sum(steps) >= _FEWEST_STEPS and 4 * sum(steps) >= 3 * len(steps) and not are_of_one_deal
 
 
+def is_of_one_deal(cells: list[str]) -> bool:
+    """Whether one team has a deal's gain or score, and the other nothing or its negative."""
+    numbers = tuple(number for cell in cells if (number := as_integer(cell or 0)) is not None)
+    return len(numbers) == len(START) and _is_one_score_on(START, numbers, (*GAINS, *SCORES))
+
+
 def _is_one_score_on(before: Standing, after: Standing, scores: Sequence[int]) -> bool:
     """Whether one team has gained a deal's score, and the other has stayed or lost it."""
     least, most = sorted(new - old for old, new in zip(before, after, strict=True))
