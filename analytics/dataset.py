@@ -1,6 +1,7 @@
 """Opening datasets as DuckDB views."""
 
 import os
+import re
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -30,6 +31,8 @@ from simulator.sql.statements import RankAwareSql
 
 if TYPE_CHECKING:
     from simulator.state import State
+
+_VIEWS_OF_TURNS = ("plays", "positions", "tricks", "bombs")
 
 
 class Dataset:
@@ -186,7 +189,16 @@ class Dataset:
                         "the query ran out of memory; to allow more, start it with: set memory_limit = '8GB';"
                     )
                 ) from None
-            if _is_about_prices(error) and (reason := why_no_prices(self.sources)):
+            missing = _missing_table(error)
+            if missing in _VIEWS_OF_TURNS and "plays" not in self.views:
+                raise self._error(
+                    Message(
+                        "{view} needs the turns, and this dataset has none; simulate without --no-plays, or replay with"
+                        " plays=True",
+                        view=missing,
+                    )
+                ) from None
+            if missing == PRICES and (reason := why_no_prices(self.sources)):
                 raise NoPrices(reason) from None
             if isinstance(error, duckdb.Error):
                 raise self._error(sql_cause(error)) from None
@@ -275,10 +287,11 @@ def _sources(locations: Sequence[Location], manifests: Sequence[Manifest]) -> li
     return sources
 
 
-def _is_about_prices(error: BaseException) -> bool:
-    """Whether DuckDB has failed to find the view `prices`."""
+def _missing_table(error: BaseException) -> str | None:
+    """The name of the table that DuckDB has failed to find, if that is the error."""
     first_line = str(error).partition("\n")[0].lower().replace('"', "")
-    return isinstance(error, duckdb.CatalogException) and f"table with name {PRICES} does not" in first_line
+    missing = re.search(r"table with name (\w+) does not", first_line)
+    return missing[1] if missing and isinstance(error, duckdb.CatalogException) else None
 
 
 def _without_numpy(value: Any) -> Any:

@@ -55,6 +55,7 @@ def dealt_bombs_table(plays: Table) -> Table:
             "VARCHAR",
             "`played` if the seat played that rank as a bomb, or fours in a yao; `died in hand` if it still held a"
             " bomb of the rank at the end; else `broken up`. Null without the turns of a deal that has a winner.",
+            labels=("played", "died in hand", "broken up"),
         ),
     )
     doc = "A natural bomb as dealt, at face value and before any tribute."

@@ -15,6 +15,7 @@ _DOC = (
 def prices_table(plays: Table) -> Table:
     """The view's description, for a game with this table of `plays`."""
     [readings] = (column.labels or () for column in plays.columns if column.name == "reading")
+    best_readings = [*readings, "return", "snow", "decline"]
     columns = (
         DEAL_ID,
         Column("turn", "INTEGER", "The turn, as in `plays`; null for a return or a choice of snow."),
@@ -30,13 +31,14 @@ def prices_table(plays: Table) -> Table:
             "best_reading",
             "VARCHAR",
             "The kind and the rank of the model's move, as in `plays.reading`.",
-            labels=[*readings, "return", "snow", "decline"],
+            labels=best_readings,
             from_row=lambda row: f"{row['best_kind']} {row['best_rank'] or ''}".strip(),
         ),
         Column(
             "best_kind",
             "VARCHAR",
             "The `kind` of the model's move, from the mover's view alone; or `return`, `snow` or `decline`.",
+            labels=list(dict.fromkeys(reading.partition(" ")[0] for reading in best_readings)),
             sql="split_part(best_reading, ' ', 1)",
         ),
         like_play_rank(

@@ -33,6 +33,7 @@ _KNOWN = (
     ),
     Message("Catalog Error: Table with name {name} does not exist!", **_BLANKS),
     Message("Catalog Error: Scalar Function with name {name} does not exist!", **_BLANKS),
+    Message("{cause} when casting from source column {name}", **_BLANKS),
     Message("Conversion Error: Could not convert string {name} to {other}", **_BLANKS),
     Message("Parser Error: syntax error at or near {name}", **_BLANKS),
     Message("Parser Error: unterminated string literal", **_BLANKS),

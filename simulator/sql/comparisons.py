@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from simulator.cards import DECK
 from simulator.cards.kinds import kind_named
+from simulator.cards.names import listed
 from simulator.errors import InputError
 from simulator.language import Message, said
 from simulator.schema.columns import Twin
@@ -89,14 +90,24 @@ class Comparisons:
             raise InputError(complaints[0])
         self.notes += complaints
 
-    def equality_of_kinds(self, values: Sequence[Node]) -> None:
-        """Spell the constants that kinds of play are tested against as the data does, such as `pair` for 对子."""
+    def equality_of_kinds(self, labels: Sequence[str], values: Sequence[Node]) -> None:
+        """Spell the constants that kinds of play are tested against as the data does, such as `pair` for 对子.
+
+        A column has `labels` of its own if it holds more than the game's kinds.
+        """
         for node in values:
             typed = self._constant(node)
             kind = kind_named(typed, self._kinds) if isinstance(typed, str) else None
             if kind not in (None, typed):
                 overwrite(node, _constant_for(node, str(kind)))
                 self.edits += 1
+        self.equality_of_labels(labels or self._kinds, values)
+
+    def equality_of_labels(self, labels: Sequence[str], values: Sequence[Node]) -> None:
+        """Note the constants that a column with these `labels` is tested against, and can never hold."""
+        for typed in map(self._constant, values):
+            if typed is not None and typed not in labels:
+                self.notes.append(_no_label(typed, labels))
 
     def extreme(self, node: Node, name: str, operands: Sequence[Operand]) -> None:
         """Rewrite `node`, a call of `greatest` or `least`."""
@@ -232,11 +243,21 @@ def _spelling(typed: str | int) -> str:
     return _OTHER_SPELLINGS.get(word, word)
 
 
+def _no_label(typed: str | int, labels: Sequence[str]) -> Message:
+    return Message(
+        "{typed} matches no row, since the column holds only {labels}",
+        typed=repr(typed),
+        labels=listed(map(repr, labels)),
+    )
+
+
 def _no_rank(typed: str | int, twin: Twin) -> Message:
     facts = {"typed": repr(typed), "twin": twin.name}
     if twin.order.of_cards:
         return Message(
             "{typed} is no card, as 'ST' or 'HR' is; {twin} has a card's strength as a number", **facts
         )
+    if any(len(rank) > 1 for rank in twin.order.numbers):
+        return _no_label(typed, list(twin.order.numbers))
     ranks = " ".join(twin.order.numbers)
     return Message("{typed} is none of the ranks {ranks}; {twin} has them as numbers", ranks=ranks, **facts)

@@ -269,7 +269,9 @@ class Rewriter:
         self._comparisons.equality(tested.ranks, values, wants_a_match=wants_a_match)
         field = scope.find(tested.node["column_names"]) if tested.node["class"] == "COLUMN_REF" else None
         if field and field.holds_kinds:
-            self._comparisons.equality_of_kinds(values)
+            self._comparisons.equality_of_kinds(field.labels, values)
+        elif field and field.labels:
+            self._comparisons.equality_of_labels(field.labels, values)
 
     def _between(self, node: Node, scope: Scope) -> None:
         value, lower, upper = (self._operand(node[part], scope) for part in ("input", "lower", "upper"))

@@ -91,6 +91,8 @@ class Field:
     """The same for two fields of which one is a plain copy of the other."""
     holds_kinds: bool = False
     """Its values are kinds of play."""
+    labels: Sequence[str] = ()
+    """The only values that it can hold, if its view lists them and they are no ranks."""
     key: Key | None = None
 
     def is_named(self, name: str) -> bool:
@@ -156,6 +158,8 @@ def view_fields(view: Table, several_datasets: bool = False) -> list[Field]:
     names = ["dataset"] * several_datasets + [column.name for column in columns]
     fields = {name: Field(name, holds_kinds=name == "kind" or name.endswith("_kind")) for name in names}
     for column in columns:
+        if column.type == "VARCHAR" and not column.twin:
+            fields[column.name].labels = column.labels or ()
         if column.twin:
             needed = ["deal_id", "dataset", column.twin.kind_column]
             deal = tuple(fields[name] for name in needed if name in fields)
@@ -174,9 +178,8 @@ def as_table(result: Sequence[Field], table: str, new_names: Sequence[str] = ())
     for index, column in enumerate(result):
         name = new_names[index] if index < len(new_names) and column.name is not None else column.name
         repeats = sum(earlier.is_named(name) for earlier in result[:index]) if name and not new_names else 0
-        fields.append(
-            Field(f"{name}_{repeats}" if repeats else name, table=table, holds_kinds=column.holds_kinds)
-        )
+        name = f"{name}_{repeats}" if repeats else name
+        fields.append(Field(name, table=table, holds_kinds=column.holds_kinds, labels=column.labels))
     copies = {column.origin: own for column, own in zip(result, fields, strict=True)}
     # Each use of a table has rows of its own, as the two sides of a self-join do.
     own_rows: dict[Rows, Rows] = {}

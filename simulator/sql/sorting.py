@@ -52,8 +52,8 @@ def sort_inside(call: Node, visit: Visit, comparisons: Comparisons, *, sees_grou
     A window in a grouped query `sees_groups`, and not the rows of single deals.
     """
     name = call["function_name"].lower()
-    # With `distinct`, DuckDB sorts only by the arguments. `mode` takes its argument from its `order by`.
-    takes_more_keys = not call["distinct"] and name != "mode"
+    takes_more_keys = name != "mode"  # It takes its argument from its `order by`.
+    merges_deals = sees_groups or call["distinct"]
     for holder, part in ((call, "orders"), (call, "arg_orders"), (call.get("order_bys") or {}, "orders")):
         keys: list[Node] = []
         for order in _with_rows_unpacked(holder.get(part, [])):
@@ -61,7 +61,7 @@ def sort_inside(call: Node, visit: Visit, comparisons: Comparisons, *, sees_grou
             if ranks and name in QUANTILES:
                 raise refusal(ranks.twin)
             if ranks and takes_more_keys:
-                operand = Operand(node, ranks.without_deal() if sees_groups else ranks)
+                operand = Operand(node, ranks.without_deal() if merges_deals else ranks)
                 numbers_first = comparisons.sort_keys(
                     operand, picks_rows=not keys and name not in LIST_ALL_ROWS
                 )

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from simulator.errors import InputError
-from simulator.language import said
+from simulator.language import Message, said
 from simulator.schema.columns import Table, Twin
 from simulator.sql.comparisons import Comparisons, refusal
 from simulator.sql.mixing import MixingCheck, TellApart
@@ -35,6 +35,7 @@ Parameters = Sequence[Any] | dict[str, Any] | None
 _CREATES = re.compile(
     r'\bcreate\s+(?:or\s+replace\s+)?(?:temp\w*\s+)?(?:table|view)\s+(?:if\s+not\s+exists\s+)?"?(\w+)', re.I
 )
+_QUOTED_OR_COMMENT = re.compile(r"""'[^']*'|"[^"]*"|\$\$.*?\$\$|--[^\n]*|/\*.*?\*/""", re.DOTALL)
 _COMPARES = (
     r'(?:(?:[<>]=?|\b(?:min|max|greatest|least)\s*\()\s*(?:\w+\.)?"?{0}\b|\b{0}"?\s*(?:[<>]|between\b))'
 )
@@ -60,6 +61,7 @@ class RankAwareSql:
         """Run one or more statements, and return the result of the last."""
         import duckdb
 
+        _refuse_chinese_punctuation(sql)
         comparisons = Comparisons(self._kinds, _by_name(parameters))
         try:
             statements = [self._statement(text, query, comparisons) for text, query in _statements_of(sql)]
@@ -129,6 +131,16 @@ class RankAwareSql:
                 pattern = _COMPARES.format(re.escape(field.name or ""))
                 if field.ranks and re.search(pattern, text.replace("<>", "!="), re.I):
                     raise refusal(field.ranks.twin)
+
+
+def _refuse_chinese_punctuation(sql: str) -> None:
+    """DuckDB takes it for part of a name, so `avg(gain)，tribute` would give one column and no error."""
+    if sign := re.search("[，‘’]", _QUOTED_OR_COMMENT.sub("", sql)):
+        raise InputError(
+            Message(
+                "the query has the Chinese sign {sign}; type commas and quotes as in English", sign=sign[0]
+            )
+        )
 
 
 def _log_notes(comparisons: Comparisons) -> None:

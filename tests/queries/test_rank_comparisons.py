@@ -3,6 +3,7 @@
 import pytest
 
 import analytics
+import simulator
 from simulator import InputError
 from simulator.cards import PLAIN_RANKS
 from simulator.games import game_named
@@ -135,6 +136,9 @@ def test_a_query_gives_the_right_rows(runs, game, query, on_twins):
         "select level, sum(count(*)) over (order by level) as so_far from deals group by level order by so_far",
         "select coalesce(level, '') as level, max(level_before_0) from deals group by all order by level, 2",
         "select unnest(list(distinct level)) as level from deals order by level",
+        "select unnest(list(distinct level order by level)) from deals",
+        "select unnest(string_split(string_agg(distinct level order by level), ',')) from deals",
+        "select unnest(list(distinct play_rank order by play_rank)) from plays where kind = 'triple'",
         "select level from deals union select level from hands order by level",
         "select * from (select distinct level from deals) order by all",
         "select play_rank, count(*) from plays where kind = 'triple' group by all order by all limit 13",
@@ -185,7 +189,6 @@ def test_what_cannot_be_put_right_is_refused_with_the_name_of_the_twin(runs, que
         "select list_transform([1, 20], lambda level: level > 3) from deals limit 1",
         "select count(*) from deals where tribute > 'none' -- level > 'K'",
         "select 'level > ''K'''",
-        "select string_agg(distinct level order by level) from deals",
         "select max(level::enum('2', '3')) from deals where level_no < 4",
         "select play_rank, count(*) as n from plays where kind = 'pass' group by all order by n, 1 limit 3",
         "select rank() over (order by count(*), play_rank) from plays group by play_rank order by 1",
@@ -222,6 +225,54 @@ def test_parameters_are_ranks_too(runs, condition, parameters):
 def test_another_spelling_is_pointed_out(runs, caplog):
     runs["paoyao"].sql("from positions where to_beat_rank = '10'")
     assert caplog.messages == ["'10' is read as the rank 'T'."]
+
+
+@pytest.mark.parametrize(
+    ("game", "query", "words"),
+    [
+        (
+            "guandan",
+            "from plays where kind <> 'ladder'",
+            "'ladder' matches no row, since the column holds only 'pass',",
+        ),
+        ("guandan", "from (from deals) where tribute in ('single', 'Double')", "'Double' matches no row"),
+        ("guandan", "from dealt_bombs where fate = 'died_in_hand'", "'died in hand'"),
+        ("paoyao", "from deals where snow = '大雪'", "'small', 'big'"),
+    ],
+)
+def test_a_word_that_a_column_never_holds_is_pointed_out(runs, caplog, game, query, words):
+    runs[game].sql("from plays join seats using (deal_id) where kind = '对子' and player = 'nobody'")
+    runs[game].sql(query)
+    [note] = caplog.messages
+    assert words in note
+
+
+@pytest.mark.parametrize("game", ["guandan", "paoyao"])
+def test_the_models_move_may_be_no_play(runs, game, caplog):
+    prices = views_of(game_named(game))["prices"]
+    runs[game].rank_aware.expression(
+        "best_kind in ('pass', 'bomb', 'return', 'snow', 'decline', 'quit')", prices
+    )
+    assert [note.split()[0] for note in caplog.messages] == ["'quit'"]
+
+
+def test_an_unknown_rung_is_refused_with_a_list_of_them(runs):
+    with pytest.raises(InputError, match="holds only 'bomb of 4', 'bomb of 5', 'straight flush'"):
+        runs["guandan"].sql("from bombs where rung = 'straight_flush'")
+
+
+def test_chinese_punctuation_is_refused_outside_quotes(runs):
+    with pytest.raises(InputError, match="Chinese sign ，"):
+        runs["guandan"].sql("select avg(gain)，tribute from deals group by all")
+    assert runs["guandan"].sql("select '甲，乙' as \"丙，丁\" -- 戊，己").fetchall() == [("甲，乙",)]
+
+
+def test_a_view_that_needs_the_turns_says_so(tmp_path):
+    with (
+        analytics.open(simulator.deal("paoyao", 2, tmp_path)) as run,
+        pytest.raises(InputError, match="needs the turns"),
+    ):
+        run.sql("from bombs")
 
 
 def test_a_query_inside_another_statement_is_rewritten(runs, tmp_path):
