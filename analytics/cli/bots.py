@@ -24,7 +24,12 @@ def arena(
         bool, Option("--no-tribute", help="Draw no previous result, so no tribute.")
     ] = False,
     sequential: Annotated[bool, Option("--sequential", help="Stop as soon as the answer is clear.")] = False,
-    margin: Annotated[float, Option("--margin", metavar="X", help="Call a score within ±X equal.")] = 0,
+    margin: Annotated[
+        float,
+        Option(
+            "--margin", metavar="X", help="Call a score within ±X equal, unless one bot is clearly better."
+        ),
+    ] = 0,
     level: shared.DealLevel = None,
     seed: shared.Seed = 0,
     hold: shared.Holdings = None,

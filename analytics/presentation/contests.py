@@ -139,7 +139,9 @@ def _on_the_field(found: Result) -> Iterator[str]:
     )
     # Their own pairing need not agree with their ratings, which count the other bots too.
     yield say("The top two, head to head: {conclusion}", conclusion=_conclusion(top_two, measures))
-    yield say("A rating is a bot's mean score against the whole field, so ratings add up to 0.")
+    yield say(
+        "A rating is a bot's mean score against the whole field, with 0 against itself, so ratings add up to 0."
+    )
     yield _basis(min(row["pairs"] for row in verdicts), are_matches="match_win_rate" in measures)
 
 

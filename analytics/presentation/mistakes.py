@@ -52,7 +52,9 @@ def _players(table: pd.DataFrame, setting: Setting) -> Sentences:
     worst = firm.nlargest(1, "estimate")
     loss = figures.in_score_unit(number(worst), setting.game)
     yield say(
-        "Against the model's moves, {player} loses {loss} a deal.", player=worst["player"].iloc[0], loss=loss
+        "Against the model's moves, {player} loses {loss} a deal in one seat.",
+        player=worst["player"].iloc[0],
+        loss=loss,
     )
 
 
