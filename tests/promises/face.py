@@ -23,6 +23,7 @@ from tests.support import ROOT
 RELEASES = {
     "950e733": ROOT / "tests" / "fixtures" / "format-1",
     "9a8e363": ROOT / "tests" / "fixtures" / "release-9a8e363",
+    "1.2.0": ROOT / "tests" / "fixtures" / "release-1.2.0",
 }
 """The folder of the files that each release made, oldest first."""
 FIRST_RELEASE = next(iter(RELEASES))
@@ -131,7 +132,7 @@ def views(folder):
     with analytics.open(folder) as dataset:
         return {
             view: {name: kind for name, kind, *_ in dataset.sql(f"describe {view}").fetchall()}
-            for view in [*dataset.tables, "positions"]
+            for view in dataset.views
         }
 
 
@@ -174,6 +175,7 @@ def play_datasets(game, folder):
     """Make the datasets that `json_commands` read."""
     simulator.simulate(game, matches=60, seed=1, out=folder / "played")
     simulator.simulate(game, matches=60, seed=1, bots="greedy", out=folder / "greedy")
+    simulator.simulate(game, matches=10, seed=1, bots="heuristic,greedy", out=folder / "mixed")
     simulator.deal(game, 100, folder / "dealt", seed=1)
 
 
@@ -181,7 +183,7 @@ def json_commands(game, folder):
     """Command lines by name, which between them print every table of a game."""
     played = folder / "played"
     arena = ("arena", game, "--pairs", 4, "greedy", "random")
-    studies = ("bombs", {"guandan": "tribute", "paoyao": "snow"}[game], "hands", "lore")
+    studies = ("bombs", {"guandan": "tribute", "paoyao": "snow"}[game], "hands", "lore", "fairness")
     what_if = ("what-if", played, "--at", "holder is null", "pair", "single", "--sample", 20)
     compare = ("compare", played, folder / "greedy")
     position = RELEASES["9a8e363"] / "records" / f"{game}-position.paipu"
@@ -194,6 +196,9 @@ def json_commands(game, folder):
         "study bombs, unplayed": ("study", "bombs", folder / "dealt"),
         **{f"study {name}": ("study", name, played, "--sample", 60) for name in studies},
         "study luck": ("study", "luck", played, "--sample", 800),
+        "study players": ("study", "players", folder / "mixed"),
+        "study mistakes": ("study", "mistakes", folder / "greedy"),
+        "sweep": ("sweep", game, "--vary", "riffles=none,1", "--matches", 20, "--out", folder / "sweep"),
         "what-if": what_if,
         "what-if --by": (*what_if, "--by", "seat"),
         "compare": compare,
@@ -256,12 +261,13 @@ def _keys(printed):
 def digest(folder, where="true", release=FIRST_RELEASE):
     """A hash of every stored row, in the views and columns that `release` had. A later column changes nothing."""
     with analytics.open(folder) as dataset:
+        stored = {*dataset.tables, "prices"}.intersection(dataset.views)
         rows = [
             dataset.sql(
                 f"select {', '.join(map(json.dumps, columns))} from {view} where {where} order by all"
             ).fetchall()
             for view, columns in promised("views", release)[dataset.game].items()
-            if view in dataset.tables and (where == "true" or "deal_id" in columns)
+            if view in stored and (where == "true" or "deal_id" in columns)
         ]
     return hashlib.sha256(repr(rows).encode()).hexdigest()[:12]
 

@@ -1,18 +1,16 @@
 """Pin a release: write the files and the description of its public face that later tests hold paipu to.
 
-Add the release to `face.RELEASES`, and run `python -m tests.promises.pin RELEASE` once, with that release's code.
+Add the release to `face.RELEASES`, let `write_stored_files` make what is new in it, and run
+`python -m tests.promises.pin RELEASE` once, with that release's code.
 """
 
 import contextlib
 import json
-import lzma
 import os
 import re
 import sys
 import tempfile
 from pathlib import Path
-
-import numpy as np
 
 import analytics
 import simulator
@@ -21,50 +19,56 @@ from tests.promises import face
 from tests.promises.face import FIXTURES, GAMES, RELEASES
 from tests.support import ROOT
 
-TRAIN = ("train", "paoyao", "--seed", 3, "--out", "trained.npz")
-DATASETS = {
-    "expert-guandan": ("simulate", "guandan", "--seed", 3, "--bots", "expert,heuristic"),
-    "expert-paoyao": ("simulate", "paoyao", "--seed", 3, "--bots", "expert,trained.npz"),
-    "where": ("simulate", "guandan", "--seed", 3, "--leader", "East", "--where", "South: natural_bombs >= 3"),
+RUNS = {
+    "priced-guandan": ("simulate", "guandan", "--seed", 3, "--deals"),
+    "priced-paoyao": ("simulate", "paoyao", "--seed", 3, "--deals"),
+    "riffled": (
+        "simulate",
+        "paoyao",
+        "--seed",
+        3,
+        "--set",
+        "riffles=2",
+        "--set",
+        "deal_packet=3",
+        "--matches",
+    ),
+    "given-hands": ("simulate", "guandan", "--hands", FIXTURES / "guandan", "--bots", "greedy", "--deals"),
+    "sweep": ("sweep", "paoyao", "--seed", 3, "--vary", "failed_snow_score=1,-2", "--deals"),
 }
-"""The command that makes each, less its `--deals 2` and `--out`."""
+"""The command that makes each, less its count of 1 and `--out`."""
+CLUB = """日期,桌号,场次,南,东,北,西,名次,茶
+2025-03-07,1,1,王芳,李伟,陈静,赵强,王芳 陈静,绿茶
+2025-03-07,1,1,,,,,李伟 王芳 赵强,
+
+日期,胜方,负方,升级
+2025-03-14,王芳/李伟,陈静/赵强,2
+
+日期,队伍A,队伍B,级数A,级数B
+2025-03-21,青松,白杨,5,A
+"""
+"""A sheet with tags, a deal without seats, and a whole match."""
+RECORD_ENDINGS = ("paipu", "csv", "xlsx")
 
 
 def paipu(*arguments):
     return run([str(argument) for argument in arguments])
 
 
-def write_training_run():
-    """A model with its log and checkpoint. Their numbers are coarsened, or they would take tens of megabytes."""
-    assert paipu(*TRAIN, "--budget", 128) == 0
-    checkpoint = Path("trained.checkpoint")
-    with np.load(checkpoint) as file:
-        arrays = dict(file)
-    for name, array in arrays.items():
-        if ".axes" in name:
-            arrays[name] = np.eye(len(array), dtype=array.dtype)
-        elif re.search(r"\.(mean|square|products)", name):
-            arrays[name] = np.zeros_like(array)
-        elif "_first" in name:
-            arrays[name] = np.round(array * 4) / 4 + 0  # Adding 0 turns -0 into 0.
-    with checkpoint.open("wb") as file:
-        np.savez(file, **arrays)
-    # With no step left to take, this writes the checkpoint's model.
-    assert paipu(*TRAIN, "--budget", 128) == 0
-    Path("trained.checkpoint.xz").write_bytes(lzma.compress(checkpoint.read_bytes()))
-    checkpoint.unlink()
-
-
-def write_stored_files():
-    write_training_run()
-    for name, command in DATASETS.items():
-        assert paipu(*command, "--deals", 2, "--out", name) == 0
-        Path(name, ".lock").unlink(missing_ok=True)
+def write_stored_files(scratch):
+    """A sample of each thing that no earlier release stored."""
+    for name, command in RUNS.items():
+        assert paipu(*command, 1, "--out", name) == 0
     for game in GAMES:
-        analytics.export(FIXTURES / game, f"records/{game}.xlsx")
-        hand = " ".join(simulator.State(game, seed=1).hands[0])
-        level = " [level 5]" if game == "guandan" else ""
-        Path(f"records/{game}-position.paipu").write_text(f"[game {game}]{level}\nSouth holds {hand}\n")
+        analytics.annotate(f"priced-{game}")
+    (scratch / "club.csv").write_text(CLUB, encoding="utf-8")
+    assert simulator.import_records(scratch / "club.csv", "club", game="guandan").ok
+    for ending in RECORD_ENDINGS:
+        analytics.export("club", f"records/club.{ending}")
+    # paipu reads none of these.
+    for pattern in (".lock", "views.sql", "sweep.png"):
+        for file in Path().rglob(pattern):
+            file.unlink()
 
 
 def documented(objects):
@@ -87,9 +91,8 @@ def write_face(release, scratch):
     write("commands", face.commands())
     write("names", face.names())
     write("objects", documented(face.objects(scratch)))
-    write("views", {game: face.views(FIXTURES / game) for game in GAMES})
-    write("digests", {name: face.digest(name, release=release) for name in DATASETS})
-    write("sayings", {game: face.sayings_found(game, scratch / f"{game}-lore") for game in GAMES})
+    write("views", {game: face.views(f"priced-{game}") for game in GAMES})
+    write("digests", {name: face.digest(name, release=release) for name in (*RUNS, "club")})
     (scratch / "faults").mkdir()
     printed = {"faults": face.json_of_faults(scratch / "faults")}
     for game in GAMES:
@@ -103,6 +106,7 @@ def write_face(release, scratch):
 if __name__ == "__main__":
     os.environ["PAIPU_LANG"] = "en"
     [release] = sys.argv[1:]
+    RELEASES[release].mkdir()
     with contextlib.chdir(RELEASES[release]), tempfile.TemporaryDirectory() as scratch:
-        write_stored_files()
+        write_stored_files(Path(scratch))
         write_face(release, Path(scratch))

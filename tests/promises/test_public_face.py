@@ -1,14 +1,20 @@
 """The commands, views and names of every release stay. More may be added."""
 
+import shutil
+
 import pytest
 from numba import njit
 
+import analytics
 import simulator
 from simulator import compiled as c
 from tests.promises import face
 from tests.promises.face import FIXTURES, GAMES, RELEASES, broken_promises, json_keys, lost, promised
 
-SLOW_COMMANDS = ("study tribute", "study snow", "study luck", "study lore", "compare", "tune", "review")
+SLOW_COMMANDS = (
+    *("study tribute", "study snow", "study luck", "study lore", "study fairness", "study players"),
+    *("study mistakes", "sweep", "compare", "tune", "review"),
+)
 JSON_COMMANDS = sorted(
     {(game, name) for release in RELEASES for game in GAMES for name in promised("json", release)[game]}
 )
@@ -38,9 +44,11 @@ def folders(tmp_path_factory):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
-def test_views_keep_their_columns_and_types(game, folders):
+def test_views_keep_their_columns_and_types(game, folders, tmp_path):
     for dataset in (folders[game] / "played", FIXTURES / game):
-        assert broken_promises(face.views(dataset), "views", game) == []
+        priced = shutil.copytree(dataset, tmp_path / dataset.name)
+        analytics.annotate(priced)
+        assert broken_promises(face.views(priced), "views", game) == []
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ import pytest
 import analytics
 import simulator
 from tests.promises.face import FIRST_RELEASE, FIXTURES, GAMES, RELEASES, digest, promised, sayings_found
-from tests.promises.pin import DATASETS, TRAIN, paipu
+from tests.promises.pin import RECORD_ENDINGS, RUNS, paipu
 from tests.support import assert_same_rows, snapshot, value
 
 # Each of these made its fixture, given a count and `--out`.
@@ -22,12 +22,19 @@ UNFINISHED = {
     "unfinished-heuristic": ("simulate", "guandan", "--seed", 3),
     "unfinished-own-bot": ("simulate", "paoyao", "--seed", 3, "--bots", "bot/own.py:longest,greedy"),
 }
-
+TRAIN = ("train", "paoyao", "--seed", 3, "--out", "trained.npz")
+DATASETS = {
+    "expert-guandan": ("simulate", "guandan", "--seed", 3, "--bots", "expert,heuristic"),
+    "expert-paoyao": ("simulate", "paoyao", "--seed", 3, "--bots", "expert,trained.npz"),
+    "where": ("simulate", "guandan", "--seed", 3, "--leader", "East", "--where", "South: natural_bombs >= 3"),
+}
 
 SECOND_RELEASE = "9a8e363"
+THIRD_RELEASE = "1.2.0"
 FINISHED = [
     *((FIRST_RELEASE, name) for name in ("arena", "imported-guandan", "imported-paoyao")),
     *((SECOND_RELEASE, name) for name in DATASETS),
+    *((THIRD_RELEASE, name) for name in (*RUNS, "club") if name != "sweep"),
 ]
 
 
@@ -161,6 +168,7 @@ def test_a_dataset_plays_on_with_the_models_that_it_keeps(game, monkeypatch):
 @pytest.mark.slow
 @of_the_second_release
 def test_training_goes_on_from_its_checkpoint_and_log(stored):
+    """The checkpoint's numbers were coarsened, or it would take tens of megabytes."""
     model, log = stored / "trained.npz", stored / "trained.training.parquet"
     (stored / "trained.checkpoint").write_bytes(
         lzma.decompress((stored / "trained.checkpoint.xz").read_bytes())
@@ -179,3 +187,20 @@ def test_training_goes_on_from_its_checkpoint_and_log(stored):
     rows = pq.read_table(log).to_pylist()
     assert [row["deals"] for row in rows] == [128, 128, 256, 256]
     assert all(old.items() <= row.items() for old, row in zip(old_rows, rows, strict=False))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stored", [THIRD_RELEASE], indirect=True)
+@pytest.mark.parametrize("name", ["riffled", "given-hands", "sweep"])
+def test_riffles_given_hands_and_sweeps_extend(name, stored):
+    assert digest(name, release=THIRD_RELEASE) == promised("digests", THIRD_RELEASE)[name]
+    for out in (name, "unbroken"):
+        assert paipu(*RUNS[name], 2, "--out", out) == 0
+    assert digest(name, release=THIRD_RELEASE) == digest("unbroken", release=THIRD_RELEASE)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ending", RECORD_ENDINGS)
+def test_a_record_keeps_its_tags_and_its_results_without_seats(ending, tmp_path):
+    assert simulator.import_records(RELEASES[THIRD_RELEASE] / "records" / f"club.{ending}", tmp_path).ok
+    assert digest(tmp_path, release=THIRD_RELEASE) == promised("digests", THIRD_RELEASE)["club"]
