@@ -59,24 +59,28 @@ def _is_listed(record: TypedDeal | Fault) -> bool:
 def _in_order(deals: list[TypedDeal]) -> list[TypedDeal] | None:
     """The deals as they were dealt, by as much as all of them say of that. None if they cannot be put back."""
     days = _of_all(deals, _date) or _of_all(deals, _month_day)
-    moments = _joined(len(deals), days, _of_all(deals, _time))
-    numbers = _joined(
-        len(deals), _of_all(deals, _match_number), _of_all(deals, _deal_number) or _of_all(deals, _row_number)
-    )
-    both = [moment + number for moment, number in zip(moments, numbers, strict=True)]
+    moments = _side_by_side(len(deals), days, _of_all(deals, _time))
+    own_numbers = _of_all(deals, _deal_number) or _of_all(deals, _row_number)
+    numbers = _side_by_side(len(deals), _of_all(deals, _match_number), own_numbers)
     order = list(range(len(deals)))
-    is_settled = True
     if _all_differ(numbers):
         order.sort(key=numbers.__getitem__)
         if _mostly_fall([moments[at] for at in order]):  # The numbers count from the newest.
             order.reverse()
-    else:
-        if _mostly_fall(both):
-            order.reverse()
-        is_settled = _are_sortable(days) and _all_differ(both)
-        if _are_sortable(days):
-            order.sort(key=(both if is_settled else moments).__getitem__)
-    return [deals[at] for at in order] if is_settled or not _are_sorted_by_result(deals) else None
+        return [deals[at] for at in order]
+
+    keys = [moment + number for moment, number in zip(moments, numbers, strict=True)]
+    if _are_sortable(days) and _all_differ(keys):
+        return [deals[at] for at in sorted(order, key=keys.__getitem__)]
+
+    # The order of the rows must settle what the cells leave open.
+    if _are_sorted_by_result(deals):
+        return None
+    if _mostly_fall(keys):
+        order.reverse()
+    if _are_sortable(days):
+        order.sort(key=moments.__getitem__)
+    return [deals[at] for at in order]
 
 
 def _of_all(deals: list[TypedDeal], fact: Callable[[TypedDeal], _Fact | None]) -> list[_Fact]:
@@ -85,7 +89,7 @@ def _of_all(deals: list[TypedDeal], fact: Callable[[TypedDeal], _Fact | None]) -
     return facts if len(facts) == len(deals) else []
 
 
-def _joined(count: int, *columns: list[_Fact]) -> list[tuple[_Fact, ...]]:
+def _side_by_side(count: int, *columns: list[_Fact]) -> list[tuple[_Fact, ...]]:
     """Each deal's facts from the columns that are not empty."""
     return [tuple(column[at] for column in columns if column) for at in range(count)]
 

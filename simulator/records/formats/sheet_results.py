@@ -1,8 +1,4 @@
-"""Who played and who won, from a row of a score sheet in any layout.
-
-Players whose seats are not known are put in stand-in seats, side 0 as South and North, so that the rest of the
-import is the same for all. The deal is marked, and those seats are never stored.
-"""
+"""Who won, by how much, and the other facts, from a row of a score sheet in any layout."""
 
 import re
 
@@ -18,10 +14,7 @@ from simulator.records.formats.digits import check_no_zero_dropped, check_not_pl
 from simulator.records.formats.facts import ORDER_FACTS, gain_in
 from simulator.records.formats.headings import (
     FACT_COLUMNS,
-    LISTED_SIDES,
     PLACE_COLUMNS,
-    PLAYER_COLUMNS,
-    SEATED_SIDES,
     WINNERS_AND_LOSERS,
     owned,
     plain_heading,
@@ -32,20 +25,12 @@ from simulator.records.formats.remarks import (
     FINAL_LEVELS,
     FINAL_SCORES,
     PENALTY,
-    RESULT_OF,
-    SEATS_TAG,
-    TEAM_NAMES,
-    UNKNOWN,
     WINNING_TEAM,
 )
-from simulator.records.formats.seats import read_players
+from simulator.records.formats.sheet_teams import Row, TeamReader
 from simulator.records.formats.standings import height_of
 from simulator.records.formats.values import as_integer, is_blank, plain_number, plain_word
 
-Row = dict[str, str]
-"""A row's cells by the names of their columns."""
-
-_SIDES_OF_LINEUP = {"seats": SEATED_SIDES, "teams": LISTED_SIDES, "winners": WINNERS_AND_LOSERS}
 _ORDER_OR_PLACES = ("名次", "游次")
 _READ_APART = ("winner", "gain", "finish_order")
 _ALL_POINTS = re.compile("(?<![0-9])200(?![0-9])")
@@ -53,117 +38,21 @@ _ONLY_WHO_WON = frozenset(("winner", "finish_order", "leader"))
 
 
 class ResultReader:
-    """Gives a `DealBuilder` the players and the facts of the rows of one table."""
+    """Gives a `DealBuilder` the facts of the rows of one table, once `teams` has taken each row's players."""
 
-    def __init__(self, builder: DealBuilder, layout: Layout) -> None:
+    def __init__(self, builder: DealBuilder, layout: Layout, teams: TeamReader) -> None:
         self._builder = builder
+        self._teams = teams
         self._layout = layout
         self._facts = [name for name in (*FACT_COLUMNS, "ended_by") if layout.has(name)]
-        self._sides = _SIDES_OF_LINEUP.get(layout.lineup or "", ())
-        if not layout.names_sides(self._sides):
-            self._sides = ()
-        self._team_names = ["", ""]
-        has_player_columns = layout.has(*PLAYER_COLUMNS, *(owned("players", side) for side in self._sides))
-        self._names_pairs = not has_player_columns and any(map(cells.is_pair, layout.sample_of(*self._sides)))
-        self._first_written = 0
-        """The side that the row names first."""
-        self._side_headings = {
-            plain_heading(heading): self._sides.index(name)
-            for name, heading in zip(layout.names, layout.headings, strict=True)
-            if name in self._sides and self._sides != WINNERS_AND_LOSERS
-        }
         self._has_results_of_sides = layout.has("final") or any(map(layout.sides_with, SIDE_FIELDS))
         self._finals_are_counts = cells.are_counts(layout.sample_of("final"))
-        winners = layout.sample_of("winner") + [
-            cells.split_outcome(cell)[0] for cell in layout.sample_of("gain", "outcome")
-        ]
-        self._has_side_words = layout.lineup != "seats" and any(
-            cells.side_named(cell) is not None for cell in winners
-        )
-        # Where the second side stands first, 1 may be either.
-        numbers = set() if layout.first_side() else set(map(as_integer, winners))
-        self._side_numbers = () if (0 in numbers) == (2 in numbers) else (0, 1) if 0 in numbers else (1, 2)
-        """The numbers by which the table calls its two teams, where it shows them."""
         self._first_in_final = layout.first_side_in_final() if layout.has("final") else 0
-        self._has_seats = layout.lineup == "seats" or (layout.lineup is None and not self._has_side_words)
         self._order_may_be_places = any(plain_heading(cell) in _ORDER_OR_PLACES for cell in layout.headings)
 
     def _game(self) -> Game:
         assert self._builder.game  # A deal has begun.
         return self._builder.game
-
-    # Who played.
-
-    def take_players(self, row: Row, teams_above: Row) -> None:
-        """Name the players, from the row or from above the table. An empty name leaves the last one in its seat."""
-        for seat, name in enumerate(PLAYER_COLUMNS):
-            if row.get(name):
-                self._builder.name_player(seat, row[name])
-        if self._layout.lineup == "order":
-            self._take_sides(self._sides_in_order(row))
-        elif self._sides:
-            as_written = [_side_in(row, owner) for owner in self._sides]
-            sides = (
-                self._in_stored_order(row, as_written) if self._sides == WINNERS_AND_LOSERS else as_written
-            )
-            self._first_written = sides.index(as_written[0])
-            self._take_sides(sides)
-        elif teams_above and not self._layout.has(*PLAYER_COLUMNS):
-            self._has_seats = tuple(teams_above) == SEATED_SIDES
-            self._take_sides([_side_in(teams_above, side) for side in teams_above])
-        for tag, name in zip(TEAM_NAMES, self._team_names, strict=True):
-            self._builder.remark(tag, name)
-        has_only_teams = any(self._team_names) and not any(self._builder.players)
-        is_one_deal = self._layout.unit not in ("match", "unknown")
-        if not self._has_seats or has_only_teams or not is_one_deal:
-            self._builder.remark(SEATS_TAG, UNKNOWN)
-        if not is_one_deal:
-            self._builder.remark(RESULT_OF, self._layout.unit)
-
-    def lone_team_name(self) -> str | None:
-        """A name in this row that is taken as a team's, although the table's other cells name two players."""
-        return next(filter(None, self._team_names), None) if self._names_pairs else None
-
-    def _take_sides(self, sides: list[tuple[str, list[str]]]) -> None:
-        self._team_names = [name for name, _ in sides]
-        for side, (_, players) in enumerate(sides):
-            if players or not self._layout.has(*PLAYER_COLUMNS):
-                for seat, player in zip((side, side + 2), [*players, "", ""], strict=False):
-                    self._builder.name_player(seat, player)
-
-    def _in_stored_order(self, row: Row, sides: list[tuple[str, list[str]]]) -> list[tuple[str, list[str]]]:
-        """The winners and the losers as sides 0 and 1. Unless the row says which is which, their names decide.
-
-        So the sides stay the same through a match, and side 0 wins no more often than side 1.
-        """
-        said = (row.get("winner", ""), *(cells.split_outcome(row.get(n, ""))[0] for n in ("gain", "outcome")))
-        for side in map(cells.side_named, said if self._has_side_words else ()):
-            if side is not None:
-                return sides[::-1] if side else sides
-        return sorted(sides, key=lambda side: (sorted(map(plain_word, side[1])), side[0]))
-
-    def _sides_in_order(self, row: Row) -> list[tuple[str, list[str]]]:
-        """The two sides, from the four names of a finish order. The gain or the winners show who are partners."""
-        if "finish_order" in row:
-            names = cells.names_in_order(row["finish_order"])
-        else:
-            names = [row[place] for place in PLACE_COLUMNS if not is_blank(row.get(place, ""))]
-        margin = cells.split_outcome(row.get("gain") or row.get("outcome", ""))[1]
-        if len(names) == SEATS and (gain := gain_in(plain_word(margin))):
-            winners = [0, SEATS - gain]
-        else:
-            winners = read_players(plain_word(cells.without_win(row.get("winner", ""))), names) or []
-        if len(names) != SEATS or len(winners) != 2:
-            raise InputError(
-                Message(
-                    "without seats, the order must name all four players, and the gain or the winners must show who"
-                    " are partners"
-                )
-            )
-        losers = [name for at, name in enumerate(names) if at not in winners]
-        return self._in_stored_order(row, [("", [names[at] for at in winners]), ("", losers)])
-
-    # Who won, and the other facts.
 
     def take_facts(self, row: Row) -> None:
         builder = self._builder
@@ -182,7 +71,7 @@ class ResultReader:
         if self._has_results_of_sides:
             self._take_results_of_sides(stated)
         if "finish_order" in stated:
-            builder.set_fact("finish_order", self._seats_in(stated["finish_order"]))
+            builder.set_fact("finish_order", self._teams.seats_in(stated["finish_order"]))
         if self._layout.has("first"):
             self._take_order([self._seat_in_place(stated.get(place, "")) for place in PLACE_COLUMNS])
         if self._layout.has(*SEAT_PLACES):
@@ -213,20 +102,24 @@ class ResultReader:
             check_not_places(stated["finish_order"], places_are_likely=self._order_may_be_places)
 
     def _take_winner(self, stated: Row) -> None:
-        if self._sides == WINNERS_AND_LOSERS:
-            if not any(self._team_names) and not any(self._builder.players):
+        if self._teams.sides == WINNERS_AND_LOSERS:
+            if not any(self._teams.team_names) and not any(self._builder.players):
                 raise InputError(Message("the row does not say who won"))
-            self._set_winner(self._first_written)
+            self._set_winner(self._teams.first_written)
             return
         for has_lost, owner in enumerate(WINNERS_AND_LOSERS):
             for cell in filter(None, (stated.get(owner), stated.get(owned("players", owner)))):
                 self._take_team(cell, has_lost=bool(has_lost))
 
     def _take_team(self, cell: str, *, has_lost: bool = False) -> None:
-        if cells.is_draw(cell) and self._layout.unit in ("match", "unknown") and cell not in self._team_names:
+        if (
+            cells.is_draw(cell)
+            and self._layout.unit in ("match", "unknown")
+            and cell not in self._teams.team_names
+        ):
             self._builder.remark(DRAW, "yes")
         else:
-            self._set_winner(self._team_in(cell) ^ has_lost)
+            self._set_winner(self._teams.team_in(cell) ^ has_lost)
 
     def _set_winner(self, team: int) -> None:
         if self._layout.gives_only_winners:
@@ -236,35 +129,11 @@ class ResultReader:
         if not agrees:
             raise InputError(Message("the row's cells do not agree on who won"))
 
-    def _team_in(self, cell: str) -> int:
-        """The side that a cell names: by its name, its players, its seats, or a word such as 甲 or 蓝队."""
-        names = list(map(plain_word, self._team_names))
-        for word in dict.fromkeys((plain_word(cell), plain_word(cells.without_win(cell)))):
-            if word and names.count(word) == 1:
-                return names.index(word)
-        if (heading := plain_heading(cells.without_win(cell))) in self._side_headings:
-            return self._side_headings[heading]
-        if self._has_seats:
-            return self._builder.read_fact("winner", cell)
-        for typed in (cell, cells.without_win(cell)):
-            seats = read_players(plain_word(plain_number(typed)), self._builder.players) or []
-            if len(teams := {seat % 2 for seat in seats}) == 1:
-                return teams.pop()
-        if (side := cells.side_named(cell)) is not None:
-            return side
-        if (number := as_integer(cell)) in self._side_numbers:
-            return self._side_numbers.index(number)
-        raise InputError(
-            Message(
-                "{cell} is neither of this row's teams; give a team's name or players", cell=excerpt(cell)
-            )
-        )
-
     def _take_outcome(self, cell: str, *, is_gain: bool) -> None:
         """Take a cell that says by how much a team won, or which team, or both."""
         builder = self._builder
         team, margin = cells.split_outcome(cell)
-        if self._layout.unit != "deal" or plain_word(cell) in map(plain_word, self._team_names):
+        if self._layout.unit != "deal" or plain_word(cell) in map(plain_word, self._teams.team_names):
             team, margin = cell, ""
         if is_gain and not margin:
             team, margin = "", cell
@@ -294,7 +163,7 @@ class ResultReader:
         scores = scores if any(scores) else self._of_each_side(stated, "score")
         is_in_levels = game.scores_in_levels and not self._finals_are_counts
         if "final" in stated and not any(levels if is_in_levels else scores):
-            final = self._by_side(self._parts_of_final(stated["final"]), self._sides)
+            final = self._by_side(self._parts_of_final(stated["final"]), self._teams.sides)
             levels, scores = (final, scores) if is_in_levels else (levels, final)
         if self._layout.has_running_levels:
             heights = [height_of(cell) if cell else None for cell in levels]
@@ -352,21 +221,10 @@ class ResultReader:
             )
         )
 
-    def _seats_in(self, cell: str) -> list[int]:
-        if self._has_seats:
-            return self._builder.read_fact("finish_order", cell)
-        if (seats := read_players(plain_word(cell), self._builder.players)) is None:
-            raise InputError(
-                Message(
-                    "without seats, an order lists this row's players by name; not {cell}", cell=excerpt(cell)
-                )
-            )
-        return seats
-
     def _seat_in_place(self, cell: str) -> int | None:
         if not cell or plain_word(cell) == cells.BOTH_LAST:
             return None
-        seats = self._seats_in(plain_number(cell))
+        seats = self._teams.seats_in(plain_number(cell))
         if len(seats) != 1:
             raise InputError(Message("a place takes one seat or player, not {cell}", cell=excerpt(cell)))
         return seats[0]
@@ -413,12 +271,3 @@ class ResultReader:
                 self._builder.remark("ruling", stated[PENALTY])
             elif is_awarded:
                 self._builder.remark(PENALTY, "yes")
-
-
-def _side_in(row: Row, owner: str) -> tuple[str, list[str]]:
-    """A side's own name and its players, either of which may be empty."""
-    cell = row.get(owner, "")
-    if owned("players", owner) in row:
-        return ("" if is_blank(cell) else cell), cells.names_in_pair(row[owned("players", owner)])
-    names = cells.names_in_pair(cell)
-    return ("", names) if len(names) != 1 else (names[0], [])

@@ -21,7 +21,8 @@ from simulator.records.formats.sheet_checks import (
     is_unused,
 )
 from simulator.records.formats.sheet_matches import MatchFinder
-from simulator.records.formats.sheet_results import ResultReader, Row
+from simulator.records.formats.sheet_results import ResultReader
+from simulator.records.formats.sheet_teams import Row, TeamReader
 from simulator.records.formats.standings import is_level
 from simulator.records.formats.turn_rows import DITTO_MARKS, TurnRowShortcut
 from simulator.records.formats.values import FORMULA_ERRORS, as_integer, is_blank, label_in, name_key
@@ -48,7 +49,8 @@ class TableReader:
         self._matches = matches
         self._shortcut = shortcut
         self._note = note
-        self._results = ResultReader(builder, layout)
+        self._team_reader = TeamReader(builder, layout)
+        self._results = ResultReader(builder, layout, self._team_reader)
         self._totals = Totals(layout)
         self._deal_label: str | None = None
         self._deal_date: str | None = None
@@ -114,11 +116,11 @@ class TableReader:
         self._find_deal(named)
         self._pass_on_file_tags(named, "rules")
         # Names hold for later deals, so they are taken even from a row that is at fault.
-        self._results.take_players(named, self._teams or ({} if layout.lineup else self._matches.teams))
+        self._team_reader.take_players(named, self._teams or ({} if layout.lineup else self._matches.teams))
         self._take_tags(row, repeated)
         check_row(layout, row, repeated)
         self._point_out_name_twice(row.line)
-        if name := self._results.lone_team_name():
+        if name := self._team_reader.lone_team_name():
             reason = Message(
                 "{cell} is taken as a team's name; write two players as in 王芳/陈静", cell=excerpt(name)
             )
