@@ -119,13 +119,14 @@ def _notes_on_starts(one: StudyContext, other: StudyContext) -> Iterator[str]:
     """How Guandan's deals begin differently in the two, which is easily taken for an effect of the cards."""
     if not (one.game.has_tribute and one.rows("deals") and other.rows("deals")):
         return
-    query = "select coalesce(bool_or(len(previous_order) > 0), false), count(distinct level) > 1 from deals"
-    [(follows, has_levels)], [(other_follows, other_has_levels)] = (
-        context.run.sql(query).fetchall() for context in (one, other)
-    )
-    if follows != other_follows:
+
+    def differ_in(fact: str) -> bool:
+        query = f"select {fact} from deals"
+        return one.run.sql(query).fetchall() != other.run.sql(query).fetchall()
+
+    if differ_in("coalesce(bool_or(len(previous_order) > 0), false)"):
         yield Message("Only one of the two has deals that follow another, so tribute and the lead differ too")
-    if has_levels != other_has_levels:
+    if differ_in("count(distinct level) > 1"):
         yield Message("One of the two is all at one level and the other is not, so the levels differ too")
 
 

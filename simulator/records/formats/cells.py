@@ -163,7 +163,7 @@ def as_own_result(cell: str) -> str | None:
 
 
 def read_own_result(cell: str) -> str:
-    """The same, but a cell that says no such thing is refused."""
+    """The result that `as_own_result` finds. A cell without one is refused."""
     return as_own_result(cell) or read_result(cell)
 
 

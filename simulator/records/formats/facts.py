@@ -1,6 +1,7 @@
 """The facts that a record may state about a deal, read from the words that people write."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, NoReturn
 
@@ -87,12 +88,20 @@ def read_fact(game: RefereedGame, name: str, typed: object, players: Players = (
         label = CHINESE_LABELS.get(word.replace(" ", ""), word.replace(" ", "_"))
         if label not in labels:
             unknown = Message("unknown value of {name} {word}", name=name, word=excerpt(label))
-            in_chinese = {own: word for word, own in reversed(CHINESE_LABELS.items()) if own in labels}
-            raise unknown_word(unknown, label[:40], [*labels, *reversed(in_chinese.values())])
+            raise unknown_word(unknown, label[:40], [*labels, *_in_chinese(labels)])
         return label
     if name == "gain" and as_integer(word) in (None, 12, 13, 14):
         return gain_in(word) or _refuse_gain(typed)
     return read_number(name, typed)
+
+
+def _in_chinese(labels: Sequence[str]) -> list[str]:
+    """The first Chinese word for each of these labels that has one."""
+    first_words: dict[str, str] = {}
+    for word, label in CHINESE_LABELS.items():
+        if label in labels:
+            first_words.setdefault(label, word)
+    return list(first_words.values())
 
 
 def gain_in(word: str) -> int | None:

@@ -25,7 +25,7 @@ _TOTAL = re.compile(
 _SIGNATURE = re.compile(r"\w{0,6}(签[字名]|signature)", re.IGNORECASE)
 _FAILED_LOOKUP = "#N/A"
 """An error where a name is wanted. Elsewhere it is as good as an empty cell."""
-_LIKE_DATES = ("finish_order", "gain", "outcome", "final")
+_COLUMNS_TAKEN_FOR_DATES = ("finish_order", "gain", "outcome", "final")
 _DATE_OR_TIME = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?( [\d:]+)?|\d\d?月\d\d?日|\d\d?:\d\d:\d\d")
 _PLAY_COLUMNS = frozenset((*CARD_COLUMNS, *ORDER_COLUMNS))
 
@@ -148,7 +148,7 @@ def _check_formulas(layout: Layout, cells: dict[int, str]) -> None:
 def _check_not_made_dates(layout: Layout, cells: list[str]) -> None:
     """Refuse a result such as 1-3 or 9:5 that a spreadsheet has turned into a date or a time."""
     for name, heading, cell in zip(layout.names, layout.headings, cells, strict=False):
-        if name in _LIKE_DATES and _DATE_OR_TIME.fullmatch(cell):
+        if name in _COLUMNS_TAKEN_FOR_DATES and _DATE_OR_TIME.fullmatch(cell):
             raise InputError(
                 Message(
                     "{heading} is {cell}, since the spreadsheet took it for a date or a time; format the column as"

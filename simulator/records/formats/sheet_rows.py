@@ -54,6 +54,7 @@ class TableReader:
         self._totals = Totals(layout)
         self._deal_label: str | None = None
         self._deal_date: str | None = None
+        """That of the open deal, since a sheet of hands may number each day's deals afresh."""
         self._file_tags: dict[str, str] = {}
         """The last format, game and rules that were passed on."""
         self._seats_dealt: list[int] = []

@@ -158,11 +158,13 @@ class _SheetReader:
 
     def _layout_from(self, cells: list[str], rows: _Rows) -> Layout | None:
         """The layout of the table whose header begins in this row, if one does. A second row of it is taken."""
+        if _is_deal_of_places(cells):
+            return None
         columns = self._given.columns
         below = rows.peek(_ROWS_IN_A_SAMPLE)
         both = two_row_headings(cells, below[0], columns) if below else None
         for headings, rest in ((both, below[1:]), (cells, below)):
-            if not headings or _is_deal_of_places(cells):
+            if not headings:
                 continue
             sample = list(takewhile(lambda row: not is_same_row(row, cells), rest))
             sample = [row for row in sample if len(headings) == 1 or not _may_be_title(row)] or sample
